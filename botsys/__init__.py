@@ -1,0 +1,1 @@
+"""Tiny, fast, strong bots for turn-based games."""

@@ -1,0 +1,1 @@
+"""Bots that play from models, and the names that games and bots go by."""

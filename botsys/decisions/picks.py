@@ -1,0 +1,66 @@
+"""The one shape of every decision: pick one of the legal options."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from botsys.support.arrays import Bools, Floats
+
+Kind = Literal["yes-no", "multiple-choice", "integer", "candidate", "subset", "assignment"]
+
+
+class Topic(NamedTuple):
+    """What a decision is about, which is all that routing to a trainer looks at."""
+
+    name: str
+    kind: Kind
+    phase: str = ""
+    text: str = ""
+    dominant: str | None = None
+    """An option that is never worse than the others. Trained bots take it without a model."""
+
+
+@dataclass(slots=True)
+class Picks:
+    """A batch of n picks on one topic. It is all that a bot sees.
+
+    `options`, `legal` and `candidates` have an entry for each pick, or one that all share.
+    """
+
+    topic: Topic
+    state: Floats
+    """(n, features): what the deciding seat may know."""
+    options: Sequence[tuple[str, ...]]
+    """What each option means, in words that are unique within the pick."""
+    legal: Bools
+    """(n or 1, options). Shorter lists of options are padded with False."""
+    candidates: Floats | None = None
+    """(n or 1, options, columns): the options' features. None if they have only their names."""
+
+    def __len__(self) -> int:
+        return len(self.state)
+
+    def options_of(self, pick: int) -> tuple[str, ...]:
+        return self.options[pick % len(self.options)]
+
+    def candidate_rows(self, columns: tuple[str, ...]) -> Floats:
+        """The options' features. An option with only a name has a 1 in the column of that name."""
+        if self.candidates is not None:
+            return self.candidates
+        width = self.legal.shape[1]
+        if len(self.options) == 1:
+            return named_rows(self.options[0], columns, width)
+        return np.concatenate([named_rows(options, columns, width) for options in self.options])
+
+
+@lru_cache(maxsize=1024)
+def named_rows(options: tuple[str, ...], columns: tuple[str, ...], width: int) -> Floats:
+    """(1, width, columns): a 1 wherever an option and a column have the same name."""
+    rows = np.zeros((1, width, len(columns)))
+    for row, option in enumerate(options):
+        if option in columns:
+            rows[0, row, columns.index(option)] = 1.0
+    return rows

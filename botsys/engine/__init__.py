@@ -1,0 +1,1 @@
+"""Games, bots, and the one loop that plays them in lockstep."""

@@ -1,0 +1,110 @@
+"""The one loop that plays every game: ask, decide, step."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from botsys.decisions.picks import Picks
+from botsys.engine.bot import Bot
+from botsys.engine.game import Game, Setup
+from botsys.engine.luck import draw, fold
+from botsys.support.arrays import Floats, Ints, Keys, States
+from botsys.support.compiled import kernel
+from botsys.support.errors import BotsysError
+
+MAX_MOVES = 20_000
+
+
+@dataclass
+class Batch:
+    """Games in progress, and who sits in them."""
+
+    game: Game
+    states: States
+    keys: Keys
+    bots: Sequence[Bot]
+    seating: Ints
+    """(games, seats): an index into `bots`."""
+
+    @classmethod
+    def start(
+        cls, game: Game, setup: Setup, keys: Keys, bots: Sequence[Bot], seating: Ints
+    ) -> "Batch":
+        loadouts = np.array([bot.loadout for bot in bots], dtype=object)[seating]
+        return cls(game, game.start(setup, keys, loadouts), keys, bots, seating)
+
+
+class Answers(NamedTuple):
+    """One bot's answers on one topic, in the states that it gave them."""
+
+    states: States
+    rows: Ints
+    """Where each answer's game is in `states`, which drops finished games as play goes on."""
+    games: Ints
+    """For each row of `states`, its game's place in the batch."""
+    seats: Ints
+    bot: int
+    picks: Picks
+    probabilities: Floats
+    choices: Ints
+
+
+def play(
+    batch: Batch, watch: Callable[[Answers], None] | None = None, opening: Ints | None = None
+) -> States:
+    """Play the batch to its end, in place, and return its final states.
+
+    `watch` sees every answer before it is applied. `opening` is (games, seats) of choices that
+    overrule the bots' in the first move, wherever it is not negative.
+    """
+    game, bots = batch.game, batch.bots
+    states, keys, seating = batch.states, batch.keys, batch.seating
+    games = np.arange(len(states))
+    for _ in range(MAX_MOVES):
+        over = game.over(states)
+        if 4 * np.count_nonzero(over) >= len(over):
+            batch.states[games[over]] = states[over]
+            if over.all():
+                return batch.states
+            states, keys, seating, games = (part[~over] for part in (states, keys, seating, games))
+            opening = None if opening is None else opening[~over]
+
+        luck = fold(keys, game.moves(states))
+        choices = np.zeros(seating.shape, np.int64)
+        all_rows, all_seats, bounds = _group(game.asked(states), seating, len(bots))
+        for group, (first, last) in enumerate(pairwise(bounds.tolist())):
+            if first == last:
+                continue
+            topic, bot = divmod(group, len(bots))
+            rows, seats = all_rows[first:last], all_seats[first:last]
+            picks = game.picks(states, topic, rows, seats)
+            probabilities = bots[bot].probabilities(picks)
+            chosen = draw(probabilities, luck, rows, seats)
+            choices[rows, seats] = chosen
+            if watch:
+                watch(Answers(states, rows, games, seats, bot, picks, probabilities, chosen))
+        if opening is not None:
+            choices, opening = np.where(opening >= 0, opening, choices), None
+        game.step(states, choices, luck)
+    raise BotsysError(f"a game of {game.name} is not over after {MAX_MOVES:,} moves")
+
+
+@kernel
+def _group(asked: Ints, seating: Ints, bots: int) -> tuple[Ints, Ints, Ints]:
+    """Sort the asked seats by topic, then bot: their rows, their seats, each group's bounds."""
+    # Seats that are not asked form groups too, ahead of the rest: sorting them beats a branch.
+    bounds = np.zeros((asked.max() + 2) * bots + 1, np.int64)
+    for row in range(asked.shape[0]):
+        for seat in range(asked.shape[1]):
+            bounds[(asked[row, seat] + 1) * bots + seating[row, seat] + 1] += 1
+    bounds = np.cumsum(bounds)
+    rows, seats, free = np.empty(asked.size, np.int64), np.empty(asked.size, np.int64), bounds.copy()
+    for row in range(asked.shape[0]):
+        for seat in range(asked.shape[1]):
+            group = (asked[row, seat] + 1) * bots + seating[row, seat]
+            rows[free[group]], seats[free[group]] = row, seat
+            free[group] += 1
+    return rows, seats, bounds[bots:]

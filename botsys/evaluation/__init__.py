@@ -1,0 +1,1 @@
+"""How strong a bot is, and how it plays."""

@@ -1,0 +1,1 @@
+"""The games that ship with botsys. The framework finds them through entry points."""

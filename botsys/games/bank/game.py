@@ -1,0 +1,99 @@
+"""BANK as the framework sees it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+
+from botsys.decisions.picks import Picks, Topic
+from botsys.engine.game import Game, Setup
+from botsys.games.bank import baselines, rules, view
+from botsys.games.bank.house_rules import MAX_ROUNDS, USUAL_ROUNDS, HouseRules
+from botsys.games.bank.pools import POOLS
+from botsys.games.bank.rules import ROLL, ROUND, ROUNDS, SCORE, TABLE
+from botsys.support.arrays import Bools, Floats, Ints, Keys, States
+from botsys.support.errors import BotsysError, explain
+
+OPTIONS = ("roll", "bank")
+_BOTH_LEGAL = np.ones((1, 2), np.bool_)
+
+
+class Bank(Game):
+    name = "bank"
+    features = view.FEATURES
+    topics = (
+        Topic("safe-roll", "yes-no", dominant="roll"),
+        Topic("bank-now", "yes-no"),
+        Topic("continue", "yes-no"),
+    )
+    players = range(2, 21)
+    usual_players = 4
+    strategies = MappingProxyType(
+        {
+            "random": baselines.Random,
+            "threshold": baselines.Threshold,
+            "expected-value": baselines.ExpectedValue,
+            "leader": baselines.Leader,
+        }
+    )
+    bots_file = Path(__file__).with_name("bots.toml")
+    baselines = ("random", "threshold")
+    pools = POOLS
+
+    def setup(
+        self,
+        players: int | None = None,
+        rounds: int | None = None,
+        rules: Mapping[str, Any] | None = None,
+    ) -> Setup:
+        rounds = USUAL_ROUNDS if rounds is None else rounds
+        if not 1 <= rounds <= MAX_ROUNDS:
+            raise BotsysError(f"bank takes 1 to {MAX_ROUNDS} rounds, not {rounds}")
+        try:
+            house_rules = HouseRules.model_validate(rules or {})
+        except ValidationError as error:
+            known = ", ".join(HouseRules.model_fields)
+            raise BotsysError(f"house rule {explain(error)} (the rules: {known})") from error
+        return Setup(super().setup(players).players, rounds, house_rules.model_dump())
+
+    def start(self, setup: Setup, keys: Keys, loadouts: States) -> States:
+        states = np.zeros((len(keys), setup.players + 1, 8), np.int64)
+        table = states[:, TABLE]
+        table[:, ROUND], table[:, ROUNDS] = 1, setup.rounds
+        table[:, rules.SAFE_ROLLS] = setup.rules["safe_rolls"]
+        table[:, rules.SEVEN_BONUS] = setup.rules["seven_bonus"]
+        table[:, rules.SEALED] = setup.rules["calls"] == "sealed"
+        return states
+
+    def asked(self, states: States) -> Ints:
+        return rules.asked(states)
+
+    def picks(self, states: States, topic: int, rows: Ints, seats: Ints) -> Picks:
+        return Picks(self.topics[topic], view.observe(states, rows, seats), (OPTIONS,), _BOTH_LEGAL)
+
+    def moves(self, states: States) -> Ints:
+        # Under seat-order calls a roll takes several moves. They may share their luck, since
+        # each seat's draw is its own and the dice are thrown once.
+        moves: Ints = states[:, TABLE, ROLL] * (MAX_ROUNDS + 1) + states[:, TABLE, ROUND]
+        return moves
+
+    def step(self, states: States, choices: Ints, luck: Keys) -> None:
+        rules.step(states, choices, luck)
+
+    def over(self, states: States) -> Bools:
+        over: Bools = states[:, TABLE, ROUND] > states[:, TABLE, ROUNDS]
+        return over
+
+    def scores(self, states: States) -> Floats:
+        return states[:, :TABLE, SCORE].astype(np.float64)
+
+    def scatter(self, states: States, rng: np.random.Generator) -> None:
+        """Start late in the game, at scores from nearly level to thousands apart."""
+        games, seats = len(states), states.shape[1] - 1
+        rounds = states[:, TABLE, ROUNDS]
+        states[:, TABLE, ROUND] = rounds - (rounds * rng.random(games) ** 2).astype(np.int64)
+        spread = np.exp(rng.uniform(np.log(20), np.log(3000), (games, 1)))
+        states[:, :TABLE, SCORE] = spread * rng.exponential(size=(games, seats))

@@ -1,0 +1,104 @@
+"""The rules of BANK.
+
+A batch of games is an integer array (games, seats + 1, 8): a row for each seat, then the table's.
+A round starts at roll 0, where nobody is asked and the next step throws the dice.
+"""
+
+import numpy as np
+
+from botsys.support.arrays import Ints, Keys
+from botsys.support.compiled import kernel
+
+TABLE = -1
+ROUND, ROUNDS, ROLL, POT, SAFE_ROLLS, SEVEN_BONUS, SEALED, CALLER = range(8)
+SCORE, BANKED, BANKED_AT, PASSED, LOWEST_BANKED, HIGHEST_PASSED = range(6)
+"""BANKED_AT and PASSED are this round's history; the last two sum up earlier rounds. 0 is none."""
+
+SAFE_ROLL, BANK_NOW, CONTINUE = range(3)
+ROLL_ON, BANK = range(2)
+MAX_POINTS = 10**15
+HISTORY_FROM_ROLL = 3
+
+
+@kernel
+def dice(luck: np.uint64) -> tuple[int, int]:
+    throw = int(luck % np.uint64(36))
+    return throw // 6 + 1, throw % 6 + 1
+
+
+@kernel
+def pot_after(pot: int, first: int, second: int, safe: bool, seven_bonus: int) -> int:
+    """The pot after a throw, or -1 if the throw ends the round."""
+    if first + second == 7:
+        return min(pot + seven_bonus, MAX_POINTS) if safe else -1
+    return min(2 * pot if first == second and not safe else pot + first + second, MAX_POINTS)
+
+
+@kernel
+def _calls(states: Ints, game: int, seat: int) -> bool:
+    """Whether this seat must now say bank or roll."""
+    in_turn = (states[game, TABLE, SEALED] == 1) | (states[game, TABLE, CALLER] == seat)
+    return bool((states[game, TABLE, ROLL] > 0) & (states[game, seat, BANKED] == 0) & in_turn)
+
+
+@kernel
+def asked(states: Ints) -> Ints:
+    seats = states.shape[1] - 1
+    topics = np.empty((len(states), seats), np.int64)
+    for game in range(len(states)):
+        still_in = seats
+        for seat in range(seats):
+            still_in -= states[game, seat, BANKED]
+        safe = states[game, TABLE, ROLL] < states[game, TABLE, SAFE_ROLLS]
+        topic = SAFE_ROLL if safe else BANK_NOW if still_in > 1 else CONTINUE
+        for seat in range(seats):
+            topics[game, seat] = topic if _calls(states, game, seat) else -1
+    return topics
+
+
+@kernel
+def step(states: Ints, choices: Ints, luck: Keys) -> None:
+    """Apply the calls; once every seat has called, throw the dice or end the round."""
+    seats = states.shape[1] - 1
+    for game in range(len(states)):
+        if states[game, TABLE, ROUND] > states[game, TABLE, ROUNDS]:
+            continue
+        pot, roll = states[game, TABLE, POT], states[game, TABLE, ROLL]
+        first_in = next_in = seats
+        for seat in range(seats - 1, -1, -1):
+            if _calls(states, game, seat):
+                if choices[game, seat] == BANK:
+                    states[game, seat, SCORE] = min(states[game, seat, SCORE] + pot, MAX_POINTS)
+                    states[game, seat, BANKED], states[game, seat, BANKED_AT] = 1, pot
+                elif roll >= HISTORY_FROM_ROLL:
+                    states[game, seat, PASSED] = pot
+            if not states[game, seat, BANKED]:
+                first_in = seat
+                next_in = seat if seat > states[game, TABLE, CALLER] else next_in
+        if roll > 0 and not states[game, TABLE, SEALED] and next_in < seats:
+            states[game, TABLE, CALLER] = next_in
+            continue
+
+        first, second = dice(luck[game])
+        safe = roll < states[game, TABLE, SAFE_ROLLS]
+        pot = pot_after(pot, first, second, safe, states[game, TABLE, SEVEN_BONUS])
+        if first_in < seats and pot >= 0:
+            states[game, TABLE, POT], states[game, TABLE, ROLL] = pot, roll + 1
+            states[game, TABLE, CALLER] = first_in
+            continue
+
+        states[game, TABLE, ROUND] += 1
+        states[game, TABLE, POT] = states[game, TABLE, ROLL] = 0
+        for seat in range(seats):
+            remember(states, game, seat, states[game, seat, BANKED_AT], states[game, seat, PASSED])
+            states[game, seat, BANKED] = states[game, seat, BANKED_AT] = 0
+            states[game, seat, PASSED] = 0
+
+
+@kernel
+def remember(states: Ints, game: int, seat: int, banked_at: int, passed: int) -> None:
+    """Add a finished round to a seat's history."""
+    lowest = states[game, seat, LOWEST_BANKED]
+    if banked_at > 0 and (lowest == 0 or banked_at < lowest):
+        states[game, seat, LOWEST_BANKED] = banked_at
+    states[game, seat, HIGHEST_PASSED] = max(states[game, seat, HIGHEST_PASSED], passed)

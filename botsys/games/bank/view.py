@@ -1,0 +1,76 @@
+"""What a seat sees of a BANK game: the state vector that bots read and steps log."""
+
+import numpy as np
+
+from botsys.games.bank import rules
+from botsys.games.bank.rules import BANKED, SCORE, TABLE
+from botsys.support.arrays import Floats, Ints
+from botsys.support.compiled import kernel
+
+FEATURES = (
+    "pot",
+    "roll",
+    "safe rolls left",
+    "rounds left",  # this one included
+    "players",
+    "rivals in",
+    "lead",  # over the best rival
+    "lead over those in",  # over the best rival still in the round; the lead if there is none
+    "rivals above",  # who could end the round above this seat if it banked now
+    "rival's lowest bank",  # in earlier rounds, of the best rival still in; 0 for none
+    "rival's highest pass",
+    "seven bonus",
+    "sealed",
+)
+(
+    POT,
+    ROLL,
+    SAFE_LEFT,
+    ROUNDS_LEFT,
+    PLAYERS,
+    RIVALS_IN,
+    LEAD,
+    LEAD_IN,
+    RIVALS_ABOVE,
+    LOWEST_BANKED,
+    HIGHEST_PASSED,
+    SEVEN_BONUS,
+    SEALED,
+) = range(len(FEATURES))
+
+
+@kernel
+def observe(states: Ints, rows: Ints, seats: Ints) -> Floats:
+    players = states.shape[1] - 1
+    view = np.empty((len(rows), len(FEATURES)))
+    for pick in range(len(rows)):
+        game, seat = rows[pick], seats[pick]
+        pot, roll = states[game, TABLE, rules.POT], states[game, TABLE, rules.ROLL]
+        mine = states[game, seat, SCORE]
+        best = best_rank = -1
+        main_rival = rivals_in = above = 0
+        for other in range(players - 1):
+            rival = other + (other >= seat)
+            score, still_in = states[game, rival, SCORE], 1 - states[game, rival, BANKED]
+            best = max(best, score)
+            rivals_in += still_in
+            above += score + still_in * pot > mine + pot
+            rank = score + still_in * (rules.MAX_POINTS + 1)
+            main_rival = rival if rank > best_rank else main_rival
+            best_rank = max(best_rank, rank)
+        view[pick, POT] = pot
+        view[pick, ROLL] = roll
+        view[pick, SAFE_LEFT] = max(states[game, TABLE, rules.SAFE_ROLLS] - roll, 0)
+        view[pick, ROUNDS_LEFT] = (
+            states[game, TABLE, rules.ROUNDS] - states[game, TABLE, rules.ROUND] + 1
+        )
+        view[pick, PLAYERS] = players
+        view[pick, RIVALS_IN] = rivals_in
+        view[pick, LEAD] = mine - best
+        view[pick, LEAD_IN] = mine - states[game, main_rival, SCORE]
+        view[pick, RIVALS_ABOVE] = above
+        view[pick, LOWEST_BANKED] = states[game, main_rival, rules.LOWEST_BANKED]
+        view[pick, HIGHEST_PASSED] = states[game, main_rival, rules.HIGHEST_PASSED]
+        view[pick, SEVEN_BONUS] = states[game, TABLE, rules.SEVEN_BONUS]
+        view[pick, SEALED] = states[game, TABLE, rules.SEALED]
+    return view

@@ -1,0 +1,1 @@
+"""Trainers' base classes, and the fits that turn steps into models."""

@@ -1,0 +1,1 @@
+"""What training remembers: steps, their logs and the replay buffer."""

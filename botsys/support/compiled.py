@@ -1,0 +1,40 @@
+"""Compile hot loops with numba, and keep the machine code between runs."""
+
+import contextlib
+import hashlib
+import os
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def cache_dir() -> Path:
+    """Where kernels and solved games are kept: never the install, which may be read-only."""
+    return Path(os.environ.get("BOTSYS_CACHE") or platformdirs.user_cache_dir("botsys"))
+
+
+@cache
+def _kernel_dir(package: Path) -> str:
+    # numba notices edits to a kernel's own file only, so the folder's name covers its siblings.
+    sources = b"".join(path.read_bytes() for path in sorted(package.glob("*.py")))
+    return str(cache_dir() / "kernels" / hashlib.sha256(sources).hexdigest()[:16])
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function`. It may use kernels and constants from its own folder only.
+
+    Kernels are serial: numba's parallel ones abort under server threads and after a fork.
+    """
+    compiled = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc", "nsz"})(function)
+    usual = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = _kernel_dir(Path(function.__code__.co_filename).parent)
+    with contextlib.suppress(RuntimeError):  # Nowhere to write: compile on every start.
+        compiled.enable_caching()
+    numba.config.CACHE_DIR = usual
+    return cast(Function, compiled)

@@ -1,0 +1,1 @@
+"""The generation loop: play, log, fit, judge, publish."""
