@@ -22,6 +22,8 @@ class Source(NamedTuple):
 class Bot(ABC):
     loadout: Mapping[str, Any] = MappingProxyType({})
     """What the bot brings to its seat, such as a deck."""
+    slow = False
+    """Whether an answer may take seconds, as when a game must first be solved."""
 
     @abstractmethod
     def probabilities(self, picks: Picks) -> Floats:

@@ -139,3 +139,7 @@ class Game(ABC):
 
     def scatter(self, states: States, rng: np.random.Generator) -> None:  # noqa: B027
         """Move new games to unusual positions, so that training sees those too. Optional."""
+
+    def best_response(self, bot: Bot, setup: Setup) -> float:
+        """The win share of the best possible opponent of `bot`, heads-up. Optional."""
+        raise BotsysError(f"{self.name} has no exact best response")

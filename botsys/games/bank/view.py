@@ -21,6 +21,7 @@ FEATURES = (
     "rival's highest pass",
     "seven bonus",
     "sealed",
+    "safe rolls",
 )
 (
     POT,
@@ -36,6 +37,7 @@ FEATURES = (
     HIGHEST_PASSED,
     SEVEN_BONUS,
     SEALED,
+    SAFE_ROLLS,
 ) = range(len(FEATURES))
 
 
@@ -73,4 +75,5 @@ def observe(states: Ints, rows: Ints, seats: Ints) -> Floats:
         view[pick, HIGHEST_PASSED] = states[game, main_rival, rules.HIGHEST_PASSED]
         view[pick, SEVEN_BONUS] = states[game, TABLE, rules.SEVEN_BONUS]
         view[pick, SEALED] = states[game, TABLE, rules.SEALED]
+        view[pick, SAFE_ROLLS] = states[game, TABLE, rules.SAFE_ROLLS]
     return view
