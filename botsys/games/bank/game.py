@@ -9,11 +9,14 @@ import numpy as np
 from pydantic import ValidationError
 
 from botsys.decisions.picks import Picks, Topic
+from botsys.engine.bot import Bot
 from botsys.engine.game import Game, Setup
 from botsys.games.bank import baselines, rules, view
 from botsys.games.bank.house_rules import MAX_ROUNDS, USUAL_ROUNDS, HouseRules
 from botsys.games.bank.pools import POOLS
 from botsys.games.bank.rules import ROLL, ROUND, ROUNDS, SCORE, TABLE
+from botsys.games.bank.solver.best_response import best_response
+from botsys.games.bank.solver.perfect import Perfect
 from botsys.support.arrays import Bools, Floats, Ints, Keys, States
 from botsys.support.errors import BotsysError, explain
 
@@ -37,6 +40,7 @@ class Bank(Game):
             "threshold": baselines.Threshold,
             "expected-value": baselines.ExpectedValue,
             "leader": baselines.Leader,
+            "perfect": Perfect,
         }
     )
     bots_file = Path(__file__).with_name("bots.toml")
@@ -97,3 +101,6 @@ class Bank(Game):
         states[:, TABLE, ROUND] = rounds - (rounds * rng.random(games) ** 2).astype(np.int64)
         spread = np.exp(rng.uniform(np.log(20), np.log(3000), (games, 1)))
         states[:, :TABLE, SCORE] = spread * rng.exponential(size=(games, seats))
+
+    def best_response(self, bot: Bot, setup: Setup) -> float:
+        return best_response(self, bot, setup)

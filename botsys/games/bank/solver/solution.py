@@ -1,0 +1,98 @@
+"""Perfect play, a round at a time: solved on first use, then kept in memory and on disk."""
+
+import contextlib
+import io
+import threading
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from rich.console import Console
+from rich.progress import track
+
+from botsys.games.bank.house_rules import MAX_ROUNDS, HouseRules
+from botsys.games.bank.solver.induction import FINAL, stages
+from botsys.games.bank.solver.sweeps import CHANCE
+from botsys.support.arrays import Floats
+from botsys.support.compiled import cache_dir
+from botsys.support.errors import BotsysError
+from botsys.support.files import write_atomically
+
+VERSION = 1
+"""Raise it when the rules, the grid or the sweeps change their results."""
+CERTAIN = 255
+"""Chances are kept in a byte each, which fits the longest game in under 100 MB."""
+_MOST_FILES = 5 * MAX_ROUNDS
+
+
+class Round(NamedTuple):
+    wins: Floats
+    """The win chance by lead at the round's start."""
+    banks: NDArray[np.uint8]
+    """(2, pots, margins): the chance of banking before a risky roll, in alone and then together."""
+
+
+_kept: dict[tuple[HouseRules, int], Round] = {}
+_solving = threading.Lock()
+
+
+def solved(rules: HouseRules, rounds_left: int) -> Round:
+    """The round with this many left, itself included."""
+    if found := _kept.get((rules, rounds_left)):
+        return found
+    with _solving:
+        known = rounds_left
+        while known and not (found := _kept.get((rules, known)) or _load(rules, known)):
+            known -= 1
+        todo = range(known + 1, rounds_left + 1)
+        console = Console(stderr=True)
+        for left in track(todo, "Solving heads-up BANK", console=console) if todo else ():
+            found = _solve(rules, found.wins if found else FINAL)
+            _keep(rules, left, found)
+            _save(_path(rules, left), found)
+    assert found
+    return found
+
+
+def wins_after(rules: HouseRules, rounds_left: int) -> Floats:
+    """The win chance by lead once the round with this many left has ended."""
+    return solved(rules, rounds_left - 1).wins if rounds_left > 1 else FINAL
+
+
+def _solve(rules: HouseRules, ended: Floats) -> Round:
+    for safe_left, stage in enumerate(stages(rules, ended)):
+        if not safe_left:
+            banks = np.stack([stage.alone[CHANCE], stage.together[CHANCE]])
+    return Round(stage.opening(), np.rint(banks.clip(0, 1) * CERTAIN).astype(np.uint8))
+
+
+def _keep(rules: HouseRules, rounds_left: int, found: Round) -> None:
+    _kept[rules, rounds_left] = found
+    if len(_kept) > MAX_ROUNDS:
+        del _kept[next(iter(_kept))]
+
+
+def _path(rules: HouseRules, rounds_left: int) -> Path:
+    name = f"safe{rules.safe_rolls}-bonus{rules.seven_bonus}-left{rounds_left}.npz"
+    return cache_dir() / "solved" / f"bank-v{VERSION}" / name
+
+
+def _load(rules: HouseRules, rounds_left: int) -> Round | None:
+    try:
+        with _path(rules, rounds_left).open("rb") as file, np.load(file) as arrays:
+            found = Round(arrays["wins"], arrays["banks"])
+    except Exception:  # Absent or damaged, which zipfile reports in many ways: solve it again.
+        return None
+    _keep(rules, rounds_left, found)
+    return found
+
+
+def _save(path: Path, found: Round) -> None:
+    content = io.BytesIO()
+    np.savez_compressed(content, wins=found.wins, banks=found.banks)
+    with contextlib.suppress(BotsysError, OSError):  # Nowhere to write: solve on every start.
+        write_atomically(path, content.getvalue())
+        files = sorted(path.parent.glob("*.npz"), key=lambda file: file.stat().st_mtime)
+        for file in files[:-_MOST_FILES]:
+            file.unlink()
