@@ -57,7 +57,7 @@ class Throws(NamedTuple):
 
 @lru_cache(maxsize=3)
 def throws(safe: bool, seven_bonus: int = 0) -> Throws:
-    dice = list(product(range(1, 7), repeat=2))
+    dice = list(product(range(1, 7), range(1, 7)))
     pots = [[rules.pot_after(int(pot), *pair, safe, seven_bonus) for pair in dice] for pot in POTS]
     after, counts = np.unique(np.array(pots, np.float64), axis=1, return_counts=True)
     chances, goes_on = counts / len(dice), after[0] >= 0

@@ -27,7 +27,7 @@ class Perfect(Bot):
             if len(risky):
                 banks = solved(rules, rounds_left).banks
                 chances[risky] = read(banks[0], banks[1], picks.state[risky]) / CERTAIN
-        return yes_no(chances)
+        return yes_no(chances.clip(0, 1))
 
 
 def by_round(state: Floats) -> Iterator[tuple[HouseRules, int, Ints]]:
@@ -42,7 +42,8 @@ def by_round(state: Floats) -> Iterator[tuple[HouseRules, int, Ints]]:
     for group in np.unique(groups):
         rows = np.flatnonzero(groups == group)
         safe_rolls, seven_bonus, rounds_left = columns[rows[0]].tolist()
-        yield HouseRules(safe_rolls=safe_rolls, seven_bonus=seven_bonus), rounds_left, rows
+        rules = HouseRules(safe_rolls=safe_rolls, seven_bonus=seven_bonus, calls="sealed")
+        yield rules, rounds_left, rows
 
 
 def read(alone: NDArray[Any], together: NDArray[Any], state: Floats) -> Floats:

@@ -23,7 +23,7 @@ VERSION = 1
 """Raise it when the rules, the grid or the sweeps change their results."""
 CERTAIN = 255
 """Chances are kept in a byte each, which fits the longest game in under 100 MB."""
-_MOST_FILES = 5 * MAX_ROUNDS
+_MOST_KEPT, _MOST_FILES = MAX_ROUNDS, 5 * MAX_ROUNDS
 
 
 class Round(NamedTuple):
@@ -69,7 +69,7 @@ def _solve(rules: HouseRules, ended: Floats) -> Round:
 
 def _keep(rules: HouseRules, rounds_left: int, found: Round) -> None:
     _kept[rules, rounds_left] = found
-    if len(_kept) > MAX_ROUNDS:
+    if len(_kept) > _MOST_KEPT:
         del _kept[next(iter(_kept))]
 
 

@@ -18,13 +18,17 @@ _SETTLED, _MOST_PASSES = 1e-7, 50
 
 
 @kernel
+def _mix(first: float, second: float, share: float) -> float:
+    return first + share * (float(second) - float(first))  # Bytes would wrap round.
+
+
+@kernel
 def _between(table: Floats, pot: float, margin: float) -> float:
     row, column = int(pot), int(margin)
     up, right = pot - row, margin - column
     above, beside = row + (up > 0), column + (right > 0)
-    low = table[row, column] + right * (table[row, beside] - table[row, column])
-    high = table[above, column] + right * (table[above, beside] - table[above, column])
-    return float(low + up * (high - low))
+    low = _mix(table[row, column], table[row, beside], right)
+    return _mix(low, _mix(table[above, column], table[above, beside], right), up)
 
 
 @kernel
