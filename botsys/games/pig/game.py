@@ -1,0 +1,68 @@
+"""Pig as the framework sees it."""
+
+from pathlib import Path
+from types import MappingProxyType
+
+import numpy as np
+
+from botsys.decisions.picks import Picks, Topic
+from botsys.engine.bot import Bot
+from botsys.engine.game import Game, Setup
+from botsys.games.pig import baselines, rules
+from botsys.games.pig.rules import GOAL, HOLD, THROWS, TURN, TURN_TOTAL
+from botsys.games.pig.solver import solve
+from botsys.support.arrays import Bools, Floats, Ints, Keys, States
+
+OPTIONS = ("roll", "hold")
+_BOTH_LEGAL = np.ones((1, 2), np.bool_)
+
+
+class Pig(Game):
+    name = "pig"
+    features = rules.FEATURES
+    topics = (Topic("hold", "yes-no"),)
+    batch_size = 8192
+    strategies = MappingProxyType({"threshold": baselines.Threshold, "perfect": baselines.Perfect})
+    bots_file = Path(__file__).with_name("bots.toml")
+    baselines = ("random", "threshold")
+
+    def start(self, setup: Setup, keys: Keys, loadouts: States) -> States:
+        return np.zeros((len(keys), THROWS + 1), np.int64)
+
+    def asked(self, states: States) -> Ints:
+        return rules.asked(states)
+
+    def picks(self, states: States, topic: int, rows: Ints, seats: Ints) -> Picks:
+        return Picks(
+            self.topics[topic], rules.observe(states, rows, seats), (OPTIONS,), _BOTH_LEGAL
+        )
+
+    def moves(self, states: States) -> Ints:
+        # Numbered within the turn, so that holding and rolling on meet the same dice later.
+        moves: Ints = states[:, TURN] * GOAL + states[:, THROWS]
+        return moves
+
+    def step(self, states: States, choices: Ints, luck: Keys) -> None:
+        rules.step(states, choices, luck)
+
+    def over(self, states: States) -> Bools:
+        over: Bools = np.maximum(states[:, 0], states[:, 1]) >= GOAL
+        return over
+
+    def scores(self, states: States) -> Floats:
+        return states[:, :2].astype(np.float64)
+
+    def scatter(self, states: States, rng: np.random.Generator) -> None:
+        states[:, :2] = rng.integers(GOAL - 2, size=(len(states), 2))
+
+    def best_response(self, bot: Bot, setup: Setup) -> float:
+        """With each seat taken as often as the other."""
+        score, _, total = grid = np.indices((GOAL, GOAL, GOAL))
+        asked = (total > 0) & (score + total < GOAL)
+        states = np.zeros((asked.sum(), THROWS + 1), np.int64)
+        states[:, [0, 1, TURN_TOTAL]] = grid[:, asked].T
+        rows, habit = np.arange(len(states)), np.zeros(asked.shape)
+        habit[asked] = bot.probabilities(self.picks(states, 0, rows, np.zeros_like(rows)))[:, HOLD]
+        wins, _ = solve(habit)
+        going_first, bot_going_first = wins[:, 0, 0, 0]
+        return float(going_first + 1 - bot_going_first) / 2
