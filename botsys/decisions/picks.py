@@ -48,8 +48,9 @@ class Picks:
 
     def candidate_rows(self, columns: tuple[str, ...]) -> Floats:
         """The options' features. An option with only a name has a 1 in the column of that name."""
-        if self.candidates is not None:
-            return self.candidates
+        return self.named_rows(columns) if self.candidates is None else self.candidates
+
+    def named_rows(self, columns: tuple[str, ...]) -> Floats:
         width = self.legal.shape[1]
         if len(self.options) == 1:
             return named_rows(self.options[0], columns, width)

@@ -38,6 +38,11 @@ class Sparring:
     weight: float = 1.0
     rounds: tuple[int, ...] = ()
 
+    @property
+    def label(self) -> str:
+        sizes = "/".join(map(str, sorted(set(self.players))))
+        return f"{' '.join(self.opponents)} at {sizes}"
+
 
 class Game(ABC):
     """A game's rules over a batch of states. It holds no state of play and draws no dice."""

@@ -101,7 +101,11 @@ def _group(asked: Ints, seating: Ints, bots: int) -> tuple[Ints, Ints, Ints]:
         for seat in range(asked.shape[1]):
             bounds[(asked[row, seat] + 1) * bots + seating[row, seat] + 1] += 1
     bounds = np.cumsum(bounds)
-    rows, seats, free = np.empty(asked.size, np.int64), np.empty(asked.size, np.int64), bounds.copy()
+    rows, seats, free = (
+        np.empty(asked.size, np.int64),
+        np.empty(asked.size, np.int64),
+        bounds.copy(),
+    )
     for row in range(asked.shape[0]):
         for seat in range(asked.shape[1]):
             group = (asked[row, seat] + 1) * bots + seating[row, seat]

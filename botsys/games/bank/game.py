@@ -46,6 +46,9 @@ class Bank(Game):
     bots_file = Path(__file__).with_name("bots.toml")
     baselines = ("random", "threshold")
     pools = POOLS
+    training = MappingProxyType(
+        {"generations": 40, "games": 8000, "matches": 16, "playouts": 8, "judge_games": 2000}
+    )
 
     def setup(
         self,

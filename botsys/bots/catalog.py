@@ -1,0 +1,43 @@
+"""Find games and their trainers through entry points."""
+
+import importlib
+import pkgutil
+from functools import cache
+from importlib.metadata import entry_points
+
+from botsys.engine.game import Game
+from botsys.learning.trainer import Trainer
+from botsys.support.errors import BotsysError, NotFoundError
+
+
+def load_game(name: str) -> Game:
+    """The installed game of this name. `family:argument` passes the argument to its class."""
+    family, _, argument = name.partition(":")
+    installed = entry_points(group="botsys.games")
+    if family.lower() not in installed.names:
+        known = ", ".join(sorted(installed.names))
+        raise NotFoundError(f"unknown game {name!r}; give a .py or .toml file, or one of: {known}")
+    factory = installed[family.lower()].load()
+    try:
+        game: Game = factory(argument) if argument else factory()
+    except TypeError as error:
+        raise BotsysError(f"cannot make the game {name!r}: {error}") from error
+    return game
+
+
+def trainers_of(game: Game, model_set: str | None = None) -> list[Trainer]:
+    """The game's trainers, or those of one set. The first that applies to a decision takes it."""
+    installed = [cls for cls in _installed_trainers() if cls.game in (game.name, "*")]
+    trainers: list[Trainer] = [cls(game) for cls in (*game.trainers, *installed)]
+    return [t for t in trainers if model_set is None or t.model_set in (model_set, "*")]
+
+
+@cache
+def _installed_trainers() -> list[type[Trainer]]:
+    found = []
+    for entry in sorted(entry_points(group="botsys.trainers"), key=lambda entry: entry.name):
+        for info in pkgutil.iter_modules(entry.load().__path__, f"{entry.module}."):
+            for value in vars(importlib.import_module(info.name)).values():
+                if isinstance(value, type) and issubclass(value, Trainer):
+                    found += [value] if value.__module__ == info.name else []
+    return found

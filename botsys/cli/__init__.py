@@ -1,0 +1,58 @@
+"""The `botsys` command.
+
+Each command is a module here, with `add_arguments(parser)` and `run(args)`; its docstring is its
+help. Commands import the framework inside `run`, so that `--help` is instant.
+"""
+
+import argparse
+import importlib
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+COMMANDS = (
+    "train",
+    "retrain",
+    "publish",
+    "evaluate",
+    "exploitability",
+)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="botsys", description="Tiny, fast, strong bots for turn-based games."
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name in COMMANDS:
+        module = importlib.import_module(f"{__name__}.{name.replace('-', '_')}")
+        about = module.__doc__
+        command = commands.add_parser(name, help=about, description=about, allow_abbrev=False)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = build_parser().parse_args(argv)
+
+    from botsys.cli.output import MessageHandler
+    from botsys.support.errors import BotsysError
+
+    logger = logging.getLogger("botsys")
+    logger.handlers = [MessageHandler()]
+    logger.setLevel(logging.INFO)
+    try:
+        args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:  # As in `botsys evaluate --verbose | head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (BotsysError, OSError) as error:
+        print(f"botsys: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("botsys: interrupted", file=sys.stderr)
+        return 130
+    return 0

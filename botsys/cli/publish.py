@@ -1,0 +1,36 @@
+"""Put a snapshot into service in a folder of models, or roll back to one."""
+
+from argparse import ArgumentParser, Namespace
+
+from botsys.cli.options import add_shared, folder
+from botsys.cli.train import announce
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("source", type=folder, help="a snapshot's folder, or a run's --models")
+    parser.add_argument("--models", type=folder, required=True, metavar="DIR", help="where to")
+    parser.add_argument("--bot", default="bot", metavar="SET", help="the set of models to publish")
+    add_shared(parser, "game")
+
+
+def run(args: Namespace) -> None:
+    from botsys.bots.catalog import load_game, trainers_of
+    from botsys.bots.roster import plain_name
+    from botsys.bots.trained import TrainedBot
+    from botsys.evaluation.metrics import read_metrics, write_metrics
+    from botsys.models.registry import ModelRegistry, models_at
+    from botsys.support.errors import NotFoundError
+
+    game, model_set = load_game(args.game), plain_name(args.bot)
+    if model_set not in game.pools:
+        raise NotFoundError(f"{game.name} has no set of models called {model_set!r}")
+    models = models_at(args.source, game.slug, model_set)
+    TrainedBot(trainers_of(game), models)  # Refuses models that do not fit the game.
+    registry, place = ModelRegistry(args.models), (game.slug, model_set)
+    generation = max(model.training.get("generation", 0) for model in models.models.values())
+    version = registry.save(*place, models.models, generation)
+    registry.publish(*place, version)
+    history = read_metrics(models.folder.parent)
+    if history and not read_metrics(registry.folder(*place)):
+        write_metrics(registry.folder(*place), history)
+    announce(args.game, args.models, version)

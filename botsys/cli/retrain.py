@@ -1,0 +1,22 @@
+"""Fit models from the logs alone."""
+
+from argparse import ArgumentParser, Namespace
+
+from botsys.cli.options import add_shared
+from botsys.cli.train import announce
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.epilog = "The folders default as they do for train."
+    add_shared(parser, "game", "models", "data")
+    parser.add_argument("--bot", default="bot", metavar="SET", help="the set of models to fit")
+
+
+def run(args: Namespace) -> None:
+    from botsys.bots.catalog import load_game
+    from botsys.bots.roster import plain_name
+    from botsys.training.folders import RunFolders
+    from botsys.training.retrain import retrain
+
+    folders = RunFolders.of(load_game(args.game), args.models, args.data, plain_name(args.bot))
+    announce(args.game, folders.models, retrain(folders))

@@ -1,0 +1,43 @@
+"""The generation loop's own decision: whom to play next."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from botsys.decisions.picks import Picks, Topic
+from botsys.engine.game import Game, Sparring
+from botsys.learning.trainer import Trainer
+from botsys.models.model import Layout
+
+CURRICULUM_PICK = Topic("curriculum-pick", "candidate")
+
+
+class CurriculumTrainer(Trainer):
+    """Its model gives the log-odds that the learner loses to each entry of the opponent pool."""
+
+    kind = CURRICULUM_PICK.kind
+    decision = CURRICULUM_PICK.name
+    columns = ("bias", "self", "past", "log players", "recent log-odds of losing")
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self.features = ("newness",)
+        self.layout = Layout(self.regions, ("bias", *self.features), self.columns)
+
+    def picks(self, generation: int, pool: Sequence[Sparring], losses: Sequence[float]) -> Picks:
+        """The decision for this generation, given the recent losing rate against each entry."""
+        candidates = [
+            [
+                1.0,
+                float("self" in entry.opponents),
+                float("past" in entry.opponents),
+                math.log(np.mean(entry.players)),
+                math.log((lost + 0.01) / (1.01 - lost)),
+            ]
+            for entry, lost in zip(pool, losses, strict=True)
+        ]
+        state = np.array([[round(1 / math.sqrt(1 + generation), 4)]])
+        options = tuple(entry.label for entry in pool)
+        legal = np.ones((1, len(pool)), np.bool_)
+        return Picks(CURRICULUM_PICK, state, [options], legal, np.round([candidates], 4))

@@ -1,0 +1,100 @@
+"""The logistic family's fits. Regions share no weights, so each is a regression of its own."""
+
+import logging
+import warnings
+
+import numpy as np
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression, Ridge
+
+from botsys.learning.comparisons import Comparisons, Rows, rows_by_region
+from botsys.learning.trainer import Trainer
+from botsys.models.model import Model
+from botsys.steps.table import StepTable
+from botsys.support.arrays import Floats
+
+WIDEST_EXACT = 600
+"""Past this many weights in a region, an iterative solver beats factoring their Hessian."""
+CURIOSITY = 0.05
+"""How much an option still counts in a fit when the policy has all but dropped it."""
+
+logger = logging.getLogger(__name__)
+
+
+def imitate(trainer: Trainer, steps: StepTable) -> Model:
+    """Fit the logged probabilities as soft labels: the average of the policies that played."""
+    pairs = Comparisons(trainer, steps)
+    taken, other = steps.probabilities[pairs.taken], steps.probabilities[pairs.other]
+    labels = np.divide(taken, taken + other, out=np.full(len(taken), 0.5), where=taken + other > 0)
+    return trainer.model(_classify(trainer, pairs, labels, pairs.shares(other + CURIOSITY), 100))
+
+
+def improve(
+    trainer: Trainer, model: Model, steps: StepTable, rate: float, shrink: float, smoothing: float
+) -> Model:
+    """One step of mirror descent: shrink the logits a little, and add `rate` × the advantage.
+
+    Playouts are noisy, so their advantages are smoothed by a ridge fit on the model's features.
+    That makes the new logits linear in those features, and the step a sum of weights.
+    """
+    pairs = Comparisons(trainer, steps, among=~np.isnan(steps.playouts))
+    advantages = steps.playouts[pairs.taken] - steps.playouts[pairs.other]
+    counts = pairs.shares(steps.probabilities[pairs.other] + CURIOSITY)
+    weights = model.weights.copy()
+    for region, members, rows, scale in pairs.by_region():
+        ridge = Ridge(smoothing, fit_intercept=False)
+        ridge.fit(rows, advantages[members], sample_weight=counts[members])
+        # Where every option is worth little, as at a large table, small advantages matter more.
+        stake = np.sqrt(np.mean(advantages[members] ** 2)) + 0.02
+        weights[region] *= 1 - shrink
+        weights[region] += rate * 0.12 / stake * ridge.coef_.reshape(scale.shape) / scale
+    return trainer.model(weights)
+
+
+def copy_winners(trainer: Trainer, steps: StepTable) -> Model | None:
+    """GEMP's labels: the action after a win, the opposite after a loss. The model is greedy."""
+    pairs = Comparisons(trainer, steps)
+    won = steps.rewards[pairs.step] > 0
+    favoured = np.where(won, pairs.taken, pairs.other)
+    if len(np.unique(steps.candidates[favoured], axis=0)) < 2:
+        logger.warning("%s is skipped: its steps have one class only", trainer.name)
+        return None
+    counts = pairs.shares(np.ones(len(won)))
+    return trainer.model(_classify(trainer, pairs, won * 1.0, counts, 1), greedy=True)
+
+
+def predict_rewards(trainer: Trainer, steps: StepTable) -> Model:
+    """Fit the reward, from 0 to 1, of the option that was taken. Scores are then its log-odds."""
+    taken = steps.candidates[steps.first_options + steps.chosen]
+    weights = np.zeros(trainer.layout.shape)
+    every = np.arange(len(steps))
+    for region, members, rows, scale in rows_by_region(trainer, steps.state, every, taken):
+        fitted = regression(rows, steps.rewards[members], np.ones(len(members)), 10)
+        weights[region] = fitted.coef_.reshape(scale.shape) / scale
+    return trainer.model(weights)
+
+
+def _classify(
+    trainer: Trainer, pairs: Comparisons, labels: Floats, counts: Floats, freedom: float
+) -> Floats:
+    weights = np.zeros(trainer.layout.shape)
+    for region, members, rows, scale in pairs.by_region():
+        fitted = regression(rows, labels[members], counts[members], freedom)
+        weights[region] = fitted.coef_.reshape(scale.shape) / scale
+    return weights
+
+
+def regression(rows: Rows, labels: Floats, counts: Floats, freedom: float) -> LogisticRegression:
+    """Fit soft labels: each row stands twice, as a yes and as a no, weighted by its label."""
+    solver = "newton-cholesky" if rows.shape[1] <= WIDEST_EXACT else "lbfgs"
+    estimator = LogisticRegression(C=freedom, fit_intercept=False, solver=solver, tol=1e-5)
+    twice = sparse.vstack([rows, rows]) if sparse.issparse(rows) else np.vstack([rows, rows])
+    with warnings.catch_warnings():
+        # The iteration limit is a budget: a fit that uses it up is close enough to play.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        return estimator.fit(
+            twice,
+            np.repeat([1, 0], len(labels)),
+            sample_weight=np.concatenate([counts * labels, counts * (1 - labels)]),
+        )

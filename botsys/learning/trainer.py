@@ -1,0 +1,89 @@
+"""A trainer owns one kind of decision: when it applies, its features, its log and its model."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from botsys.decisions.picks import Kind, Picks, Topic
+from botsys.engine.game import Game
+from botsys.models.model import Layout, Model
+from botsys.steps.log import StepLog
+from botsys.steps.step import LearningStep
+from botsys.support.arrays import Floats, Ints
+
+SIGNIFICANT_DIGITS = 6
+
+
+class Trainer:
+    game: str | None = None
+    """The game that it serves, if it is found through an entry point; "*" for all of them."""
+    model_set = "bot"
+    kind: Kind
+    decision: str | None = None
+    phase: str | None = None
+    phrase: str | None = None
+    """It applies to decisions of its kind that match each of these three that is set."""
+
+    feature_version = 1
+    """Raise it when `expand` changes what a region or term means."""
+    regions: tuple[str, ...] = ("all",)
+    terms: tuple[str, ...] = ()
+    """The names of what `expand` returns. Left empty: a bias, then the game's features."""
+    columns: tuple[str, ...]
+    """The names of an option's features."""
+
+    def __init__(self, game: Game) -> None:
+        self.name = type(self).__name__
+        self.game_slug = game.slug
+        self.features = game.features
+        self.full_version = f"{game.version}.{self.feature_version}"
+        self.layout = Layout(self.regions, self.terms or ("bias", *self.features), self.columns)
+
+    def applies_to(self, topic: Topic) -> bool:
+        return (
+            topic.kind == self.kind
+            and self.decision in (None, topic.name)
+            and self.phase in (None, topic.phase)
+            and (self.phrase or "").casefold() in topic.text.casefold()
+        )
+
+    def expand(self, state: Floats) -> tuple[Ints, Floats]:
+        """Each state vector's region, and its terms."""
+        terms = np.ones((len(state), state.shape[1] + 1))
+        terms[:, 1:] = state
+        return np.zeros(len(state), np.int64), terms
+
+    def scores(self, model: Model, picks: Picks) -> Floats:
+        regions, terms = self.expand(picks.state)
+        return model.scores(regions, terms, picks.candidate_rows(self.layout.columns))
+
+    def model(self, weights: Floats, *, greedy: bool = False) -> Model:
+        """A model with these weights, rounded so that its file is small and holds them exactly."""
+        rounded = [float(f"{weight:.{SIGNIFICANT_DIGITS}g}") + 0.0 for weight in weights.flat]
+        weights = np.array(rounded).reshape(self.layout.shape)
+        return Model(self.game_slug, self.name, self.full_version, self.layout, weights, greedy)
+
+    def mismatch(self, model: Model) -> str | None:
+        """Why this trainer cannot use the model, if it cannot."""
+        if (model.game, model.trainer) != (self.game_slug, self.name):
+            return f"it is {model.trainer}'s model for {model.game}"
+        if model.feature_version != self.full_version:
+            return f"its feature version is {model.feature_version}, not {self.full_version}"
+        if model.layout != self.layout:
+            return f"its features are not those of {self.name}"
+        return None
+
+    def log(self, folder: Path) -> StepLog:
+        words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", self.name).lower()
+        return StepLog(folder / f"{self.game_slug}-{words}.jsonl")
+
+    def parse(self, fields: Any) -> LearningStep:
+        """A line of this trainer's log as a step, or ValueError."""
+        step = LearningStep.parse(fields)
+        if len(step.state) != len(self.features):
+            raise ValueError(f"stateVector has {len(step.state)} numbers, not {len(self.features)}")
+        if any(len(row) != len(self.layout.columns) for row in step.decision.candidates or ()):
+            raise ValueError(f"each candidate must have {len(self.layout.columns)} numbers")
+        return step

@@ -1,0 +1,113 @@
+"""Where sets of models are kept, and which one is in service.
+
+ROOT/{game}/{set}/{version}/{TrainerName}.model    a snapshot; it never changes
+ROOT/{game}/{set}/published.json                   the version in service
+"""
+
+import hashlib
+import os
+import re
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from botsys.models.file import SUFFIX, model_bytes, read_model
+from botsys.models.model import Model
+from botsys.support.errors import BotsysError, NotFoundError
+from botsys.support.files import read_document, write_atomically
+
+SHIPPED = Path(str(files("bot_models")))
+VERSION = r"^g(\d+)-[0-9a-f]{8}$"
+"""A snapshot's generation, then a hash of its files."""
+
+
+@dataclass(frozen=True)
+class ModelSet:
+    """Models that were trained together, by trainer name."""
+
+    version: str | None
+    models: Mapping[str, Model]
+    folder: Path = Path()
+
+    @classmethod
+    def read(cls, folder: Path) -> "ModelSet":
+        models = {path.stem: read_model(path) for path in sorted(folder.glob(f"*{SUFFIX}"))}
+        if not models:
+            raise NotFoundError(f"there are no {SUFFIX} files in {folder}")
+        return cls(folder.resolve().name, models, folder)
+
+
+class _Published(BaseModel):
+    format: Literal[1] = 1
+    version: str = Field(pattern=VERSION)
+
+
+def generation_of(version: str) -> int:
+    return int(version[1 : version.index("-")])
+
+
+@dataclass(frozen=True)
+class ModelRegistry:
+    """A folder of models. `game` is always a game's slug, and `name` a set's, such as "bot"."""
+
+    root: Path = SHIPPED
+
+    def folder(self, game: str, name: str) -> Path:
+        return self.root / game / name
+
+    def versions(self, game: str, name: str) -> list[str]:
+        """Every snapshot, earliest generation first."""
+        found = (path.name for path in self.folder(game, name).glob("g*"))
+        return sorted(sorted(v for v in found if re.match(VERSION, v)), key=generation_of)
+
+    def published(self, game: str, name: str) -> str | None:
+        path = self.folder(game, name) / "published.json"
+        return read_document(path, _Published).version if path.exists() else None
+
+    def load(self, game: str, name: str, snapshot: str | None = None) -> ModelSet:
+        """The snapshot with this version or generation number; by default, the published one."""
+        wanted = self.published(game, name) if snapshot is None else snapshot
+        if wanted is None:
+            raise NotFoundError(f"{self.root} has no {name!r} models for {game}; train some first")
+        for version in self.versions(game, name):
+            if wanted in (version, str(generation_of(version))):
+                return ModelSet.read(self.folder(game, name) / version)
+        raise NotFoundError(f"{self.folder(game, name)} has no snapshot {wanted!r}")
+
+    def save(self, game: str, name: str, models: Mapping[str, Model], generation: int) -> str:
+        """Keep a snapshot, whole or not at all, and return its version."""
+        contents = {trainer: model_bytes(models[trainer]) for trainer in sorted(models)}
+        version = f"g{generation:03}-{hashlib.sha256(b''.join(contents.values())).hexdigest()[:8]}"
+        folder = self.folder(game, name) / version
+        draft = folder.with_name(f".draft-{os.urandom(4).hex()}")
+        try:
+            for trainer, content in contents.items():
+                # Saving a version again writes the same bytes, which mends a damaged file.
+                place = folder if folder.exists() else draft
+                write_atomically(place / f"{trainer}{SUFFIX}", content)
+            if draft.exists():
+                draft.rename(folder)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+        return version
+
+    def publish(self, game: str, name: str, version: str) -> None:
+        """Put a saved snapshot into service. Readers see the old set or the new, never a mix."""
+        if version not in self.versions(game, name):
+            raise BotsysError(f"{self.folder(game, name)} has no snapshot {version!r}")
+        pointer = _Published(version=version).model_dump_json()
+        write_atomically(self.folder(game, name) / "published.json", f"{pointer}\n".encode())
+
+
+def models_at(path: Path, game: str, name: str = "bot") -> ModelSet:
+    """The set that a path stands for: a snapshot, one of its files, or a whole registry."""
+    if not path.exists():
+        raise NotFoundError(f"{path} does not exist")
+    if (path / game).is_dir():
+        return ModelRegistry(path).load(game, name)
+    return ModelSet.read(path if path.is_dir() else path.parent)

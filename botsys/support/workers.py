@@ -1,0 +1,73 @@
+"""Spread jobs over this machine's cores, or over a Dask cluster, through joblib."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, Protocol, TypeVar
+
+from joblib import Parallel, delayed, parallel_config
+
+from botsys.support.errors import BotsysError
+
+Result = TypeVar("Result")
+
+
+class Workers(Protocol):
+    """Runs `function(*job)` for each job, and yields the results in the jobs' order."""
+
+    def __call__(
+        self, function: Callable[..., Result], jobs: Iterable[tuple[Any, ...]], /
+    ) -> Iterator[Result]: ...
+
+
+def in_process(
+    function: Callable[..., Result], jobs: Iterable[tuple[Any, ...]]
+) -> Iterator[Result]:
+    return (function(*job) for job in jobs)
+
+
+@contextmanager
+def open_workers(count: int | None = None, scheduler: str | None = None) -> Iterator[Workers]:
+    """`count` local processes (by default, one a core), or the workers of a Dask scheduler."""
+    with ExitStack() as stack:
+        if scheduler:
+            stack.enter_context(_connect(scheduler))
+            # Jobs carry their own data: what is scattered ahead would be lost with its worker.
+            stack.enter_context(parallel_config(backend="dask", scatter=None))
+            parallel = Parallel(n_jobs=-1, batch_size=1)
+        else:
+            parallel = Parallel(
+                n_jobs=count or -1,
+                batch_size=1,
+                max_nbytes=None,
+                return_as="generator",
+                initializer=_follow,
+                initargs=(os.getpid(),),
+            )
+        yield lambda function, jobs: iter(parallel(delayed(function)(*job) for job in jobs))
+
+
+def _connect(scheduler: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise BotsysError("--scheduler needs botsys's `dask` extra") from error
+    try:
+        return Client(scheduler, timeout=10)
+    except (OSError, ValueError) as error:
+        raise BotsysError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from error
+
+
+def _follow(parent: int) -> None:
+    """Leave Ctrl-C to the parent process, and do not outlive it."""
+
+    def wait_and_exit() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=wait_and_exit, daemon=True).start()

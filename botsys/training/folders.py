@@ -1,0 +1,70 @@
+"""Where a run keeps its models and logs, and the guards that keep other runs out of them."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from botsys.bots.catalog import trainers_of
+from botsys.engine.game import Game
+from botsys.models.registry import ModelRegistry
+from botsys.support.errors import BotsysError
+
+
+@dataclass(frozen=True)
+class RunFolders:
+    game: Game
+    models: Path
+    data: Path
+    model_set: str = "bot"
+
+    @classmethod
+    def of(
+        cls, game: Game, models: Path | None, data: Path | None, model_set: str = "bot"
+    ) -> "RunFolders":
+        """With neither folder given, `models` and `data`. With `models` alone, logs go inside it."""
+        usual_data = models / "data" if models else Path("data")
+        return cls(game, models or Path("models"), data or usual_data, model_set)
+
+    @property
+    def registry(self) -> ModelRegistry:
+        return ModelRegistry(self.models)
+
+    @property
+    def snapshots(self) -> Path:
+        return self.registry.folder(self.game.slug, self.model_set)
+
+    @property
+    def logs(self) -> Path:
+        return self.data if self.model_set == "bot" else self.data / self.model_set
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.logs / f"{self.game.slug}-checkpoint.json"
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep a second trainer out. The system frees the locks if this process dies."""
+        with ExitStack() as stack:
+            for lock in (self.logs / f".{self.game.slug}.lock", self.snapshots / ".lock"):
+                try:
+                    lock.parent.mkdir(parents=True, exist_ok=True)
+                    stack.enter_context(FileLock(lock, timeout=0))
+                except Timeout as error:
+                    raise BotsysError(f"another run is training in {lock.parent}") from error
+            yield
+
+    def clear(self, overwrite: bool) -> None:
+        """Make way for a new run. An earlier one is deleted only with `overwrite`."""
+        logs = [t.log(self.logs).path for t in trainers_of(self.game, self.model_set)]
+        earlier = [*self.snapshots.glob("[!.]*"), *filter(Path.exists, [*logs, self.checkpoint])]
+        if earlier and not overwrite:
+            raise BotsysError(
+                f"{earlier[0].parent} holds an earlier run. Go on with it (--resume), "
+                "replace it (--overwrite), or name other folders (--models, --data)"
+            )
+        for path in earlier:
+            shutil.rmtree(path) if path.is_dir() else path.unlink()

@@ -1,0 +1,48 @@
+"""What each option of a pick is worth: play the game out from there, on the same dice."""
+
+import numpy as np
+
+from botsys.decisions.picks import Picks
+from botsys.engine.luck import game_keys
+from botsys.engine.play import Batch, play
+from botsys.support.arrays import Floats
+from botsys.training.sampler import Moments
+
+MOST_OPTIONS = 4
+"""Of a longer list, the action and a sample that favours the likelier options are played out."""
+
+
+def play_out(
+    batch: Batch,
+    moments: Moments,
+    picks: Picks,
+    chances: Floats,
+    repeats: int,
+    rng: np.random.Generator,
+) -> Floats:
+    """(picks, options): the deciding seat's mean payoff, or NaN for an option left unplayed."""
+    game = batch.game
+    lots = rng.standard_exponential(chances.shape) / (chances + 1 / chances.shape[1])
+    lots = np.where(picks.legal, lots, np.inf)
+    lots[np.arange(len(lots)), moments.choices] = -1
+    tried = (lots.argsort(axis=1).argsort(axis=1) < MOST_OPTIONS) & picks.legal
+    tried_picks, tried_options = np.nonzero(tried)
+
+    pick, option = np.repeat(tried_picks, repeats), np.repeat(tried_options, repeats)
+    repeat = np.tile(np.arange(repeats), len(tried_picks))
+    keys = game_keys(int(rng.integers(2**63)), pick * repeats + repeat)
+    payoffs = np.empty(len(pick))
+    batches = -(-len(pick) // (4 * game.batch_size))
+    for part in np.array_split(np.arange(len(pick)), batches) if batches else ():
+        rows, seats = np.arange(len(part)), moments.seats[pick[part]]
+        seating = batch.seating[moments.games[pick[part]]]
+        opening = np.full(seating.shape, -1)
+        opening[rows, seats] = option[part]
+        states = game.copy(moments.states, pick[part])
+        final = play(Batch(game, states, keys[part], batch.bots, seating), opening=opening)
+        payoffs[part] = game.payoffs(final)[rows, seats]
+
+    results = np.full(chances.shape, np.nan)
+    if repeats:
+        results[tried] = payoffs.reshape(-1, repeats).mean(axis=1)
+    return results

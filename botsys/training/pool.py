@@ -1,0 +1,84 @@
+"""The opponent pool of a run, and the bots that its entries stand for."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from botsys.bots.roster import Roster, plain_name
+from botsys.engine.bot import Bot
+from botsys.engine.game import Game, Setup, Sparring
+from botsys.support.errors import BotsysError
+from botsys.training.settings import Settings
+
+DRAWS_FROM_A_RANGE = 3
+GEMP_POOL = (Sparring(("random",), weight=1), Sparring(("self",), weight=4))
+
+
+def pool_of(game: Game, model_set: str, settings: Settings) -> list[Sparring]:
+    """The set's pool, narrowed to the opponents, table size and length that were asked for."""
+    pool = [replace(e, players=e.players or (game.usual_players,)) for e in game.pools[model_set]]
+    if settings.players:
+        fitting = [entry for entry in pool if _spans(entry.players, settings.players)] or pool
+        pool = [replace(entry, players=(settings.players,)) for entry in fitting]
+    if settings.rounds:
+        pool = [replace(entry, rounds=(settings.rounds,)) for entry in pool]
+    wanted = [Sparring((plain_name(name),)) for name in settings.opponents]
+    wanted = wanted or list(GEMP_POOL if settings.preset == "gemp" else ())
+    if wanted:
+        pool = [
+            replace(table, opponents=entry.opponents, weight=entry.weight * table.weight)
+            for entry in wanted
+            for table in pool
+        ]
+    merged: dict[str, Sparring] = {}
+    for entry in pool:
+        earlier = merged[entry.label].weight if entry.label in merged else 0
+        merged[entry.label] = replace(entry, weight=entry.weight + earlier)
+    return list(merged.values())
+
+
+def _spans(sizes: Sequence[int], players: int) -> bool:
+    return min(sizes) <= players <= max(sizes)
+
+
+def draw_setup(game: Game, entry: Sparring, settings: Settings, rng: np.random.Generator) -> Setup:
+    rounds = int(rng.choice(entry.rounds)) if entry.rounds else None
+    return game.setup(int(rng.choice(entry.players)), rounds, settings.rules)
+
+
+def draw_opponents(
+    entry: Sparring,
+    roster: Roster,
+    learner: Bot,
+    past: Callable[[], Bot],
+    rng: np.random.Generator,
+) -> list[Bot]:
+    """Bots for the entry's names, each name the same number of times."""
+    bots: list[Bot] = []
+    for spec in entry.opponents:
+        name, _, setting = spec.partition(":")
+        if ".." in setting:
+            values = _log_uniform(setting, rng)
+            bots += [roster.get(f"{name}:{value:.3g}") for value in values]
+        else:
+            bot = learner if spec == "self" else past() if spec == "past" else roster.get(spec)
+            bots += [bot] * DRAWS_FROM_A_RANGE
+    return bots
+
+
+def check_pool(pool: Sequence[Sparring], roster: Roster) -> None:
+    """Fail on a misspelt opponent now, before any folder is touched."""
+    anyone = roster.get("random")
+    for entry in pool:
+        draw_opponents(entry, roster, anyone, lambda: anyone, np.random.default_rng())
+
+
+def _log_uniform(span: str, rng: np.random.Generator) -> list[float]:
+    try:
+        low, high = map(float, span.split(".."))
+    except ValueError:
+        low = high = 0
+    if not 0 < low <= high < np.inf:
+        raise BotsysError(f"{span!r} is no range of settings; write one as 60..1200, above 0")
+    return list(np.exp(rng.uniform(np.log(low), np.log(high), DRAWS_FROM_A_RANGE)))

@@ -1,0 +1,32 @@
+import subprocess
+import sys
+
+import pytest
+
+from botsys.bots.catalog import load_game
+from botsys.cli import main
+
+BOTSYS = [sys.executable, "-m", "botsys"]
+
+
+@pytest.fixture(scope="session")
+def bank():
+    return load_game("bank")
+
+
+@pytest.fixture
+def botsys(capsys, tmp_path, monkeypatch):
+    """Run a command in this process, from an empty folder. It must exit with `status`."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0):
+        capsys.readouterr()
+        try:
+            code = main([str(argument) for argument in arguments])
+        except SystemExit as leaving:
+            code = leaving.code
+        out, err = capsys.readouterr()
+        assert code == status, err
+        return subprocess.CompletedProcess(arguments, code, out, err)
+
+    return run
