@@ -12,6 +12,7 @@ import numpy as np
 
 from botsys.decisions.picks import Picks, Topic
 from botsys.engine.bot import Bot
+from botsys.engine.grid import Grid
 from botsys.support.arrays import Bools, Floats, Ints, Keys, States
 from botsys.support.errors import BotsysError
 
@@ -144,6 +145,10 @@ class Game(ABC):
 
     def scatter(self, states: States, rng: np.random.Generator) -> None:  # noqa: B027
         """Move new games to unusual positions, so that training sees those too. Optional."""
+
+    def grids(self, setup: Setup, in_round: int) -> Sequence[Grid]:
+        """Planes of positions in this round, from which heatmaps are drawn. Optional."""
+        return ()
 
     def best_response(self, bot: Bot, setup: Setup) -> float:
         """The win share of the best possible opponent of `bot`, heads-up. Optional."""

@@ -11,7 +11,8 @@ from pydantic import ValidationError
 from botsys.decisions.picks import Picks, Topic
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game, Setup
-from botsys.games.bank import baselines, rules, view
+from botsys.engine.grid import Grid
+from botsys.games.bank import baselines, heatmaps, rules, view
 from botsys.games.bank.house_rules import MAX_ROUNDS, USUAL_ROUNDS, HouseRules
 from botsys.games.bank.pools import POOLS
 from botsys.games.bank.rules import ROLL, ROUND, ROUNDS, SCORE, TABLE
@@ -104,6 +105,9 @@ class Bank(Game):
         states[:, TABLE, ROUND] = rounds - (rounds * rng.random(games) ** 2).astype(np.int64)
         spread = np.exp(rng.uniform(np.log(20), np.log(3000), (games, 1)))
         states[:, :TABLE, SCORE] = spread * rng.exponential(size=(games, seats))
+
+    def grids(self, setup: Setup, in_round: int) -> list[Grid]:
+        return heatmaps.grids(self, setup, in_round)
 
     def best_response(self, bot: Bot, setup: Setup) -> float:
         return best_response(self, bot, setup)
