@@ -23,6 +23,13 @@ class Topic(NamedTuple):
     """An option that is never worse than the others. Trained bots take it without a model."""
 
 
+class Menu(NamedTuple):
+    """The legal options of one pick, and their features if they have more than their names."""
+
+    options: tuple[str, ...]
+    rows: Sequence[Sequence[float]] | None = None
+
+
 @dataclass(slots=True)
 class Picks:
     """A batch of n picks on one topic. It is all that a bot sees.
@@ -39,6 +46,17 @@ class Picks:
     """(n or 1, options). Shorter lists of options are padded with False."""
     candidates: Floats | None = None
     """(n or 1, options, columns): the options' features. None if they have only their names."""
+
+    @classmethod
+    def of(cls, topic: Topic, state: Floats, menus: Sequence[Menu]) -> "Picks":
+        """A pick for each menu. Their rows, if they have any, must be equally long."""
+        sizes = np.array([len(menu.options) for menu in menus])
+        legal = np.arange(sizes.max()) < sizes[:, None]
+        candidates = None
+        if rows := [row for menu in menus for row in menu.rows or ()]:
+            candidates = np.zeros((*legal.shape, len(rows[0])))
+            candidates[legal] = rows
+        return cls(topic, state, [menu.options for menu in menus], legal, candidates)
 
     def __len__(self) -> int:
         return len(self.state)

@@ -1,5 +1,6 @@
 """A thin base trainer for each kind of decision. Each only says how an option is described."""
 
+from botsys.decisions.kinds import INTEGER_COLUMNS, Assignment, CandidateChoice, Subset
 from botsys.engine.game import Game
 from botsys.learning.trainer import Trainer
 
@@ -13,4 +14,50 @@ class YesNoTrainer(Trainer):
 
     def __init__(self, game: Game) -> None:
         self.columns = (self.yes,)
+        super().__init__(game)
+
+
+class MultipleChoiceTrainer(Trainer):
+    """Each option has weights of its own. One that is not listed scores 0."""
+
+    kind = "multiple-choice"
+    options: tuple[str, ...]
+
+    def __init__(self, game: Game) -> None:
+        self.columns = tuple(self.options)
+        super().__init__(game)
+
+
+class IntegerTrainer(Trainer):
+    """A number is described by its place in the range and by its size, so any range will do."""
+
+    kind = "integer"
+    columns = INTEGER_COLUMNS
+
+
+class CandidateChoiceTrainer(Trainer):
+    kind = "candidate"
+    candidate_features: tuple[str, ...]
+
+    def __init__(self, game: Game) -> None:
+        self.columns = CandidateChoice.columns(self.candidate_features)
+        super().__init__(game)
+
+
+class SubsetTrainer(Trainer):
+    kind = "subset"
+    candidate_features: tuple[str, ...]
+
+    def __init__(self, game: Game) -> None:
+        self.columns = Subset.columns(self.candidate_features)
+        super().__init__(game)
+
+
+class AssignmentTrainer(Trainer):
+    kind = "assignment"
+    item_features: tuple[str, ...]
+    slot_features: tuple[str, ...]
+
+    def __init__(self, game: Game) -> None:
+        self.columns = Assignment.columns(self.item_features, self.slot_features)
         super().__init__(game)

@@ -12,6 +12,7 @@ from botsys.models.model import Layout, Model
 from botsys.steps.log import StepLog
 from botsys.steps.step import LearningStep
 from botsys.support.arrays import Floats, Ints
+from botsys.support.errors import BotsysError
 
 SIGNIFICANT_DIGITS = 6
 
@@ -56,8 +57,14 @@ class Trainer:
         return np.zeros(len(state), np.int64), terms
 
     def scores(self, model: Model, picks: Picks) -> Floats:
-        regions, terms = self.expand(picks.state)
-        return model.scores(regions, terms, picks.candidate_rows(self.layout.columns))
+        candidates = picks.candidate_rows(self.layout.columns)
+        if candidates.shape[2] != len(self.layout.columns):  # The kernels check no bounds.
+            raise BotsysError(
+                f"the candidates of {picks.topic.name!r} do not have the features that "
+                f"{self.name} names: they make {candidates.shape[2]} columns, and it has "
+                f"{len(self.layout.columns)} ({', '.join(self.layout.columns)})"
+            )
+        return model.scores(*self.expand(picks.state), candidates)
 
     def model(self, weights: Floats, *, greedy: bool = False) -> Model:
         """A model with these weights, rounded so that its file is small and holds them exactly."""
