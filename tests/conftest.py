@@ -6,6 +6,8 @@ import pytest
 from botsys.bots.catalog import load_game
 from botsys.cli import main
 
+pytest_plugins = ["servers"]
+
 BOTSYS = [sys.executable, "-m", "botsys"]
 
 

@@ -9,6 +9,8 @@ from botsys.engine.game import Game
 from botsys.learning.trainer import Trainer
 from botsys.support.errors import BotsysError, NotFoundError
 
+DEFAULT_GAME = "bank"
+
 
 def load_game(name: str) -> Game:
     """The installed game of this name. `family:argument` passes the argument to its class."""

@@ -44,7 +44,7 @@ def open_workers(count: int | None = None, scheduler: str | None = None) -> Iter
                 batch_size=1,
                 max_nbytes=None,
                 return_as="generator",
-                initializer=_follow,
+                initializer=follow,
                 initargs=(os.getpid(),),
             )
         yield lambda function, jobs: iter(parallel(delayed(function)(*job) for job in jobs))
@@ -61,7 +61,7 @@ def _connect(scheduler: str) -> Any:
         raise BotsysError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from error
 
 
-def _follow(parent: int) -> None:
+def follow(parent: int) -> None:
     """Leave Ctrl-C to the parent process, and do not outlive it."""
 
     def wait_and_exit() -> None:

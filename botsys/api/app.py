@@ -1,0 +1,74 @@
+"""Put the server together."""
+
+import asyncio
+import signal
+import threading
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from importlib.metadata import entry_points, version
+from types import FrameType
+
+from fastapi import FastAPI
+from fastapi.middleware.cors import CORSMiddleware
+
+from botsys.api import bots
+from botsys.api.bodies import MAX_BODY, StrictRoute
+from botsys.api.errors import Refusal, handle_errors
+from botsys.api.service import Service
+from botsys.api.settings import ServerSettings
+
+
+def create_app(settings: ServerSettings) -> FastAPI:
+    service = Service(settings)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        _pass_on_stop_signals(service.closing)
+        async with AsyncExitStack() as stack:
+            stack.callback(asyncio.create_task(service.watch()).cancel)
+            for part in service.lifespans:
+                await stack.enter_async_context(part())
+            yield
+            service.closing.set()
+
+    app = FastAPI(
+        title="botsys",
+        summary="Tiny, fast, strong bots for turn-based games",
+        version=version("botsys"),
+        lifespan=lifespan,
+        max_body_size=MAX_BODY,
+        responses={"4XX": {"model": Refusal, "description": "Refused, with the cause"}},
+        redoc_url=None,
+    )
+    app.router.route_class = StrictRoute
+    handle_errors(app)
+    if settings.cors_origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=settings.cors_origins,
+            allow_methods=["*"],
+            allow_headers=["*"],
+        )
+    for routes in (bots,):
+        routes.install(app.router, service)
+    for entry in entry_points(group="botsys.routes"):
+        if entry.name in service.games:
+            entry.load()(app, service)
+    return app
+
+
+def _pass_on_stop_signals(closing: asyncio.Event) -> None:
+    """uvicorn tells an app of shutdown only once its streams end: too late to end them."""
+    if threading.current_thread() is not threading.main_thread():
+        return
+    loop = asyncio.get_running_loop()
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+
+    def stop(number: int, frame: FrameType | None) -> None:
+        loop.call_soon_threadsafe(closing.set)
+        if callable(handler := handlers[signal.Signals(number)]):
+            handler(number, frame)
+
+    for number, handler in handlers.items():
+        if callable(handler):
+            signal.signal(number, stop)

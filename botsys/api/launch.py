@@ -1,0 +1,62 @@
+"""Run the app under uvicorn, in one process or several."""
+
+import logging
+import os
+import socket
+from functools import partial
+
+import uvicorn
+from fastapi import FastAPI
+from uvicorn.supervisors import Multiprocess
+
+from botsys.api.app import create_app
+from botsys.api.settings import ServerSettings
+from botsys.support.errors import BotsysError
+
+SHUTDOWN_SECONDS = 3
+
+
+def serve(settings: ServerSettings) -> None:
+    configure = partial(
+        uvicorn.Config,
+        log_level="warning",  # An access log would cost time, and hold the link's token.
+        access_log=False,
+        timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+    )
+    with _listen(settings) as listener:
+        app = create_app(settings)  # Even for workers: a fault is then told once, and plainly.
+        print(f"Serving on {_link(settings, listener.getsockname()[1])}", flush=True)
+        if settings.workers == 1:
+            uvicorn.Server(configure(app)).run([listener])
+        else:
+            factory = partial(_worker_app, settings, os.getpid())
+            config = configure(
+                factory, factory=True, workers=settings.workers, timeout_worker_healthcheck=60
+            )
+            Multiprocess(config, [listener]).run()
+
+
+def _worker_app(settings: ServerSettings, parent: int) -> FastAPI:
+    from botsys.support.workers import follow
+
+    follow(parent)
+    logging.basicConfig(format="%(message)s")
+    return create_app(settings)
+
+
+def _listen(settings: ServerSettings) -> socket.socket:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        return socket.create_server((settings.host, settings.port), family=family)
+    except OSError as error:
+        raise BotsysError(
+            f"cannot listen on port {settings.port} of {settings.host}: "
+            f"{str(error.strerror).partition(' (')[0]}; choose another with --port or --host"
+        ) from error
+
+
+def _link(settings: ServerSettings, port: int) -> str:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
+    link = f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+    # A token that the operator chose is a secret of theirs, and stays out of the log.
+    return f"{link}?token={settings.admin_token}" if settings.token_is_generated else link

@@ -1,0 +1,107 @@
+"""What every route works from: the games, their bots in service, and the data folder."""
+
+import asyncio
+import logging
+import secrets
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from typing import Annotated
+
+from fastapi import Depends, HTTPException
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from botsys.api.settings import ServerSettings
+from botsys.api.store import Store
+from botsys.bots.catalog import load_game
+from botsys.bots.roster import Roster
+from botsys.engine.game import Game
+from botsys.models.registry import ModelRegistry, ModelSet
+from botsys.support.errors import BotsysError, NotFoundError
+from botsys.training.folders import RunFolders
+
+WATCH_SECONDS = 0.25
+
+logger = logging.getLogger(__name__)
+_bearer = HTTPBearer(auto_error=False, scheme_name="AdminToken")
+
+
+class Service:
+    """One for each worker process. What workers must share lives on disk.
+
+    A game adds routes with a `botsys.routes` entry point of its name: `install(app, service)`.
+    """
+
+    def __init__(self, settings: ServerSettings) -> None:
+        self.settings = settings
+        loaded = {source: load_game(source) for source in settings.game}
+        self.games = {game.name: game for game in loaded.values()}
+        self.sources = {game.name: source for source, game in loaded.items()}
+        """What `--game` calls each game."""
+        self.default_game = next(iter(self.games))
+        folders = self.folders(self.games[self.default_game])
+        self.data = folders.data
+        """It may not exist, nor be writable: create it only once there is something to keep."""
+        if settings.models or settings.mode != "production":
+            self.store = Store(folders.models)
+        else:
+            self.store = Store(self.data / "saved", ModelRegistry())
+        self.lifespans: list[Callable[[], AbstractAsyncContextManager[object]]] = []
+        """Each is entered at start-up and left at shutdown: the place for background tasks."""
+        self.closing = asyncio.Event()
+        """Set when the server is told to stop. It waits for streams, so they must end on this."""
+        self._rosters = {name: self._load(game) for name, game in self.games.items()}
+        self._faults: dict[str, str] = {}
+
+    def roster(self, game: str | None = None) -> Roster:
+        """The game's bots as they are now. A request that keeps to one never mixes versions."""
+        roster = self._rosters.get(self.default_game if game is None else game)
+        if roster is None:
+            raise NotFoundError(f"unknown game {game!r}; this server has {', '.join(self.games)}")
+        return roster
+
+    def folders(self, game: Game) -> RunFolders:
+        """Where `train` and `retrain` work when they are given this server's flags."""
+        return RunFolders.of(game, self.settings.models, self.settings.data)
+
+    async def admin(
+        self, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
+    ) -> None:
+        """Guard a route with `dependencies=[Depends(service.admin)]`."""
+        given = bearer.credentials if bearer else ""
+        if not secrets.compare_digest(given.encode(), self.settings.admin_token.encode()):
+            cause = "this needs the admin token, sent as `Authorization: Bearer TOKEN`"
+            raise HTTPException(401, cause, {"WWW-Authenticate": "Bearer"})
+
+    def refresh(self) -> None:
+        """Swap in whatever has been published. A bad set is reported, and the last good stays."""
+        for name, roster in self._rosters.items():
+            serving = {model_set: models.version for model_set, models in roster.sets.items()}
+            try:
+                published = self._published(roster)
+                if published.items() - serving.items():
+                    self._rosters[name] = self._load(roster.game)
+                    logger.info("%s now plays from %s", name, ", ".join(published.values()))
+                self._faults.pop(name, None)
+            except (BotsysError, OSError) as error:
+                if self._faults.get(name) != str(error):
+                    logger.error("%s; the last good models stay in service", error)
+                self._faults[name] = str(error)
+
+    async def watch(self) -> None:
+        while True:
+            await asyncio.sleep(WATCH_SECONDS)
+            self.refresh()
+
+    def _published(self, roster: Roster) -> dict[str, str]:
+        sets = sorted({each.models for each in roster.definitions.values() if each.models})
+        return {name: v for name in sets if (v := self.store.published(roster.game.slug, name))}
+
+    def _load(self, game: Game) -> Roster:
+        """A roster with every bot built, so that any fault shows now and not in a request."""
+        roster = Roster(game, self.store, self.settings.bots)
+        roster.sets["bot"] = ModelSet(None, {})  # Until there are models, it falls back.
+        for name, version in self._published(roster).items():
+            roster.sets[name] = self.store.load(game.slug, name, version)
+        for name in roster.names():
+            roster.get(name)
+        return roster

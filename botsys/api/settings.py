@@ -1,0 +1,51 @@
+"""What a server is asked to do, from flags or BOTSYS_* variables."""
+
+import secrets
+import shlex
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from botsys.bots.catalog import DEFAULT_GAME
+from botsys.support.errors import BotsysError, explain
+
+
+class ServerSettings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="BOTSYS_", env_ignore_empty=True, frozen=True)
+
+    host: str = "127.0.0.1"
+    port: int = Field(8000, ge=0, le=65_535)
+    mode: Literal["production", "training", "retrain"] = "production"
+    game: Annotated[tuple[str, ...], NoDecode] = Field((DEFAULT_GAME,), min_length=1)
+    """The first is the one that a request means when it names none."""
+    models: Path | None = None
+    data: Path | None = None
+    bots: Path | None = None
+    cors_origins: Annotated[tuple[str, ...], NoDecode] = ()
+    admin_token: str = Field(default_factory=secrets.token_urlsafe, pattern="^[!-~]+$", repr=False)
+    workers: int = Field(1, ge=1, le=256)
+
+    @field_validator("game", mode="before")
+    @classmethod
+    def _split_games(cls, games: object) -> object:
+        return shlex.split(games) if isinstance(games, str) else games
+
+    @field_validator("cors_origins", mode="before")
+    @classmethod
+    def _split_origins(cls, given: str | list[str]) -> list[str]:
+        text = given if isinstance(given, str) else " ".join(given)
+        return [origin.rstrip("/") for origin in text.replace(",", " ").split()]
+
+    @property
+    def token_is_generated(self) -> bool:
+        return "admin_token" not in self.model_fields_set
+
+
+def server_settings(**flags: Any) -> ServerSettings:
+    """The flags that were given, over the environment, over the defaults."""
+    try:
+        return ServerSettings(**{name: flag for name, flag in flags.items() if flag is not None})
+    except ValidationError as error:
+        raise BotsysError(f"setting {explain(error)}") from error

@@ -1,0 +1,88 @@
+"""Real server processes on free loopback ports."""
+
+import os
+import re
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, contextmanager
+
+import httpx
+import pytest
+
+TOKEN = "test-admin-token"
+ADMIN = {"Authorization": f"Bearer {TOKEN}"}
+SERVE = (sys.executable, "-m", "botsys", "serve")
+
+
+def wait_for(condition, seconds=120):
+    """Poll until `condition()` is true, and return its value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.05)
+    return value
+
+
+class Server:
+    """`botsys serve` run from `folder`, so that its data lands in `folder / "data"`."""
+
+    def __init__(self, folder, *arguments, env=None, command=SERVE):
+        self.folder, self.port = folder, 0
+        self._command = [*command, *map(str, arguments)]
+        self._env = {**os.environ, "BOTSYS_ADMIN_TOKEN": TOKEN, **(env or {})}
+        self._log = folder / f"server-{os.urandom(4).hex()}.log"
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def start(self):
+        """Start it and wait until it answers. After `stop` or `kill`, it takes the same port."""
+        with self._log.open("w") as log:
+            command = [*self._command, "--port", str(self.port)]
+            self.process = subprocess.Popen(
+                command, cwd=self.folder, env=self._env, stdout=log, stderr=log
+            )
+        self.port = int(wait_for(self._announced_port))
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.http = httpx.Client(base_url=self.url, timeout=120, trust_env=False)
+        assert self.http.get("/healthz").status_code == 200
+
+    def kill(self):
+        self.process.kill()
+        self.stop()
+
+    def stop(self):
+        if hasattr(self, "http"):
+            self.http.close()
+        self.process.terminate()
+        try:
+            self.process.wait(30)
+        finally:
+            self.process.kill()
+
+    def _announced_port(self):
+        assert self.process.poll() is None, self.log
+        found = re.search(r"http://127\.0\.0\.1:(\d+)", self.log)
+        return found and found[1]
+
+
+@contextmanager
+def running(folder, *arguments, **options):
+    """A started server, for fixtures of any scope."""
+    server = Server(folder, *arguments, **options)
+    try:
+        server.start()
+        yield server
+    finally:
+        server.stop()
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """Start servers from `tmp_path`, as in `serve("--workers", 2)`. They stop after the test."""
+    with ExitStack() as stack:
+        yield lambda *arguments, **options: stack.enter_context(
+            running(tmp_path, *arguments, **options)
+        )
