@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import MappingProxyType
@@ -145,6 +145,30 @@ class Game(ABC):
 
     def scatter(self, states: States, rng: np.random.Generator) -> None:  # noqa: B027
         """Move new games to unusual positions, so that training sees those too. Optional."""
+
+    def describe(self, states: States, seat: int, names: Sequence[str]) -> str:
+        """What an asked seat of the batch's only game may know, for a person to read."""
+        seen = zip(self.features, self._pick(states, seat).state[0], strict=True)
+        return ", ".join(f"{feature}: {value:g}" for feature, value in seen)
+
+    def narrate(
+        self, states: States, choices: Ints, luck: Keys, names: Sequence[str]
+    ) -> Iterable[str]:
+        """What all may know of the step that the batch's only game is about to take, in lines.
+
+        By default, every choice. A game with secret ones must leave those out.
+        """
+        for seat in np.flatnonzero(self.asked(states)[0] != NOT_ASKED).tolist():
+            pick = self._pick(states, seat)
+            yield f"  {names[seat]} ({pick.topic.name}): {pick.options_of(0)[choices[0, seat]]}"
+
+    def _pick(self, states: States, seat: int) -> Picks:
+        topic = int(self.asked(states)[0, seat])
+        return self.picks(states, topic, np.array([0]), np.array([seat]))
+
+    def rounds(self, states: States) -> Ints:
+        """Each game's round, from 1. Only a game whose setup has rounds is asked."""
+        raise BotsysError(f"{self.name} does not say which round a game is in")
 
     def grids(self, setup: Setup, in_round: int) -> Sequence[Grid]:
         """Planes of positions in this round, from which heatmaps are drawn. Optional."""

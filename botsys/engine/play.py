@@ -52,13 +52,25 @@ class Answers(NamedTuple):
     choices: Ints
 
 
+class Move(NamedTuple):
+    """What `Game.step` is about to be given. `games` is as in `Answers`."""
+
+    states: States
+    choices: Ints
+    luck: Keys
+    games: Ints
+
+
 def play(
-    batch: Batch, watch: Callable[[Answers], None] | None = None, opening: Ints | None = None
+    batch: Batch,
+    watch: Callable[[Answers], None] | None = None,
+    opening: Ints | None = None,
+    follow: Callable[[Move], None] | None = None,
 ) -> States:
     """Play the batch to its end, in place, and return its final states.
 
     `watch` sees every answer before it is applied. `opening` is (games, seats) of choices that
-    overrule the bots' in the first move, wherever it is not negative.
+    overrule the bots' in the first move, wherever it is not negative. `follow` sees every move.
     """
     game, bots = batch.game, batch.bots
     states, keys, seating = batch.states, batch.keys, batch.seating
@@ -88,6 +100,8 @@ def play(
                 watch(Answers(states, rows, games, seats, bot, picks, probabilities, chosen))
         if opening is not None:
             choices, opening = np.where(opening >= 0, opening, choices), None
+        if follow:
+            follow(Move(states, choices, luck, games))
         game.step(states, choices, luck)
     raise BotsysError(f"a game of {game.name} is not over after {MAX_MOVES:,} moves")
 

@@ -24,12 +24,18 @@ class Outcome:
     games: int
     win_rates: Floats
     """Ties are split."""
+    tie_rates: Floats
+    """How often the win was shared."""
+    loss_rates: Floats
     mean_scores: Floats
     scores: Floats
     """Final scores of the first SCORES_KEPT games."""
 
     def interval(self, place: int = 0) -> tuple[float, float]:
         return wilson(float(self.win_rates[place]), self.games)
+
+    def median_score(self, place: int = 0) -> float:
+        return float(np.median(self.scores[:, place]))
 
 
 def wilson(rate: float, games: int) -> tuple[float, float]:
@@ -57,14 +63,14 @@ def play_match(
     """Play with rotating seats. Matches with one seed share their dice; training never sees them."""
     size = game.batch_size
     jobs = ((game, setup, lineup, seed, at, min(at + size, games)) for at in range(0, games, size))
-    wins, totals, kept = np.zeros(len(lineup)), np.zeros(len(lineup)), list[Floats]()
+    totals, kept = np.zeros((4, len(lineup))), list[Floats]()
     for shares, scores in workers(_play_batch, jobs):
-        wins += shares.sum(axis=0)
-        totals += scores.sum(axis=0)
+        totals += np.sum([shares, (shares > 0) & (shares < 1), shares == 0, scores], axis=1)
         if len(kept) * size < SCORES_KEPT:
             kept.append(scores)
         progress(len(scores))
-    return Outcome(games, wins / games, totals / games, np.concatenate(kept)[:SCORES_KEPT])
+    wins, ties, losses, mean_scores = totals / games
+    return Outcome(games, wins, ties, losses, mean_scores, np.concatenate(kept)[:SCORES_KEPT])
 
 
 def start_match(

@@ -1,6 +1,6 @@
 """BANK as the framework sees it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
@@ -12,7 +12,7 @@ from botsys.decisions.picks import Picks, Topic
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game, Setup
 from botsys.engine.grid import Grid
-from botsys.games.bank import baselines, heatmaps, rules, view
+from botsys.games.bank import baselines, heatmaps, narration, rules, view
 from botsys.games.bank.house_rules import MAX_ROUNDS, USUAL_ROUNDS, HouseRules
 from botsys.games.bank.pools import POOLS
 from botsys.games.bank.rules import ROLL, ROUND, ROUNDS, SCORE, TABLE
@@ -105,6 +105,17 @@ class Bank(Game):
         states[:, TABLE, ROUND] = rounds - (rounds * rng.random(games) ** 2).astype(np.int64)
         spread = np.exp(rng.uniform(np.log(20), np.log(3000), (games, 1)))
         states[:, :TABLE, SCORE] = spread * rng.exponential(size=(games, seats))
+
+    def describe(self, states: States, seat: int, names: Sequence[str]) -> str:
+        return narration.describe(states, seat, names)
+
+    def narrate(
+        self, states: States, choices: Ints, luck: Keys, names: Sequence[str]
+    ) -> Iterable[str]:
+        return narration.narrate(states, choices, luck, names)
+
+    def rounds(self, states: States) -> Ints:
+        return states[:, TABLE, ROUND]
 
     def grids(self, setup: Setup, in_round: int) -> list[Grid]:
         return heatmaps.grids(self, setup, in_round)
