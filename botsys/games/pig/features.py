@@ -1,4 +1,8 @@
-"""How Pig's trainer expands a state vector: a region by both scores, and a plane within it."""
+"""How Pig's trainer expands a state vector: a region by both scores, and a plane within it.
+
+The own score is the one that holding would give. Near the goal it pays to roll on past a total
+at which it paid to hold, and no single plane can say that.
+"""
 
 from itertools import product
 
@@ -11,17 +15,18 @@ from botsys.support.compiled import kernel
 _BAND = 20
 _BANDS = GOAL // _BAND
 REGIONS = tuple(
-    f"score from {score}, rival's from {rival}"
+    f"holding gives {score}+, rival has {rival}+"
     for score, rival in product(range(0, GOAL, _BAND), repeat=2)
 )
-TERMS = ("bias", "turn total", "score in its band", "rival's score in its band")
+TERMS = ("bias", "turn total", "held score in its band", "rival's score in its band")
 
 
 @kernel
 def expand(state: Floats) -> tuple[Ints, Floats]:
     regions, terms = np.empty(len(state), np.int64), np.empty((len(state), len(TERMS)))
     for pick in range(len(state)):
-        score, rival, total = state[pick, 0] / _BAND, state[pick, 1] / _BAND, state[pick, 2]
+        total = state[pick, 2]
+        score, rival = (state[pick, 0] + total) / _BAND, state[pick, 1] / _BAND
         regions[pick] = int(score) * _BANDS + int(rival)
         terms[pick, 0] = 1
         terms[pick, 1] = total / 8 - 2

@@ -7,7 +7,7 @@ import numpy as np
 
 from botsys.decisions.picks import Picks, Topic
 from botsys.engine.bot import Bot
-from botsys.engine.game import Game, Setup
+from botsys.engine.game import Game, Setup, Sparring
 from botsys.games.pig import baselines, rules
 from botsys.games.pig.rules import GOAL, HOLD, THROWS, TURN, TURN_TOTAL
 from botsys.games.pig.solver import solve
@@ -21,10 +21,16 @@ class Pig(Game):
     name = "pig"
     features = rules.FEATURES
     topics = (Topic("hold", "yes-no"),)
-    batch_size = 8192
+    batch_size = 4096
     strategies = MappingProxyType({"threshold": baselines.Threshold, "perfect": baselines.Perfect})
     bots_file = Path(__file__).with_name("bots.toml")
     baselines = ("random", "threshold")
+    # Weaker rivals would teach it to hold too early.
+    pools = MappingProxyType({"bot": (Sparring(("self",)),)})
+    # Advantages are small and best play is not mixed: take long steps, and hardly shrink.
+    training = MappingProxyType(
+        {"games": 3000, "playouts": 24, "learning_rate": 100, "shrink": 0.0002, "judge_games": 4000}
+    )
 
     def start(self, setup: Setup, keys: Keys, loadouts: States) -> States:
         return np.zeros((len(keys), THROWS + 1), np.int64)
@@ -53,7 +59,9 @@ class Pig(Game):
         return states[:, :2].astype(np.float64)
 
     def scatter(self, states: States, rng: np.random.Generator) -> None:
+        """Start at any scores, and deeper into a turn than a timid learner would get."""
         states[:, :2] = rng.integers(GOAL - 2, size=(len(states), 2))
+        states[:, TURN_TOTAL] = rng.integers(2, np.minimum(GOAL - states[:, 0], GOAL // 2))
 
     def best_response(self, bot: Bot, setup: Setup) -> float:
         """With each seat taken as often as the other."""
