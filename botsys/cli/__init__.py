@@ -18,6 +18,8 @@ COMMANDS = (
     "publish",
     "evaluate",
     "exploitability",
+    "tournament",
+    "play",
 )
 
 

@@ -52,6 +52,7 @@ _SHARED: dict[str, dict[str, Any]] = {
 }
 ROSTER = ("game", "models", "model", "bots")
 SETUP = ("num-players", "num-rounds", "rule")
+NAME_HELP = "A NAME is a bot (bold, threshold:200), a snapshot (bot@12) or a path (./models)."
 
 
 def add_shared(parser: ArgumentParser, *names: str) -> None:
@@ -72,11 +73,15 @@ def roster_from(args: Namespace) -> Roster:
     return roster
 
 
+def is_path(spec: str) -> bool:
+    return "/" in spec or "\\" in spec
+
+
 def bot_from(roster: Roster, spec: str) -> Bot:
     """A named bot or, since this is the user's own command line, the path of some models."""
     from botsys.models.registry import models_at
 
-    if "/" in spec or "\\" in spec:
+    if is_path(spec):
         return roster.trained("bot", models_at(folder(spec), roster.game.slug))
     return roster.get(spec)
 

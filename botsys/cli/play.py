@@ -1,0 +1,65 @@
+"""Play a game against bots, in the terminal."""
+
+import secrets
+import time
+from argparse import ArgumentParser, Namespace
+
+from botsys.cli import options
+
+_PAUSE = 0.25
+"""Seconds after each line on a terminal, so that a round unfolds where it would flash by."""
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.epilog = options.NAME_HELP
+    options.add_shared(parser, *options.ROSTER, *options.SETUP, "seed")
+    opponents = "a number of ~bots, or names (default: the game's usual table, which is 3 in BANK)"
+    parser.add_argument("--opponents", nargs="+", default=[], metavar="N|NAME", help=opponents)
+
+
+def run(args: Namespace) -> None:
+    import numpy as np
+
+    from botsys.cli.lineup import named_bots, other_seats
+    from botsys.cli.output import results
+    from botsys.cli.person import Person
+    from botsys.evaluation.match import start_match
+    from botsys.evaluation.transcript import tell
+    from botsys.evaluation.wording import setup_in_words
+
+    roster = options.roster_from(args)
+    game, (opponents, players) = roster.game, _opponents(args)
+    setup = options.setup_from(args, game, players)
+    seed = secrets.randbelow(10**6) if args.seed is None else args.seed
+    person = Person(lambda: game.describe(batch.states, seat, names))
+    lineup = {"You": person, **named_bots(roster, other_seats(opponents, setup.players))}
+    batch, seats = start_match(
+        game, setup, [*lineup.values()], seed, np.array([seed % len(lineup)])
+    )
+    seat, names = int(seats[0, 0]), [name for _, name in sorted(zip(seats[0], lineup, strict=True))]
+
+    def say(line: str) -> None:
+        results.print(line, style=None if line.startswith(" ") else "bold", soft_wrap=True)
+        time.sleep(_PAUSE * results.is_terminal)
+
+    say(f"{setup_in_words(game, setup)}: {', '.join(names)}")
+    results.print("Type an option or its first letters, or quit to leave.\n", style="dim")
+    try:
+        tell(batch, names, say)
+    except (EOFError, KeyboardInterrupt):
+        print("\nYou left the game.")
+
+
+def _opponents(args: Namespace) -> tuple[list[str], int | None]:
+    """Their names, and the table size that they imply."""
+    from botsys.support.errors import BotsysError
+
+    given = args.opponents
+    if len(given) == 1 and given[0].isdecimal():
+        players = int(given[0]) + 1
+        if args.num_players not in (None, players):
+            raise BotsysError(
+                f"--opponents {given[0]} contradicts --num-players {args.num_players}"
+            )
+        return ["bot"], players
+    return given or ["bot"], len(given) + 1 if given else None

@@ -1,0 +1,164 @@
+"""The report's figures. Plotly reads tags in labels, so every name is escaped."""
+
+from collections.abc import Mapping, Sequence
+from html import escape as _escape
+from itertools import cycle, product
+from typing import Any
+
+import numpy as np
+from plotly.colors import qualitative
+from plotly.graph_objects import Figure
+from plotly.subplots import make_subplots
+
+from botsys.evaluation.heatmaps import Heatmap
+from botsys.evaluation.match import wilson
+from botsys.evaluation.metrics import Metrics
+from botsys.models.model import Model
+from botsys.support.arrays import Floats
+
+MOST_WEIGHTS = 48
+"""Rows, and columns, of a model that are drawn."""
+_COLORS = qualitative.D3
+
+
+def training(history: Sequence[Metrics]) -> Figure:
+    last_baseline = _text(next(reversed(history[-1].win_rates), ""))
+    titles = "Win share, with 95% intervals", f"Score against ~{last_baseline}"
+    figure = make_subplots(cols=2, subplot_titles=titles)
+    x, colors = [metrics.generation for metrics in history], cycle(_COLORS)
+
+    def line(name: str, y: Sequence[float | None], column: int, color: str) -> None:
+        figure.add_scatter(x=x, y=y, name=name, line_color=color, row=1, col=column)
+
+    for name, color in zip(history[-1].win_rates, colors, strict=False):
+        rates = [metrics.win_rates[name] for metrics in history]
+        low, high = zip(*(wilson(m.win_rates[name], m.judge_games) for m in history), strict=True)
+        band = {"fill": "toself", "fillcolor": color, "opacity": 0.2, "hoverinfo": "skip"}
+        figure.add_scatter(x=x + x[::-1], y=low + high[::-1], mode="none", showlegend=False, **band)
+        line(f"against ~{_text(name)}", rates, 1, color)
+    if any(metrics.against_published is not None for metrics in history):
+        line("against the published set", [m.against_published for m in history], 1, next(colors))
+    line("median score", [metrics.median_score for metrics in history], 2, next(colors))
+    line("mean score", [metrics.mean_score for metrics in history], 2, next(colors))
+    figure.update_xaxes(title="generation").update_yaxes(tickformat=".0%", col=1)
+    return _styled(figure, 400)
+
+
+def policies(rows: Mapping[str, Mapping[int, Heatmap]]) -> Figure:
+    """A row of heatmaps for each player, with a column for each round."""
+    rounds, first = zip(*next(iter(rows.values())).items(), strict=True)
+    x, y, option = (_text(name) for name in (first[0].x.name, first[0].y.name, first[0].option))
+    figure = make_subplots(
+        len(rows),
+        len(rounds),
+        shared_xaxes="all",
+        shared_yaxes="all",
+        column_titles=[f"Round {number}" for number in rounds],
+        horizontal_spacing=0.015,
+        vertical_spacing=0.03,
+    )
+    for row, (name, by_round) in enumerate(rows.items(), start=1):
+        for column, heatmap in enumerate(by_round.values(), start=1):
+            figure.add_heatmap(
+                x=heatmap.x.values,
+                y=heatmap.y.values,
+                z=heatmap.chances,
+                coloraxis="coloraxis",
+                hovertemplate=f"{x} %{{x}}, {y} %{{y}}: {option} %{{z:.0%}}<extra></extra>",
+                row=row,
+                col=column,
+            )
+        figure.update_yaxes(title=f"<b>{_text(name[-30:])}</b><br>{y}", row=row, col=1)
+    figure.update_xaxes(title=x, row=len(rows))
+    bar = {"title": option, "tickformat": ".0%", "thickness": 12}
+    figure.update_layout(coloraxis={"cmin": 0, "cmax": 1, "colorscale": "Blues", "colorbar": bar})
+    return _styled(figure, 90 + 220 * len(rows))
+
+
+def scores(names: Sequence[str], final_scores: Floats) -> Figure:
+    """Histograms over shared bins. The last bin takes the rare huge scores too."""
+    low, high = final_scores.min(), np.quantile(final_scores, 0.98, method="higher")
+    width = max(np.ceil((high - low) / 40), 1) if (final_scores % 1 == 0).all() else 0
+    width = width or (high - low) / 40 or 1
+    edges = low + width * np.arange((high - low) // width + 2)
+    figure = Figure()
+    for place, name in enumerate(names):
+        counts, _ = np.histogram(final_scores[:, place].clip(max=high), edges)
+        shares = np.r_[0, counts, 0] / len(final_scores)
+        starts = np.r_[low - width, edges]
+        figure.add_scatter(
+            x=starts, y=shares, mode="lines", line_shape="hvh", **_place(place, name)
+        )
+    figure.update_traces(fill="tozeroy", selector=0)
+    figure.update_xaxes(title="final score").update_yaxes(title="games", tickformat=".0%")
+    return _styled(figure, 380)
+
+
+def rounds(names: Sequence[str], points: Floats) -> Figure:
+    """`points` is (games, rounds, places)."""
+    figure = make_subplots(cols=2, subplot_titles=("How often it scores", "Median points if so"))
+    x = np.arange(points.shape[1]) + 1
+    for place, name in enumerate(names):
+        own, style = points[:, :, place], _place(place, name)
+        medians = [np.median(one[one > 0]) if (one > 0).any() else None for one in own.T]
+        figure.add_scatter(x=x, y=(own > 0).mean(axis=0), row=1, col=1, **style)
+        figure.add_scatter(x=x, y=medians, showlegend=False, row=1, col=2, **style)
+    figure.update_xaxes(title="round", dtick=-(-len(x) // 10))
+    figure.update_yaxes(rangemode="tozero").update_yaxes(tickformat=".0%", col=1)
+    return _styled(figure, 380)
+
+
+def coefficients(model: Model) -> Figure:
+    """The weights by name. Of a large model, the rows and columns that hold the largest."""
+    layout = model.layout
+    if len(layout.terms) == 1:  # A table of values, with an option in each column.
+        rows, columns, weights = [*layout.regions], layout.columns, model.weights[:, :, 0]
+    else:
+        parts = [names for names in (layout.regions, layout.columns) if len(names) > 1]
+        rows = [": ".join(names) for names in product(*parts or [layout.columns])]
+        columns, weights = layout.terms, model.weights.reshape(len(rows), -1)
+    down, across = _largest(weights, axis=1), _largest(weights, axis=0)
+    weights = weights[np.ix_(down, across)]
+    # A few huge weights would wash out the colour of all the others.
+    reach = np.quantile(np.abs(weights), 0.98) or 1
+    figure = Figure().add_heatmap(
+        x=[_text(columns[column]) for column in across],
+        y=[_text(rows[row]) for row in down],
+        z=weights,
+        zmin=-reach,
+        zmax=reach,
+        colorscale="RdBu",
+        showscale=False,
+        texttemplate="%{z:.2f}" if len(across) <= 12 else "%{z:.1f}" if len(across) <= 26 else "",
+        hovertemplate="%{y}<br>%{x}: %{z}<extra></extra>",
+        xgap=1,
+        ygap=1,
+    )
+    figure.update_xaxes(side="top", type="category", dtick=1, showgrid=False)
+    figure.update_yaxes(autorange="reversed", type="category", dtick=1, showgrid=False)
+    return _styled(figure, 140 + 22 * len(down)).update_layout(font_size=11)
+
+
+def _largest(weights: Floats, axis: int) -> list[int]:
+    return sorted(np.argsort(-np.abs(weights).max(axis=axis), kind="stable")[:MOST_WEIGHTS])
+
+
+def _place(place: int, name: str) -> dict[str, Any]:
+    """The same look for a place of the lineup in every figure. The bot under study stands out."""
+    color = _COLORS[1 + (place - 1) % (len(_COLORS) - 1)] if place else _COLORS[0]
+    width = 1.5 if place else 3
+    return {"name": _text(name), "legendgroup": place, "line": {"color": color, "width": width}}
+
+
+def _text(name: str) -> str:
+    return _escape(name, quote=False)
+
+
+def _styled(figure: Figure, height: int) -> Figure:
+    return figure.update_annotations(font_size=14).update_layout(
+        template="plotly_white",
+        height=height,
+        margin={"l": 10, "r": 10, "t": 40, "b": 10},
+        font_family="system-ui, sans-serif",
+        legend={"orientation": "h", "y": -0.2},
+    )

@@ -1,0 +1,143 @@
+"""Lay the report out. A section that does not apply to the game or the bot is left out."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from html import escape
+from pathlib import Path
+from string import Template
+
+from plotly.graph_objects import Figure
+from plotly.offline import get_plotlyjs
+
+from botsys.bots.trained import TrainedBot
+from botsys.evaluation.match import Outcome
+from botsys.evaluation.report import charts
+from botsys.evaluation.report.study import Study
+from botsys.evaluation.wording import setup_in_words
+from botsys.support.files import write_atomically
+
+
+def write_report(path: Path, study: Study) -> None:
+    parts = {
+        "Result": _result,
+        "By opponent": _by_opponent,
+        "Heatmaps": _heatmaps,
+        "Round by round": _rounds,
+        "Scores": _scores,
+        "Training": _training,
+        "Coefficients": _coefficients,
+    }
+    sections = {title: body for title, part in parts.items() if (body := "\n".join(part(study)))}
+    about = f"{setup_in_words(study.roster.game, study.setup)}, seed {study.seed}"
+    if isinstance(study.bot, TrainedBot):
+        about += f", models {study.bot.models.version}"
+    template = Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
+    page = template.substitute(
+        name=escape(study.name),
+        about=escape(about),
+        links="".join(f'<a href="#{title}">{title}</a>' for title in sections),
+        sections="\n".join(
+            f'<section id="{title}"><h2>{title}</h2>{body}</section>'
+            for title, body in sections.items()
+        ),
+        plotly=get_plotlyjs(),
+    )
+    write_atomically(path, page.encode())
+
+
+def _result(study: Study) -> Iterator[str]:
+    outcome = study.outcome
+    yield _note(
+        f"{outcome.games:,} games with rotating seats. A tie splits the win, an even share is "
+        f"{1 / study.setup.players:.1%}, and the small figures are 95% intervals."
+    )
+    rows = {
+        name: [
+            _share(outcome, place),
+            f"<td>{outcome.tie_rates[place]:.1%}</td>",
+            f"<td>{outcome.loss_rates[place]:.1%}</td>",
+            f"<td>{outcome.median_score(place):,.15g}</td>",
+            f"<td>{outcome.mean_scores[place]:,.2f}</td>",
+        ]
+        for place, name in enumerate(study.lineup)
+    }
+    yield _table(["win share", "tied", "lost", "median score", "mean score"], rows)
+
+
+def _by_opponent(study: Study) -> Iterator[str]:
+    results = study.by_opponent()
+    yield _note(
+        f"The row's win share when the column takes every other seat, over {study.games:,} games "
+        f"on the same dice. The rule-based bots show what they would do in {study.name}'s place."
+    )
+    rows = {name: [*map(_share, outcomes.values())] for name, outcomes in results.items()}
+    yield _table([f"against {name}" for name in results[study.name]], rows)
+
+
+def _heatmaps(study: Study) -> Iterator[str]:
+    policies = study.policies()
+    for index, own in enumerate(next(iter(policies.values()))[1]):
+        yield f"<h3>{escape(own.title)}</h3>"
+        answered = f" {own.trainer} answers here for {study.name}." if own.trainer else ""
+        yield _note(
+            f"The chance of choosing “{own.option}”, by {own.x.name} and {own.y.name}.{answered}"
+        )
+        rows = {
+            player: {number: maps[index] for number, maps in by_round.items()}
+            for player, by_round in policies.items()
+        }
+        yield _figure(charts.policies(rows))
+
+
+def _rounds(study: Study) -> Iterator[str]:
+    if study.setup.rounds:
+        yield _note(f"What each bot takes from a round, in the first {study.games:,} games.")
+        yield _figure(charts.rounds([*study.lineup], study.points_by_round(study.setup.rounds)))
+
+
+def _scores(study: Study) -> Iterator[str]:
+    yield _note("The last bar also holds the highest 2% of scores, however high they are.")
+    yield _figure(charts.scores([*study.lineup], study.outcome.scores))
+
+
+def _training(study: Study) -> Iterator[str]:
+    if history := study.history():
+        last = history[-1]
+        yield _note(
+            f"The run that these models came from: {last.games:,} games in {last.seconds:,.0f} "
+            f"seconds. Each snapshot was judged on {last.judge_games:,} fresh games."
+        )
+        yield _figure(charts.training(history))
+
+
+def _coefficients(study: Study) -> Iterator[str]:
+    for model in study.linear_models():
+        yield f"<h3>{escape(model.trainer)}</h3>"
+        yield _note(
+            f"{model.weights.size:,} weights, of which at most the largest {charts.MOST_WEIGHTS} "
+            "rows and columns are shown. Blue raises an option's score and red lowers it."
+        )
+        yield _figure(charts.coefficients(model))
+
+
+def _note(text: str) -> str:
+    return f"<p>{escape(text)}</p>"
+
+
+def _share(outcome: Outcome, place: int = 0) -> str:
+    rate, (low, high) = outcome.win_rates[place], outcome.interval(place)
+    text = f"{rate:.1%} <small>{100 * low:.1f}–{100 * high:.1f}</small>"
+    return f'<td class="share" style="--share: {rate:.1%}">{text}</td>'
+
+
+def _table(headers: Sequence[str], rows: Mapping[str, Iterable[str]]) -> str:
+    """`rows` holds each name's cells, as HTML."""
+    head = "".join(f"<th>{escape(header)}</th>" for header in ("", *headers))
+    body = "".join(f"<tr><th>{escape(name)}</th>{''.join(row)}</tr>" for name, row in rows.items())
+    return f"<figure><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></figure>"
+
+
+def _figure(figure: Figure) -> str:
+    config = {"displayModeBar": False}
+    return (
+        f"<figure>{figure.to_html(full_html=False, include_plotlyjs=False, config=config)}</figure>"
+    )

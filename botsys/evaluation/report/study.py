@@ -1,0 +1,108 @@
+"""What a report measures, beyond the match that it is about."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from botsys.bots.roster import Roster
+from botsys.bots.trained import TrainedBot
+from botsys.engine.bot import Bot
+from botsys.engine.game import Setup
+from botsys.engine.play import Move, play
+from botsys.evaluation.heatmaps import Heatmap, heatmaps
+from botsys.evaluation.match import Outcome, lineup_of, play_match, start_match
+from botsys.evaluation.metrics import Metrics, read_metrics
+from botsys.models.model import Model
+from botsys.support.arrays import Floats
+from botsys.support.errors import BotsysError
+from botsys.support.workers import Workers
+
+MOST_GAMES = 4000
+"""For each of the further matches that a report plays."""
+
+
+@dataclass(frozen=True)
+class Study:
+    """A finished match. The bot under study is the first of its lineup."""
+
+    roster: Roster
+    setup: Setup
+    lineup: Mapping[str, Bot]
+    opponents: Mapping[str, Bot]
+    """Each kind in the lineup, once."""
+    outcome: Outcome
+    seed: int
+    workers: Workers
+
+    @property
+    def name(self) -> str:
+        return next(iter(self.lineup))
+
+    @property
+    def bot(self) -> Bot:
+        return self.lineup[self.name]
+
+    @property
+    def games(self) -> int:
+        return min(self.outcome.games, MOST_GAMES)
+
+    def by_opponent(self) -> dict[str, dict[str, Outcome]]:
+        """The bot, and then each rule-based one in its place, against tables of one opponent."""
+        definitions = self.roster.definitions.items()
+        rule_based = {f"~{name}": self.roster.get(name) for name, d in definitions if d.strategy}
+        baselines = {name: bot for name, bot in rule_based.items() if not bot.slow}
+        return {
+            name: {
+                opponent: self._play(bot, rival)
+                for opponent, rival in {**self.opponents, **baselines}.items()
+            }
+            for name, bot in {self.name: self.bot, **baselines}.items()
+        }
+
+    def _play(self, bot: Bot, rival: Bot) -> Outcome:
+        lineup = lineup_of(bot, [rival], self.setup.players)
+        return play_match(self.roster.game, self.setup, lineup, self.games, self.seed, self.workers)
+
+    def policies(self) -> dict[str, dict[int, list[Heatmap]]]:
+        """Heatmaps by player and round: the bot at this table, heads-up, and perfect play."""
+        game, last = self.roster.game, self.setup.rounds or 1
+        rounds = sorted({1, (last + 1) // 2, max(last - 1, 1), last})
+
+        def by_round(bot: Bot, setup: Setup) -> dict[int, list[Heatmap]]:
+            return {number: heatmaps(game, bot, setup, number) for number in rounds}
+
+        found = {f"{self.name}, {self.setup.players} players": by_round(self.bot, self.setup)}
+        if 2 in game.players:
+            heads_up = replace(self.setup, players=2)
+            found[f"{self.name}, 2 players"] = by_round(self.bot, heads_up)
+            with suppress(BotsysError):  # The game, or the game under these rules, is not solved.
+                found["~perfect, 2 players"] = by_round(self.roster.get("perfect"), heads_up)
+        return found
+
+    def points_by_round(self, rounds: int) -> Floats:
+        """(games, rounds, places): what each of the lineup scored, in the match's first games."""
+        game, numbers = self.roster.game, np.arange(self.games)
+        batch, seats = start_match(game, self.setup, [*self.lineup.values()], self.seed, numbers)
+        totals = np.full((self.games, rounds + 1, len(self.lineup)), np.nan)
+
+        def note_round_starts(move: Move) -> None:
+            at = move.games, np.minimum(game.rounds(move.states) - 1, rounds)
+            totals[at] = np.where(np.isnan(totals[at]), game.scores(move.states), totals[at])
+
+        totals[:, -1] = game.scores(play(batch, follow=note_round_starts))
+        return np.take_along_axis(np.diff(totals, axis=1), seats[:, None], axis=2)
+
+    def history(self) -> list[Metrics]:
+        """The training run that the bot's models came from, if its record is beside them."""
+        bot = self.bot
+        return read_metrics(bot.models.folder.parent) if isinstance(bot, TrainedBot) else []
+
+    def linear_models(self) -> list[Model]:
+        """Those that the bot plays from, and whose weights have names."""
+        bot = self.bot
+        if not isinstance(bot, TrainedBot):
+            return []
+        trainers = dict.fromkeys(filter(None, map(bot.trainer_for, self.roster.game.topics)))
+        return [bot.models.models[trainer.name] for trainer in trainers]
