@@ -11,7 +11,7 @@ from types import FrameType
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 
-from botsys.api import bots
+from botsys.api import bots, comparing, snapshots, training
 from botsys.api.bodies import MAX_BODY, StrictRoute
 from botsys.api.errors import Refusal, handle_errors
 from botsys.api.service import Service
@@ -49,7 +49,7 @@ def create_app(settings: ServerSettings) -> FastAPI:
             allow_methods=["*"],
             allow_headers=["*"],
         )
-    for routes in (bots,):
+    for routes in (bots, comparing, snapshots, training):
         routes.install(app.router, service)
     for entry in entry_points(group="botsys.routes"):
         if entry.name in service.games:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import secrets
+import threading
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from typing import Annotated
@@ -10,6 +11,7 @@ from typing import Annotated
 from fastapi import Depends, HTTPException
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
+from botsys.api.runs import Runs
 from botsys.api.settings import ServerSettings
 from botsys.api.store import Store
 from botsys.bots.catalog import load_game
@@ -45,12 +47,14 @@ class Service:
             self.store = Store(folders.models)
         else:
             self.store = Store(self.data / "saved", ModelRegistry())
+        self.runs = Runs(self.data)
         self.lifespans: list[Callable[[], AbstractAsyncContextManager[object]]] = []
         """Each is entered at start-up and left at shutdown: the place for background tasks."""
         self.closing = asyncio.Event()
         """Set when the server is told to stop. It waits for streams, so they must end on this."""
         self._rosters = {name: self._load(game) for name, game in self.games.items()}
         self._faults: dict[str, str] = {}
+        self._swapping = threading.Lock()
 
     def roster(self, game: str | None = None) -> Roster:
         """The game's bots as they are now. A request that keeps to one never mixes versions."""
@@ -74,23 +78,27 @@ class Service:
 
     def refresh(self) -> None:
         """Swap in whatever has been published. A bad set is reported, and the last good stays."""
-        for name, roster in self._rosters.items():
-            serving = {model_set: models.version for model_set, models in roster.sets.items()}
-            try:
-                published = self._published(roster)
-                if published.items() - serving.items():
-                    self._rosters[name] = self._load(roster.game)
-                    logger.info("%s now plays from %s", name, ", ".join(published.values()))
-                self._faults.pop(name, None)
-            except (BotsysError, OSError) as error:
-                if self._faults.get(name) != str(error):
-                    logger.error("%s; the last good models stay in service", error)
-                self._faults[name] = str(error)
+        with self._swapping:
+            for name in self.games:
+                try:
+                    self._swap(name)
+                    self._faults.pop(name, None)
+                except (BotsysError, OSError) as error:
+                    if self._faults.get(name) != str(error):
+                        logger.error("%s; the last good models stay in service", error)
+                    self._faults[name] = str(error)
 
     async def watch(self) -> None:
         while True:
             await asyncio.sleep(WATCH_SECONDS)
-            self.refresh()
+            await asyncio.to_thread(self.refresh)
+
+    def _swap(self, game: str) -> None:
+        roster = self._rosters[game]
+        serving = {name: models.version for name, models in roster.sets.items()}
+        if news := dict(self._published(roster).items() - serving.items()):
+            self._rosters[game] = self._load(roster.game)
+            logger.info("%s now plays from %s", game, ", ".join(news.values()))
 
     def _published(self, roster: Roster) -> dict[str, str]:
         sets = sorted({each.models for each in roster.definitions.values() if each.models})

@@ -13,6 +13,7 @@ import numpy as np
 from botsys.decisions.picks import Picks, Topic
 from botsys.engine.bot import Bot
 from botsys.engine.grid import Grid
+from botsys.engine.request import StateSchema
 from botsys.support.arrays import Bools, Floats, Ints, Keys, States
 from botsys.support.errors import BotsysError
 
@@ -54,6 +55,8 @@ class Game(ABC):
     features: tuple[str, ...]
     """The names of the columns of `Picks.state`."""
     topics: Sequence[Topic]
+    options: tuple[str, ...] = ()
+    """Every option's name, if there is a fixed list. It lets a misspelt one be caught."""
     players: range = range(2, 3)
     usual_players = 2
     batch_size = 2048
@@ -73,6 +76,8 @@ class Game(ABC):
     """Training settings that suit this game better than the general defaults."""
     trainers: Sequence[type] = ()
     """Trainer classes, in addition to those found through entry points."""
+    state_schema: StateSchema | None = None
+    """How the decide routes take a position. Without it they take features and a decision."""
 
     @property
     def slug(self) -> str:

@@ -12,7 +12,7 @@ from botsys.decisions.picks import Picks, Topic
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game, Setup
 from botsys.engine.grid import Grid
-from botsys.games.bank import baselines, heatmaps, narration, rules, view
+from botsys.games.bank import baselines, heatmaps, narration, request, rules, view
 from botsys.games.bank.house_rules import MAX_ROUNDS, USUAL_ROUNDS, HouseRules
 from botsys.games.bank.pools import POOLS
 from botsys.games.bank.rules import ROLL, ROUND, ROUNDS, SCORE, TABLE
@@ -33,6 +33,7 @@ class Bank(Game):
         Topic("bank-now", "yes-no"),
         Topic("continue", "yes-no"),
     )
+    options = OPTIONS
     players = range(2, 21)
     usual_players = 4
     strategies = MappingProxyType(
@@ -47,6 +48,7 @@ class Bank(Game):
     bots_file = Path(__file__).with_name("bots.toml")
     baselines = ("random", "threshold")
     pools = POOLS
+    state_schema = request.SCHEMA
     training = MappingProxyType(
         {"generations": 40, "games": 8000, "matches": 16, "playouts": 8, "judge_games": 2000}
     )

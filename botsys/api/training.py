@@ -1,0 +1,120 @@
+"""Routes that start, stop and show training runs."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Annotated, Any, Literal, Self
+
+from fastapi import APIRouter, Depends, HTTPException
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from botsys.api.runs import State
+from botsys.api.service import Service
+from botsys.bots.roster import Roster
+from botsys.evaluation.metrics import Metrics, read_metrics
+from botsys.models.registry import ModelRegistry
+from botsys.support.errors import BotsysError
+from botsys.training.pool import check_pool, pool_of
+from botsys.training.settings import settle
+
+# They go on a command line, so none may look like a flag or a path.
+Opponent = Annotated[str, Field(pattern=r"^~?[A-Za-z0-9][A-Za-z0-9_:.@-]{0,79}$")]
+
+
+class TrainingRequest(BaseModel):
+    """What is left out takes the default of `botsys train`."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        json_schema_extra={"examples": [{"learner": "self-play", "generations": 10}]},
+    )
+
+    game: str | None = None
+    learner: Literal["self-play", "qlearning", "opponent-modeling"] = "self-play"
+    generations: int | None = Field(None, ge=0, le=1000, description="Self-play's length")
+    games: int | None = Field(None, ge=1, le=100_000, description="In each generation")
+    episodes: int | None = Field(None, ge=1, le=1_000_000, description="A Q-table's length")
+    epsilon: float | None = Field(None, ge=0, le=1, description="A Q-table's exploration")
+    learning_rate: float | None = Field(None, gt=0, le=1000, description="A Q-table's is up to 1")
+    opponents: list[Opponent] = Field([], max_length=20, description="Bots, `self` and `past`")
+    seed: int | None = Field(None, ge=0, lt=2**63)
+
+    @model_validator(mode="after")
+    def _check_learner(self) -> Self:
+        is_table = self.learner != "self-play"
+        for name in ("generations", "games") if is_table else ("episodes", "epsilon"):
+            if getattr(self, name) is not None:
+                raise ValueError(f"`{name}` does not apply to the learner {self.learner}")
+        if is_table and (self.learning_rate or 0) > 1:
+            raise ValueError("a Q-table's `learning_rate` is at most 1")
+        return self
+
+    def flags(self) -> list[str]:
+        given = self.model_dump(exclude={"game", "opponents"}, exclude_none=True)
+        flags = [f"--{name.replace('_', '-')}={value}" for name, value in given.items()]
+        return [*flags, "--opponents", *self.opponents] if self.opponents else flags
+
+
+class Training(BaseModel):
+    state: Literal["idle"] | State
+    run: str | None = None
+    game: str | None = None
+    asked: dict[str, Any] = Field({}, description="The request that started it")
+    metrics: list[Metrics] = Field([], description="One for each snapshot so far")
+    log: list[str] = Field([], description="The last lines that it printed")
+
+
+def install(router: APIRouter, service: Service) -> None:
+    runs, admin = service.runs, [Depends(service.admin)]
+
+    @router.get("/v1/training", tags=["training"])
+    def show_training() -> Training:
+        """The latest run."""
+        if (run := runs.latest()) is None:
+            return Training(state="idle")
+        game = service.games.get(run.game)
+        registry = ModelRegistry(runs.models(run))
+        return Training(
+            state=run.state,
+            run=run.id,
+            game=run.game,
+            asked=run.asked,
+            metrics=read_metrics(registry.folder(game.slug, "bot")) if game else [],
+            log=runs.log(run),
+        )
+
+    @router.post("/v1/training", tags=["training"], dependencies=admin, status_code=202)
+    def start_training(request: TrainingRequest) -> Training:
+        """Start a run in a folder of its own. The served models do not change."""
+        game = service.roster(request.game).game
+        pool = pool_of(game, "bot", settle(game, {"opponents": request.opponents}))
+        try:
+            check_pool(pool, Roster(game, None, service.settings.bots))
+        except BotsysError as error:
+            raise BotsysError(f"opponents: {error}") from error
+        flags = [*_game_flags(service, game.name), *request.flags()]
+        if not runs.start(game.name, request.model_dump(exclude_none=True), flags):
+            raise HTTPException(409, "a run is going on; stop it first")
+        return show_training()
+
+    @router.delete("/v1/training", tags=["training"], dependencies=admin)
+    def stop_training() -> Training:
+        """Stop the run, if one is going on. Its snapshots stay."""
+        runs.stop()
+        return show_training()
+
+    @asynccontextmanager
+    async def lifespan() -> AsyncIterator[None]:
+        if service.settings.mode == "training":  # Every worker tries, and one gets to.
+            name = service.default_game
+            folders = service.folders(service.games[name])
+            flags = [*_game_flags(service, name), f"--data={folders.data}", "--resume"]
+            runs.start(name, {"learner": "self-play"}, flags, folders.models)
+        yield
+        runs.close()
+
+    service.lifespans.append(lifespan)
+
+
+def _game_flags(service: Service, game: str) -> list[str]:
+    bots = service.settings.bots
+    return [f"--game={service.sources[game]}", *([f"--bots={bots}"] if bots else [])]

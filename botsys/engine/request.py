@@ -1,0 +1,27 @@
+"""How a game lets clients describe a position in its own words."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from botsys.support.arrays import Ints, States
+
+
+class Restored(NamedTuple):
+    """Described positions as a batch of games. In each, one seat must be asked to decide."""
+
+    places: Sequence[int]
+    """Where each game's description stood in the request."""
+    states: States
+    seats: Ints
+
+
+@dataclass(frozen=True)
+class StateSchema:
+    state: Any
+    """The type of a request's `state`, as pydantic reads types. It must refuse all bad input."""
+    example: Mapping[str, Any]
+    restore: Callable[[Sequence[Any], Any], Iterable[Restored]]
+    """From checked states, and the checked rules or None, to a batch for each shape of game."""
+    rules: Any = None
+    """The type of a request's `rules`, if the game has any."""
