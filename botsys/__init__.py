@@ -1,1 +1,60 @@
-"""Tiny, fast, strong bots for turn-based games."""
+"""Tiny, fast, strong bots for turn-based games.
+
+These names are all that a game's author needs. They load on first use, so that importing the
+package, as `botsys --help` does, costs nothing.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from botsys.decisions.kinds import (
+        Assignment,
+        Candidate,
+        CandidateChoice,
+        Decision,
+        Integer,
+        MultipleChoice,
+        Subset,
+        YesNo,
+    )
+    from botsys.decisions.picks import Picks, Topic
+    from botsys.engine.game import Game
+    from botsys.games.plain import PlainGame
+    from botsys.learning.kinds import (
+        AssignmentTrainer,
+        CandidateChoiceTrainer,
+        IntegerTrainer,
+        MultipleChoiceTrainer,
+        SubsetTrainer,
+        YesNoTrainer,
+    )
+
+__all__ = [
+    "Assignment",
+    "AssignmentTrainer",
+    "Candidate",
+    "CandidateChoice",
+    "CandidateChoiceTrainer",
+    "Decision",
+    "Game",
+    "Integer",
+    "IntegerTrainer",
+    "MultipleChoice",
+    "MultipleChoiceTrainer",
+    "Picks",
+    "PlainGame",
+    "Subset",
+    "SubsetTrainer",
+    "Topic",
+    "YesNo",
+    "YesNoTrainer",
+]
+_HOMES = ("decisions.picks", "decisions.kinds", "engine.game", "learning.kinds", "games.plain")
+
+
+def __getattr__(name: str) -> object:
+    for home in _HOMES if name in __all__ else ():
+        if found := getattr(importlib.import_module(f"{__name__}.{home}"), name, None):
+            return found
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

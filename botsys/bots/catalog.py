@@ -4,7 +4,9 @@ import importlib
 import pkgutil
 from functools import cache
 from importlib.metadata import entry_points
+from pathlib import Path
 
+from botsys.bots.game_file import read_game_file
 from botsys.engine.game import Game
 from botsys.learning.trainer import Trainer
 from botsys.support.errors import BotsysError, NotFoundError
@@ -14,6 +16,8 @@ DEFAULT_GAME = "bank"
 
 def load_game(name: str) -> Game:
     """The installed game of this name. `family:argument` passes the argument to its class."""
+    if name.lower().endswith(".py"):
+        return read_game_file(Path(name).expanduser())
     family, _, argument = name.partition(":")
     installed = entry_points(group="botsys.games")
     if family.lower() not in installed.names:

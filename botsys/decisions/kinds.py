@@ -4,24 +4,19 @@
 the decision is made; `action(chosen)` is then what those choices mean. Every path is legal.
 """
 
-import math
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from functools import lru_cache
-from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 from botsys.decisions.picks import Kind, Menu, Topic
+from botsys.decisions.ranges import parts_of, range_menu
 from botsys.support.errors import BotsysError
 
 Chosen = tuple[int, ...]
 
-WIDEST_RANGE = 16
-"""A range of more integers than this is narrowed down in several picks."""
 LARGEST_INTEGER = 10**18
-INTEGER_COLUMNS = ("share", "share²", "size", "size²", "lowest", "highest")
 
 
 class Described(Protocol):
@@ -135,7 +130,7 @@ class Integer(Decision):
 
     def menu(self, chosen: Chosen) -> Menu | None:
         first, last = self._narrowed(chosen)
-        return None if chosen and first == last else _range_menu(self.low, self.high, first, last)
+        return None if chosen and first == last else range_menu(self.low, self.high, first, last)
 
     def action(self, chosen: Chosen) -> int:
         return self._narrowed(chosen)[0]
@@ -146,13 +141,13 @@ class Integer(Decision):
             raise self._refuse(f"takes {self.low} to {self.high}, not {action}")
         chosen: Chosen = ()
         while self.menu(chosen):
-            chosen += (sum(last < action for _, last in _parts(*self._narrowed(chosen))),)
+            chosen += (sum(last < action for _, last in parts_of(*self._narrowed(chosen))),)
         return chosen
 
     def _narrowed(self, chosen: Chosen) -> tuple[int, int]:
         span = self.low, self.high
         for choice in chosen:
-            span = _parts(*span)[choice]
+            span = parts_of(*span)[choice]
         return span
 
 
@@ -303,23 +298,3 @@ def _labels(candidates: Iterable[Described], reserved: str) -> tuple[str, ...]:
 
 def _padded(start: tuple[float, ...], like: Sequence[Sequence[float]]) -> tuple[float, ...]:
     return start + (0,) * (len(like[0]) - len(start)) if like else start
-
-
-def _parts(first: int, last: int) -> list[tuple[int, int]]:
-    count = last - first + 1
-    parts = min(count, WIDEST_RANGE)
-    edges = [first + count * part // parts for part in range(parts + 1)]
-    return [(start, end - 1) for start, end in pairwise(edges)]
-
-
-@lru_cache(maxsize=1024)
-def _range_menu(low: int, high: int, first: int, last: int) -> Menu:
-    """Each part of first..last, described by its middle. The squares let a best value be inside."""
-    options, rows = [], []
-    for start, end in _parts(first, last):
-        share = (start + end - 2 * low) / (2 * (high - low) or 1)
-        size = math.asinh((start + end) / 2)
-        options.append(f"{start}" if start == end else f"{start} to {end}")
-        row = share, share**2, size, size**2, start == low, end == high
-        rows.append(tuple(round(float(value), 6) for value in row))
-    return Menu(tuple(options), tuple(rows))

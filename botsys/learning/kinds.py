@@ -1,6 +1,7 @@
 """A thin base trainer for each kind of decision. Each only says how an option is described."""
 
-from botsys.decisions.kinds import INTEGER_COLUMNS, Assignment, CandidateChoice, Subset
+from botsys.decisions.kinds import Assignment, CandidateChoice, Subset
+from botsys.decisions.ranges import INTEGER_COLUMNS
 from botsys.engine.game import Game
 from botsys.learning.trainer import Trainer
 

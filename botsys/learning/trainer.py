@@ -1,6 +1,7 @@
 """A trainer owns one kind of decision: when it applies, its features, its log and its model."""
 
 import re
+from itertools import combinations_with_replacement
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,8 @@ class Trainer:
     regions: tuple[str, ...] = ("all",)
     terms: tuple[str, ...] = ()
     """The names of what `expand` returns. Left empty: a bias, then the game's features."""
+    pairwise = False
+    """Add the product of every two features to those terms, and the square of each."""
     columns: tuple[str, ...]
     """The names of an option's features."""
 
@@ -40,7 +43,9 @@ class Trainer:
         self.game_slug = game.slug
         self.features = game.features
         self.full_version = f"{game.version}.{self.feature_version}"
-        self.layout = Layout(self.regions, self.terms or ("bias", *self.features), self.columns)
+        pairs = combinations_with_replacement(self.features if self.pairwise else (), 2)
+        terms = self.terms or ("bias", *self.features, *(f"{a} × {b}" for a, b in pairs))
+        self.layout = Layout(self.regions, terms, self.columns)
 
     def applies_to(self, topic: Topic) -> bool:
         return (
@@ -54,17 +59,23 @@ class Trainer:
         """Each state vector's region, and its terms."""
         terms = np.ones((len(state), state.shape[1] + 1))
         terms[:, 1:] = state
+        if self.pairwise:
+            products = (state[:, [first]] * state[:, first:] for first in range(state.shape[1]))
+            terms = np.hstack([terms, *products])
         return np.zeros(len(state), np.int64), terms
 
     def scores(self, model: Model, picks: Picks) -> Floats:
         candidates = picks.candidate_rows(self.layout.columns)
-        if candidates.shape[2] != len(self.layout.columns):  # The kernels check no bounds.
-            raise BotsysError(
-                f"the candidates of {picks.topic.name!r} do not have the features that "
-                f"{self.name} names: they make {candidates.shape[2]} columns, and it has "
-                f"{len(self.layout.columns)} ({', '.join(self.layout.columns)})"
-            )
+        self.check_columns(picks.topic, candidates.shape[2])  # The kernels check no bounds.
         return model.scores(*self.expand(picks.state), candidates)
+
+    def check_columns(self, topic: Topic, count: int) -> None:
+        if count != len(self.layout.columns):
+            raise BotsysError(
+                f"the candidates of {topic.name!r} do not have the features that {self.name} "
+                f"names: they make {count} columns, and it has {len(self.layout.columns)} "
+                f"({', '.join(self.layout.columns)})"
+            )
 
     def model(self, weights: Floats, *, greedy: bool = False) -> Model:
         """A model with these weights, rounded so that its file is small and holds them exactly."""
