@@ -2,57 +2,21 @@
 
 import inspect
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Self
-
-from pydantic import BaseModel, ConfigDict, Field, RootModel, model_validator
+from typing import Any
 
 from botsys.bots.catalog import trainers_of
+from botsys.bots.definitions import Definition, plain_name, read_definitions
 from botsys.bots.trained import TrainedBot
 from botsys.engine.bot import Bot, RandomBot
 from botsys.engine.game import Game
 from botsys.models.registry import ModelRegistry, ModelSet
 from botsys.support.errors import BotsysError, NotFoundError
-from botsys.support.files import read_document
 
-Name = Annotated[str, Field(pattern=r"^~?\w[\w-]{0,39}$")]
+__all__ = ["Roster", "plain_name"]
 
-
-class Definition(BaseModel):
-    """One `[game.name]` table of a bots file."""
-
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
-
-    about: str = ""
-    strategy: str | None = None
-    setting: float | None = None
-    models: Name | None = None
-    lean: dict[str, float] = {}
-    temperature: float = Field(1.0, ge=0)
-    loadout: dict[str, Any] = {}
-
-    @model_validator(mode="after")
-    def _check_one_way_to_play(self) -> Self:
-        if (self.strategy is None) == (self.models is None):
-            raise ValueError("give either `models` or `strategy`")
-        unused = {"setting"} if self.models else {"lean", "temperature"}
-        for key in sorted(unused & self.model_fields_set):
-            raise ValueError(
-                f"`{key}` does not go with `{'models' if self.models else 'strategy'}`"
-            )
-        return self
-
-
-class _BotsFile(RootModel[dict[str, dict[Name, Definition]]]):
-    @model_validator(mode="before")
-    @classmethod
-    def _drop_format(cls, document: dict[str, Any]) -> dict[str, Any]:
-        return {game: bots for game, bots in document.items() if game != "format"}
-
-
-def plain_name(name: str) -> str:
-    return name.strip().removeprefix("~").lower()
+_EVERY_GAMES_BOTS = Path(__file__).with_name("bots.toml")
 
 
 class Roster:
@@ -68,12 +32,14 @@ class Roster:
         self.sets: dict[str, ModelSet] = {}
         """The sets in use. Put one here beforehand to use it in place of the published one."""
         self._bots: dict[str, Bot] = {}
-        for path in filter(
-            None, (Path(__file__).with_name("bots.toml"), game.bots_file, bots_file)
-        ):
-            games = read_document(path, _BotsFile).root
-            for name, definition in (games.get("*", {}) | games.get(game.name, {})).items():
-                self.definitions[plain_name(name)] = definition
+        self._strategies = {"random": RandomBot, **game.strategies}
+        for path in filter(None, (_EVERY_GAMES_BOTS, game.bots_file, bots_file)):
+            for name, definition in read_definitions(path, game.name).items():
+                self.definitions[name] = definition
+                try:
+                    self._check(name)
+                except BotsysError as error:
+                    raise BotsysError(f"{path}: {error}") from error
 
     def names(self) -> list[str]:
         """The bots that can play, without their `~`. One whose models are absent cannot."""
@@ -114,6 +80,19 @@ class Roster:
         bot = TrainedBot(self.trainers, models, definition.lean, definition.temperature)
         return _equipped(bot, definition.loadout)
 
+    def _check(self, name: str) -> None:
+        """Refuse a misspelt definition now, since later it would be ignored or fail in play."""
+        definition, game = self.definitions[name], self.game
+        if definition.models is None:
+            _require(name, "strategy", definition.strategy, self._strategies)
+            if definition.setting is not None:
+                self._rule_based(name, definition.setting)
+        elif not self.registry.folder(game.slug, definition.models).exists():
+            sets = {"bot", *game.pools, *(trainer.model_set for trainer in self.trainers)} - {"*"}
+            _require(name, "set of models", definition.models, sorted(sets))
+        for option in definition.lean if game.options else ():
+            _require(name, "lean option", option, game.options)
+
     def _models(self, name: str, snapshot: str | None) -> ModelSet:
         if snapshot is not None:
             return self.registry.load(self.game.slug, name, snapshot)
@@ -123,16 +102,15 @@ class Roster:
 
     def _rule_based(self, name: str, setting: float | None) -> Bot:
         definition = self.definitions[name]
-        strategies = {"random": RandomBot, **self.game.strategies}
-        strategy = strategies.get(str(definition.strategy))
-        if strategy is None:
-            known = ", ".join(strategies)
-            raise BotsysError(
-                f"~{name} has the unknown strategy {definition.strategy!r}; use {known}"
-            )
+        strategy = self._strategies[str(definition.strategy)]
         if setting is not None and not inspect.signature(strategy).parameters:
             raise NotFoundError(f"~{name} takes no setting")
         return _equipped(strategy() if setting is None else strategy(setting), definition.loadout)
+
+
+def _require(name: str, what: str, given: str | None, known: Collection[str]) -> None:
+    if given not in known:
+        raise BotsysError(f"~{name} has the unknown {what} {given!r}; use {', '.join(known)}")
 
 
 def _equipped(bot: Bot, loadout: Mapping[str, Any]) -> Bot:

@@ -39,7 +39,8 @@ def read_document(path: Path, schema: type[Schema], newest_format: int = 1) -> S
     """Read a TOML file, or else a JSON one, into `schema`. Any fault names the file."""
     try:
         text = path.read_text(encoding="utf-8-sig")
-        document: Any = tomllib.loads(text) if path.suffix == ".toml" else orjson.loads(text)
+        is_toml = path.suffix.lower() == ".toml"
+        document: Any = tomllib.loads(text) if is_toml else orjson.loads(text)
         check_format(document, newest_format)
         return schema.model_validate(document)
     except OSError as error:

@@ -1,0 +1,72 @@
+"""Bots files: TOML with a `[game.name]` table for each named bot."""
+
+import difflib
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, RootModel, model_validator
+
+from botsys.support.errors import BotsysError
+from botsys.support.files import read_document
+
+EVERY_GAME = "*"
+
+
+def plain_name(name: str) -> str:
+    return name.strip().removeprefix("~").lower()
+
+
+Name = Annotated[str, Field(pattern=r"^~?\w[\w-]{0,39}$"), AfterValidator(plain_name)]
+
+
+class Definition(BaseModel):
+    """One `[game.name]` table of a bots file."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, strict=True)
+
+    about: str = ""
+    strategy: str | None = None
+    setting: float | None = None
+    models: Name | None = None
+    lean: dict[str, float] = {}
+    temperature: float = Field(1.0, ge=0)
+    loadout: dict[str, Any] = {}
+
+    @model_validator(mode="after")
+    def _check_one_way_to_play(self) -> Self:
+        if (self.strategy is None) == (self.models is None):
+            raise ValueError("give either `models` or `strategy`")
+        unused = {"setting"} if self.models else {"lean", "temperature"}
+        for key in sorted(unused & self.model_fields_set):
+            raise ValueError(
+                f"`{key}` does not go with `{'models' if self.models else 'strategy'}`"
+            )
+        return self
+
+
+class _BotsFile(RootModel[dict[str, dict[Name, Definition]]]):
+    @model_validator(mode="before")
+    @classmethod
+    def _check_tables(cls, document: dict[str, Any]) -> dict[str, Any]:
+        games = {game: bots for game, bots in document.items() if game != "format"}
+        for game, bots in games.items():
+            if not isinstance(bots, dict) or not all(isinstance(b, dict) for b in bots.values()):
+                raise ValueError(f"{game}: each bot needs a table of its own, headed [GAME.NAME]")
+            if len({*map(plain_name, bots)}) < len(bots):
+                raise ValueError(f"{game}: two names differ only in letter case or a ~")
+        return games
+
+
+def read_definitions(path: Path, game: str) -> dict[str, Definition]:
+    """The file's bots for this game, by plain name."""
+    if path.suffix.lower() != ".toml":
+        raise BotsysError(f"{path}: the name of a bots file must end in .toml")
+    games = read_document(path, _BotsFile).root
+    installed = entry_points(group="botsys.games").names
+    for other in games.keys() - {game}:
+        # An unknown game may be one in a file of its own, so only a near miss is surely wrong.
+        misspelt = difflib.get_close_matches(other.lower(), [game.lower()], cutoff=0.75)
+        if misspelt and other.partition(":")[0] not in installed:
+            raise BotsysError(f"{path}: unknown game {other!r}; did you mean {game!r}?")
+    return games.get(EVERY_GAME, {}) | games.get(game, {})

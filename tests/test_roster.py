@@ -1,0 +1,155 @@
+"""Named bots, and the TOML files that define them."""
+
+import numpy as np
+import pytest
+
+from botsys.bots.catalog import trainers_of
+from botsys.bots.roster import Roster
+from botsys.evaluation.heatmaps import heatmaps
+from botsys.models.registry import ModelRegistry
+from botsys.support.errors import BotsysError, NotFoundError
+
+MINE = """\
+format = 1
+
+[bank.Timid]
+about = "Banks at 80, café style"
+strategy = "threshold"
+setting = 80
+
+[bank."~gambler"]
+models = "~Bot"
+lean = { bank = -2 }
+temperature = 2
+
+[pig.other]
+strategy = "threshold"
+
+[a-game-in-a-file.other]
+strategy = "its own"
+"""
+
+
+@pytest.fixture
+def registry(bank, tmp_path):
+    """Generation 1, which is published, banks with chance ½ everywhere. Generation 2 does not."""
+    registry = ModelRegistry(tmp_path / "models")
+    for generation in 1, 2:
+        trainers = trainers_of(bank, "bot")
+        models = {t.name: t.model(np.full(t.layout.shape, generation - 1.0)) for t in trainers}
+        registry.save("bank", "bot", models, generation)
+    registry.publish("bank", "bot", registry.versions("bank", "bot")[0])
+    return registry
+
+
+@pytest.fixture
+def roster_of(bank, registry, tmp_path):
+    def read(content, name="bots.toml"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return Roster(bank, registry, tmp_path / name)
+
+    return read
+
+
+def chances(roster, name):
+    return np.array(heatmaps(roster.game, roster.get(name), roster.game.setup())[0].chances)
+
+
+def test_only_bots_that_can_play_are_listed(bank, registry, tmp_path):
+    rule_based = {"random", "threshold", "expected-value", "leader", "perfect"}
+    assert set(Roster(bank, ModelRegistry(tmp_path / "none")).names()) == rule_based
+    trained = set(Roster(bank, registry).names()) - rule_based
+    assert trained == {"bot", "cautious", "bold", "rookie"}
+
+
+def test_names_ignore_case_and_the_tilde(bank, registry):
+    roster = Roster(bank, registry)
+    assert roster.get("~BOLD") is roster.get("bold")
+
+
+def test_a_snapshot_goes_by_generation_or_version(bank, registry):
+    roster, (first, second) = Roster(bank, registry), registry.versions("bank", "bot")
+    specs = "bot", "bot@2", f"bold@{second}"
+    assert [roster.get(spec).models.version for spec in specs] == [first, second, second]
+
+
+def test_temperaments_lean_their_own_ways(bank, registry):
+    roster = Roster(bank, registry)
+    assert chances(roster, "bold").mean() < 0.5 < chances(roster, "cautious").mean()
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ("nobody", "unknown bot 'nobody'; bank has ~bot"),
+        ("../models", "unknown bot"),
+        ("bot:3", "takes no setting"),
+        ("perfect:3", "takes no setting"),
+        ("random@3", "takes no snapshot"),
+        ("bot@9", "no snapshot '9'"),
+        ("bot@../bot", "no snapshot"),
+        ("threshold:lots", "must be a number"),
+        ("threshold:nan", "must be a number"),
+        ("shark", "no 'shark' models"),
+    ],
+)
+def test_a_bad_name_is_refused_with_the_reason(bank, registry, spec, message):
+    with pytest.raises(NotFoundError, match=message):
+        Roster(bank, registry).get(spec)
+
+
+@pytest.mark.parametrize(
+    "content", [MINE, "\ufeff" + MINE, MINE.replace("\n", "\r\n"), f"\n\n{MINE.rstrip()}"]
+)
+def test_a_users_file_adds_bots(roster_of, content):
+    roster = roster_of(content, "MINE.TOML")
+    assert roster.names()[-2:] == ["timid", "gambler"]
+    assert roster.definitions["timid"].about == "Banks at 80, café style"
+    assert np.array_equal(chances(roster, "timid"), chances(roster, "threshold:80"))
+    assert chances(roster, "gambler") == pytest.approx(1 / (1 + np.e), abs=0.001)
+
+
+def test_a_users_bot_replaces_one_of_the_same_name(roster_of):
+    roster = roster_of('["*".threshold]\nstrategy = "random"')
+    assert (chances(roster, "threshold") == 0.3).all()
+
+
+def test_any_set_in_the_models_folder_can_be_named(roster_of, registry):
+    registry.folder("bank", "bot").rename(registry.folder("bank", "champion"))
+    assert "old" in roster_of('[bank.old]\nmodels = "champion"').names()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('[bnak.x]\nstrategy = "random"', "unknown game 'bnak'; did you mean 'bank'"),
+        ('[BANK.x]\nstrategy = "random"', "unknown game 'BANK'"),
+        ('[x]\nstrategy = "random"', r"headed \[GAME.NAME\]"),
+        ('strategy = "random"', r"headed \[GAME.NAME\]"),
+        ('[bank.x]\nstrategy = "treshold"', "unknown strategy 'treshold'; use random, threshold"),
+        ('[bank.x]\nmodels = "bots"', "unknown set of models 'bots'; use bot, "),
+        ('[bank.x]\nmodels = "../bot"', "bank.x.models"),
+        ('[bank.x]\nmodels = "bot"\nlean = { bnak = 1 }', "lean option 'bnak'; use roll, bank"),
+        ('[bank.x]\nmodels = "bot"\nlean = { bank = inf }', "bank.x.lean.bank"),
+        ('[bank.x]\nmodels = "bot"\ntemprature = 2', "bank.x.temprature"),
+        ('[bank.x]\nmodels = "bot"\ntemperature = -1', "bank.x.temperature"),
+        ('[bank.x]\nmodels = "bot"\ntemperature = true', "bank.x.temperature"),
+        ('[bank.x]\nmodels = "bot"\nsetting = 1', "`setting` does not go with `models`"),
+        ('[bank.x]\nstrategy = "random"\nsetting = 30', "a chance from 0 to 1"),
+        ('[bank.x]\nstrategy = "perfect"\nsetting = 1', "takes no setting"),
+        ('[bank.x]\nabout = "?"', "either `models` or `strategy`"),
+        ('[bank."a:b"]\nstrategy = "random"', "a:b"),
+        ('[bank.x]\nmodels = "bot"\n[bank.X]\nmodels = "bot"', "differ only in letter case"),
+        ("[bank.x]\nstrategy = random", "line 2"),
+        ("format = 2", "newer than this botsys reads"),
+        (MINE.encode("utf-16"), "save it as UTF-8"),
+    ],
+)
+def test_a_faulty_file_is_refused_by_name_as_it_is_read(roster_of, content, message):
+    with pytest.raises(BotsysError, match=rf"bots\.toml: .*{message}"):
+        roster_of(content)
+
+
+def test_a_bots_file_must_be_called_toml(roster_of):
+    with pytest.raises(BotsysError, match=r"must end in \.toml"):
+        roster_of(MINE, "bots.toml.txt")
