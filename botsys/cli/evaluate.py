@@ -37,8 +37,11 @@ def run(args: Namespace) -> None:
     from botsys.cli.lineup import label, named_bots, other_seats
     from botsys.cli.output import messages, progress_bar
     from botsys.evaluation.match import play_match
+    from botsys.support.errors import BotsysError
     from botsys.support.workers import open_workers
 
+    if args.analyze and args.analyze.is_dir():
+        raise BotsysError(f"{args.analyze} is a folder; --analyze takes the name of a file")
     roster = options.roster_from(args)
     game, seed = roster.game, args.seed or 0
     setup = options.setup_from(args, game)
@@ -115,7 +118,7 @@ def _summary(
 
 def _print_table(game: Game, setup: Setup, summary: Mapping[str, Any]) -> None:
     from botsys.cli.output import print_table, share
-    from botsys.evaluation.wording import setup_in_words
+    from botsys.evaluation.wording import counted, setup_in_words
 
     rows = [
         (
@@ -129,4 +132,6 @@ def _print_table(game: Game, setup: Setup, summary: Mapping[str, Any]) -> None:
         for place in summary["lineup"]
     ]
     headers = "bot", "win share (95% interval)", "tied", "lost", "median score", "mean"
-    print_table(f"{setup_in_words(game, setup)}: {summary['games']:,} games", headers, rows)
+    print_table(
+        f"{setup_in_words(game, setup)}: {counted(summary['games'], 'game')}", headers, rows
+    )

@@ -38,7 +38,7 @@ class Person(Bot):
         question, words = _question(topic, options)
         while True:
             choice = understand(input(f"    {question} > "), {_QUIT: _QUIT} | words)
-            if choice in options:
+            if choice is not None and choice in options:
                 return choice
             if choice == _QUIT:
                 raise EOFError

@@ -93,6 +93,7 @@ def _print_tables(title: str, summary: Mapping[str, Any]) -> None:
     import math
 
     from botsys.cli.output import print_table, share
+    from botsys.evaluation.wording import counted
 
     rows = [
         (
@@ -103,9 +104,9 @@ def _print_tables(title: str, summary: Mapping[str, Any]) -> None:
         )
         for standing in summary["standings"]
     ]
-    tables = f"{summary['tables']} table{'s' * (summary['tables'] > 1)}"
+    tables, games = counted(summary["tables"], "table"), counted(summary["games"], "game")
     headers = "bot", "win share (95% interval)", "rating", "games"
-    print_table(f"{title}: {tables} of {summary['games']:,} games", headers, rows)
+    print_table(f"{title}: {tables} of {games}", headers, rows)
     if "cross_play" in summary:
         names, matrix = summary["cross_play"]["bots"], summary["cross_play"]["win_rates"]
         cells = [

@@ -60,12 +60,14 @@ def play_match(
     workers: Workers = in_process,
     progress: Callable[[int], None] = lambda games: None,
 ) -> Outcome:
-    """Play with rotating seats. Matches with one seed share their dice; training never sees them."""
+    """Play with rotating seats. Matches with one seed share dice that training never sees."""
     size = game.batch_size
     jobs = ((game, setup, lineup, seed, at, min(at + size, games)) for at in range(0, games, size))
     totals, kept = np.zeros((4, len(lineup))), list[Floats]()
     for shares, scores in workers(_play_batch, jobs):
-        totals += np.sum([shares, (shares > 0) & (shares < 1), shares == 0, scores], axis=1)
+        best = shares == shares.max(axis=1, keepdims=True)
+        tied = best & (best.sum(axis=1, keepdims=True) > 1)
+        totals += np.sum([shares, tied, ~best, scores], axis=1)
         if len(kept) * size < SCORES_KEPT:
             kept.append(scores)
         progress(len(scores))

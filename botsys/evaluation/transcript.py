@@ -21,5 +21,5 @@ def tell(batch: Batch, names: Sequence[str], say: Callable[[str], None]) -> None
     width = max(map(len, names))
     for seat in np.argsort(-scores, kind="stable"):
         say(f"  {names[seat]:<{width}} {scores[seat]:>7,.15g}")
-    winners = [name for name, share in zip(names, shares, strict=True) if share > 0]
+    winners = [name for name, share in zip(names, shares, strict=True) if share == shares.max()]
     say(f"{winners[0]} won." if len(winners) == 1 else f"A tie between {' and '.join(winners)}.")

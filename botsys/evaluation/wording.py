@@ -6,12 +6,16 @@ from collections.abc import Sequence
 from botsys.engine.game import Game, Setup
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def setup_in_words(game: Game, setup: Setup) -> str:
     """The game and its table, with any house rule that is not the usual one."""
     usual = game.setup().rules
-    parts = [game.name, f"{setup.players} players"]
+    parts = [game.name, counted(setup.players, "player")]
     if setup.rounds:
-        parts.append(f"{setup.rounds} round{'s' * (setup.rounds > 1)}")
+        parts.append(counted(setup.rounds, "round"))
     parts += [f"{rule}={value}" for rule, value in setup.rules.items() if value != usual[rule]]
     return ", ".join(parts)
 

@@ -18,6 +18,7 @@ from botsys.support.arrays import Floats
 
 MOST_WEIGHTS = 48
 """Rows, and columns, of a model that are drawn."""
+_BINS = 40
 _COLORS = qualitative.D3
 
 
@@ -71,24 +72,23 @@ def policies(rows: Mapping[str, Mapping[int, Heatmap]]) -> Figure:
         figure.update_yaxes(title=f"<b>{_text(name[-30:])}</b><br>{y}", row=row, col=1)
     figure.update_xaxes(title=x, row=len(rows))
     bar = {"title": option, "tickformat": ".0%", "thickness": 12}
-    figure.update_layout(coloraxis={"cmin": 0, "cmax": 1, "colorscale": "Blues", "colorbar": bar})
+    figure.update_layout(coloraxis={"cmin": 0, "cmax": 1, "colorscale": "YlGnBu", "colorbar": bar})
     return _styled(figure, 90 + 220 * len(rows))
 
 
 def scores(names: Sequence[str], final_scores: Floats) -> Figure:
     """Histograms over shared bins. The last bin takes the rare huge scores too."""
     low, high = final_scores.min(), np.quantile(final_scores, 0.98, method="higher")
-    width = max(np.ceil((high - low) / 40), 1) if (final_scores % 1 == 0).all() else 0
-    width = width or (high - low) / 40 or 1
-    edges = low + width * np.arange((high - low) // width + 2)
-    figure = Figure()
+    width = (high - low) / _BINS or 1
+    if (final_scores % 1 == 0).all():  # Bins must then hold equally many whole numbers.
+        low, width = low - 0.5, np.ceil(width)
+    # An empty bin at each end closes the outline.
+    edges = low + width * np.arange(-1, (high - low) // width + 3)
+    middles, figure = edges[:-1] + width / 2, Figure()
     for place, name in enumerate(names):
         counts, _ = np.histogram(final_scores[:, place].clip(max=high), edges)
-        shares = np.r_[0, counts, 0] / len(final_scores)
-        starts = np.r_[low - width, edges]
-        figure.add_scatter(
-            x=starts, y=shares, mode="lines", line_shape="hvh", **_place(place, name)
-        )
+        shares, style = counts / len(final_scores), _place(place, name)
+        figure.add_scatter(x=middles, y=shares, mode="lines", line_shape="hvh", **style)
     figure.update_traces(fill="tozeroy", selector=0)
     figure.update_xaxes(title="final score").update_yaxes(title="games", tickformat=".0%")
     return _styled(figure, 380)
@@ -140,7 +140,9 @@ def coefficients(model: Model) -> Figure:
 
 
 def _largest(weights: Floats, axis: int) -> list[int]:
-    return sorted(np.argsort(-np.abs(weights).max(axis=axis), kind="stable")[:MOST_WEIGHTS])
+    sizes = np.abs(weights).max(axis=axis)
+    count = np.clip(np.count_nonzero(sizes), 1, MOST_WEIGHTS)
+    return sorted(np.argsort(-sizes, kind="stable")[:count])
 
 
 def _place(place: int, name: str) -> dict[str, Any]:

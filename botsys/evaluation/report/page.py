@@ -111,10 +111,12 @@ def _training(study: Study) -> Iterator[str]:
 
 def _coefficients(study: Study) -> Iterator[str]:
     for model in study.linear_models():
+        columns = model.layout.columns
+        option = f"“{columns[0]}”" if len(columns) == 1 else "an option"
         yield f"<h3>{escape(model.trainer)}</h3>"
         yield _note(
-            f"{model.weights.size:,} weights, of which at most the largest {charts.MOST_WEIGHTS} "
-            "rows and columns are shown. Blue raises an option's score and red lowers it."
+            f"{model.weights.size:,} weights. Blue counts for {option} and red against. Rows and "
+            f"columns of zeros are left out, and so are all but the {charts.MOST_WEIGHTS} largest."
         )
         yield _figure(charts.coefficients(model))
 
