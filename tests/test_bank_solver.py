@@ -1,3 +1,4 @@
+import json
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -187,7 +188,13 @@ def test_best_response_to_the_threshold_bot():
 
 
 def test_best_response_to_perfect_play():
-    assert BANK.best_response(Perfect(), BANK.setup(2)) == pytest.approx(0.5, abs=5e-4)
+    assert BANK.best_response(Perfect(), BANK.setup(2, 3)) == pytest.approx(0.5, abs=5e-4)
+
+
+def test_perfect_play_concedes_nothing_from_any_lead():
+    asked = partial(habits, BANK, Perfect(), BANK.setup(2, 2))
+    *_, first = stages(USUAL, solution.wins_after(USUAL, 2), asked)
+    assert first.opening() == pytest.approx(solution.solved(USUAL, 2).wins, abs=1e-4)
 
 
 class BestResponse(Bot):
@@ -239,3 +246,12 @@ def test_a_bot_with_a_memory_is_refused_by_the_column_it_reads(column):
 def test_other_tables_are_refused(setup):
     with pytest.raises(BotsysError, match="two players with sealed calls"):
         BANK.best_response(Threshold(), setup)
+
+
+def test_the_command_is_heads_up_and_takes_the_rules(botsys):
+    asked = ("--bot", "~Threshold:90", "--num-rounds", 1, "--rule", "safe_rolls=2")
+    answer = json.loads(botsys("exploitability", *asked, "--json").stdout)
+    expected = BANK.best_response(Threshold(90), BANK.setup(2, 1, {"safe_rolls": 2}))
+    assert answer["best_response_win_rate"] == pytest.approx(expected, abs=1e-6)
+    assert f"wins {expected:.2%}" in botsys("exploitability", *asked).stdout
+    assert "two players" in botsys("exploitability", *asked, "--num-players", 4, status=1).stderr

@@ -1,5 +1,6 @@
 """Pig as the framework sees it."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from types import MappingProxyType
 
@@ -8,7 +9,7 @@ import numpy as np
 from botsys.decisions.picks import Picks, Topic
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game, Setup, Sparring
-from botsys.games.pig import baselines, rules
+from botsys.games.pig import baselines, narration, request, rules
 from botsys.games.pig.rules import GOAL, HOLD, THROWS, TURN, TURN_TOTAL
 from botsys.games.pig.solver import solve
 from botsys.support.arrays import Bools, Floats, Ints, Keys, States
@@ -21,6 +22,8 @@ class Pig(Game):
     name = "pig"
     features = rules.FEATURES
     topics = (Topic("hold", "yes-no"),)
+    options = OPTIONS
+    state_schema = request.SCHEMA
     batch_size = 4096
     strategies = MappingProxyType({"threshold": baselines.Threshold, "perfect": baselines.Perfect})
     bots_file = Path(__file__).with_name("bots.toml")
@@ -63,12 +66,16 @@ class Pig(Game):
         states[:, :2] = rng.integers(GOAL - 2, size=(len(states), 2))
         states[:, TURN_TOTAL] = rng.integers(2, np.minimum(GOAL - states[:, 0], GOAL // 2))
 
+    def narrate(
+        self, states: States, choices: Ints, luck: Keys, names: Sequence[str]
+    ) -> Iterable[str]:
+        return narration.narrate(states, choices, luck, names)
+
     def best_response(self, bot: Bot, setup: Setup) -> float:
         """With each seat taken as often as the other."""
         score, _, total = grid = np.indices((GOAL, GOAL, GOAL))
         asked = (total > 0) & (score + total < GOAL)
-        states = np.zeros((asked.sum(), THROWS + 1), np.int64)
-        states[:, [0, 1, TURN_TOTAL]] = grid[:, asked].T
+        states = request.states_at(grid[:, asked].T)
         rows, habit = np.arange(len(states)), np.zeros(asked.shape)
         habit[asked] = bot.probabilities(self.picks(states, 0, rows, np.zeros_like(rows)))[:, HOLD]
         wins, _ = solve(habit)

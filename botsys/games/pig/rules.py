@@ -19,6 +19,11 @@ FEATURES = ("score", "rival's score", "turn total")
 
 
 @kernel
+def die(luck: np.uint64) -> int:
+    return int(luck % np.uint64(SIDES)) + 1
+
+
+@kernel
 def total_after(turn_total: int, face: int) -> int:
     """The turn total after a throw, or 0 if the throw ends the turn."""
     return 0 if face == 1 else turn_total + face
@@ -39,7 +44,7 @@ def step(states: Ints, choices: Ints, luck: Keys) -> None:
             continue
         seat, total = states[game, TURN] & 1, states[game, TURN_TOTAL]
         holds = (total > 0) & (choices[game, seat] == HOLD)
-        thrown = total_after(total, int(luck[game] % np.uint64(SIDES)) + 1)
+        thrown = total_after(total, die(luck[game]))
         total = total if holds else thrown
         holds |= states[game, seat] + total >= GOAL
         goes_on = (total > 0) & (not holds)

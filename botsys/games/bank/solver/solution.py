@@ -12,24 +12,25 @@ from rich.console import Console
 from rich.progress import track
 
 from botsys.games.bank.house_rules import MAX_ROUNDS, HouseRules
+from botsys.games.bank.solver.grid import POTS, throws
 from botsys.games.bank.solver.induction import FINAL, stages
-from botsys.games.bank.solver.sweeps import CHANCE
+from botsys.games.bank.solver.sweeps import CHANCE, VALUE
 from botsys.support.arrays import Floats
 from botsys.support.compiled import cache_dir
 from botsys.support.errors import BotsysError
 from botsys.support.files import write_atomically
 
-VERSION = 1
+VERSION = 2
 """Raise it when the rules, the grid or the sweeps change their results."""
-CERTAIN = 255
-"""Chances are kept in a byte each, which fits the longest game in under 100 MB."""
+CERTAIN = 2**16 - 1
+"""Chances are kept in two bytes. One is too coarse for the rare bluffs of a player far ahead."""
 _MOST_KEPT, _MOST_FILES = MAX_ROUNDS, 5 * MAX_ROUNDS
 
 
 class Round(NamedTuple):
     wins: Floats
     """The win chance by lead at the round's start."""
-    banks: NDArray[np.uint8]
+    banks: NDArray[np.uint16]
     """(2, pots, margins): the chance of banking before a risky roll, in alone and then together."""
 
 
@@ -61,10 +62,18 @@ def wins_after(rules: HouseRules, rounds_left: int) -> Floats:
 
 
 def _solve(rules: HouseRules, ended: Floats) -> Round:
-    for safe_left, stage in enumerate(stages(rules, ended)):
-        if not safe_left:
-            banks = np.stack([stage.alone[CHANCE], stage.together[CHANCE]])
-    return Round(stage.opening(), np.rint(banks.clip(0, 1) * CERTAIN).astype(np.uint8))
+    risky = next(stages(rules, ended))
+    banks = np.stack([risky.alone[CHANCE], risky.together[CHANCE]]).clip(0, 1)
+    # Perfect players sit through the safe rolls, so only the pot that those leave matters.
+    wins = _pot_chances(rules) @ risky.together[VALUE] if rules.safe_rolls else risky.opening()
+    return Round(wins, np.rint(banks * CERTAIN).astype(np.uint16))
+
+
+def _pot_chances(rules: HouseRules) -> Floats:
+    """The chance of each of the grid's pots after the last safe roll."""
+    throw, pots = throws(True, rules.seven_bonus), np.arange(len(POTS))
+    moves = throw.chances @ np.maximum(1 - abs(throw.pots[:, :, None] - pots), 0)
+    return np.asarray(np.linalg.matrix_power(moves, rules.safe_rolls)[0])
 
 
 def _keep(rules: HouseRules, rounds_left: int, found: Round) -> None:

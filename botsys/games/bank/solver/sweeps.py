@@ -19,7 +19,7 @@ _SETTLED, _MOST_PASSES = 1e-7, 50
 
 @kernel
 def _mix(first: float, second: float, share: float) -> float:
-    return first + share * (float(second) - float(first))  # Bytes would wrap round.
+    return first + share * (float(second) - float(first))  # Unsigned ones would wrap round.
 
 
 @kernel
