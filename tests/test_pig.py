@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 
@@ -85,3 +87,29 @@ def test_the_best_response_wins_as_often_in_play():
 
     _, played = finish([BestResponse(), RandomBot()], 40_000)
     assert PIG.best_response(RandomBot(), PIG.setup()) == pytest.approx(played, abs=0.005)
+
+
+def test_a_short_run_learns_more_than_hold_at_20(botsys):
+    pig = ("--game", "pig", "--models", "run")
+    botsys("train", *pig, "--generations", 10, "--games", 1500, "--playouts", 16, "--workers", 1)
+    learned = json.loads(botsys("exploitability", *pig, "--json").stdout)["best_response_win_rate"]
+    assert 0.5 < learned < PIG.best_response(Threshold(), PIG.setup())
+
+
+def test_decisions_over_http(serve):
+    http = serve("--game", "pig").http
+
+    def decide(score, rival_score, turn_total):
+        state = {"score": score, "rival_score": rival_score, "turn_total": turn_total}
+        return http.post("/v1/bots/perfect/decide", json={"game": "pig", "state": state})
+
+    assert decide(0, 0, 25).json()["action"] == "hold"
+    assert decide(0, 99, 25).json()["action"] == "roll"
+    for position, cause in (
+        ((90, 0, 10), "already won"),
+        ((0, 100, 5), "rival_score"),
+        ((0, 0, 0), "turn_total"),
+    ):
+        refused = decide(*position)
+        assert refused.status_code == 422
+        assert cause in refused.text
