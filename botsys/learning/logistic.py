@@ -26,6 +26,8 @@ def imitate(trainer: Trainer, steps: StepTable) -> Model:
     """Fit the logged probabilities as soft labels: the average of the policies that played."""
     pairs = Comparisons(trainer, steps)
     taken, other = steps.probabilities[pairs.taken], steps.probabilities[pairs.other]
+    if len(trainer.layout.terms) * len(trainer.layout.columns) > WIDEST_EXACT:
+        return trainer.model(_fit_log_odds(trainer, pairs, taken, other))
     labels = np.divide(taken, taken + other, out=np.full(len(taken), 0.5), where=taken + other > 0)
     return trainer.model(_classify(trainer, pairs, labels, pairs.shares(other + CURIOSITY), 100))
 
@@ -82,6 +84,20 @@ def _classify(
     for region, members, rows, scale in pairs.by_region():
         fitted = regression(rows, labels[members], counts[members], freedom)
         weights[region] = fitted.coef_.reshape(scale.shape) / scale
+    return weights
+
+
+def _fit_log_odds(trainer: Trainer, pairs: Comparisons, taken: Floats, other: Floats) -> Floats:
+    """Least squares on the labels' log-odds, for a model too wide to be fitted exactly.
+
+    Near-certain labels give an iterative logistic solver almost no gradient, so it would stop
+    having forgotten the very moves that the policy was surest of.
+    """
+    log_odds = np.log(taken + 1e-30) - np.log(other + 1e-30)
+    weights = np.zeros(trainer.layout.shape)
+    for region, members, rows, scale in pairs.by_region():
+        ridge = Ridge(0.1, fit_intercept=False, max_iter=150)
+        weights[region] = ridge.fit(rows, log_odds[members]).coef_.reshape(scale.shape) / scale
     return weights
 
 
