@@ -8,6 +8,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from botsys.bots.decider import load_bot
     from botsys.decisions.kinds import (
         Assignment,
         Candidate,
@@ -29,10 +30,12 @@ if TYPE_CHECKING:
         SubsetTrainer,
         YesNoTrainer,
     )
+    from botsys.support.errors import BotsysError
 
 __all__ = [
     "Assignment",
     "AssignmentTrainer",
+    "BotsysError",
     "Candidate",
     "CandidateChoice",
     "CandidateChoiceTrainer",
@@ -49,12 +52,22 @@ __all__ = [
     "Topic",
     "YesNo",
     "YesNoTrainer",
+    "load_bot",
 ]
-_HOMES = ("decisions.picks", "decisions.kinds", "engine.game", "learning.kinds", "games.plain")
+_HOMES = (
+    "support.errors",
+    "decisions.picks",
+    "decisions.kinds",
+    "engine.game",
+    "learning.kinds",
+    "games.plain",
+    "bots.decider",
+)
 
 
 def __getattr__(name: str) -> object:
     for home in _HOMES if name in __all__ else ():
         if found := getattr(importlib.import_module(f"{__name__}.{home}"), name, None):
+            globals()[name] = found  # Rules look these up on every move.
             return found
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

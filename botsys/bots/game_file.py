@@ -65,9 +65,10 @@ def _classes(module: ModuleType) -> list[type]:
 
 
 def _is_guarded(cls: type, name: str, method: object) -> bool:
-    """Whether the framework calls this method. The author's own helpers stay as fast as written."""
+    """Whether the framework enters the author's code by this method."""
     interface = any(name in vars(base) for base in (Game, Trainer, Bot))
-    return interface and isinstance(method, FunctionType)
+    authors = name in vars(cls) or name == "__init__" or issubclass(cls, Game)
+    return interface and authors and isinstance(method, FunctionType)
 
 
 def _reduce(filename: str, source: bytes, instance: object) -> tuple[Any, ...]:

@@ -13,6 +13,7 @@ from botsys.models.model import Layout, Model
 from botsys.steps.log import StepLog
 from botsys.steps.step import LearningStep
 from botsys.support.arrays import Floats, Ints
+from botsys.support.compiled import kernel
 from botsys.support.errors import BotsysError
 
 SIGNIFICANT_DIGITS = 6
@@ -59,10 +60,7 @@ class Trainer:
         """Each state vector's region, and its terms."""
         terms = np.ones((len(state), state.shape[1] + 1))
         terms[:, 1:] = state
-        if self.pairwise:
-            products = (state[:, [first]] * state[:, first:] for first in range(state.shape[1]))
-            terms = np.hstack([terms, *products])
-        return np.zeros(len(state), np.int64), terms
+        return np.zeros(len(state), np.int64), _products(terms) if self.pairwise else terms
 
     def scores(self, model: Model, picks: Picks) -> Floats:
         candidates = picks.candidate_rows(self.layout.columns)
@@ -105,3 +103,17 @@ class Trainer:
         if any(len(row) != len(self.layout.columns) for row in step.decision.candidates or ()):
             raise ValueError(f"each candidate must have {len(self.layout.columns)} numbers")
         return step
+
+
+@kernel
+def _products(terms: Floats) -> Floats:
+    """Each term times itself and each later one. The first is the bias, so the terms lead."""
+    width = terms.shape[1]
+    products = np.empty((len(terms), width * (width + 1) // 2))
+    for row in range(len(terms)):
+        place = 0
+        for first in range(width):
+            for second in range(first, width):
+                products[row, place] = terms[row, first] * terms[row, second]
+                place += 1
+    return products
