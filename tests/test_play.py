@@ -119,3 +119,4 @@ def test_a_game_with_a_board_shows_it_and_takes_only_legal_moves(play):
     assert len(cells) == len(set(cells)) >= 5
     assert "    ...\n" in told
     assert "Final scores" in told
+    assert len(set(re.findall(r"\[(\d)\] x\(2,2\)", told))) == 1  # A square keeps its number.

@@ -1,7 +1,8 @@
 """The person at the keyboard, in the shape of a bot."""
 
 import difflib
-from collections.abc import Callable, Mapping, Sequence
+import sys
+from collections.abc import Callable, Mapping
 from textwrap import indent
 
 import numpy as np
@@ -12,6 +13,7 @@ from botsys.engine.bot import Bot
 from botsys.support.arrays import Floats
 
 _QUIT = "quit"
+_INDENT = "    "
 
 
 class Person(Bot):
@@ -22,41 +24,42 @@ class Person(Bot):
 
     def probabilities(self, picks: Picks) -> Floats:
         options = picks.options_of(0)
-        legal = [
-            option for option, allowed in zip(options, picks.legal[0], strict=False) if allowed
-        ]
-        if picks.topic.dominant in legal:
-            choice = picks.topic.dominant
-        else:
-            choice = legal[0] if len(legal) == 1 else self._ask(picks.topic, legal)
+        # Numbered among all the options, so that a square keeps its number as the board fills.
+        legal = {str(index + 1): options[index] for index in np.flatnonzero(picks.legal[0])}
+        choice = picks.topic.dominant or self._ask(picks.topic, legal)
         chances = np.zeros((1, picks.legal.shape[1]))
         chances[0, options.index(choice)] = 1
         return chances
 
-    def _ask(self, topic: Topic, options: Sequence[str]) -> str:
-        results.print(indent(self.position(), "    "), style="cyan", soft_wrap=True)
-        question, words = _question(topic, options)
+    def _ask(self, topic: Topic, legal: Mapping[str, str]) -> str:
+        if len(legal) == 1:
+            return next(iter(legal.values()))
+        results.print(indent(self.position(), _INDENT), style="cyan", soft_wrap=True)
+        question, words = _question(topic, legal)
         while True:
-            choice = understand(input(f"    {question} > "), {_QUIT: _QUIT} | words)
-            if choice is not None and choice in options:
+            typed = input(indent(f"{question} > ", _INDENT))
+            if not sys.stdin.isatty():  # No terminal has echoed it.
+                print(typed)
+            choice = understand(typed, {_QUIT: _QUIT} | words)
+            if choice is not None and choice in legal.values():
                 return choice
             if choice == _QUIT:
                 raise EOFError
-            print(f"    Sorry, which one? Type {', '.join(options)} or {_QUIT}.")
+            print(f"{_INDENT}Sorry, which one? Type one of the options, or {_QUIT}.")
 
 
-def _question(topic: Topic, options: Sequence[str]) -> tuple[str, dict[str, str]]:
+def _question(topic: Topic, legal: Mapping[str, str]) -> tuple[str, dict[str, str]]:
     """What to ask, and the option that each accepted answer stands for."""
+    options = [*legal.values()]
     words = {option.casefold(): option for option in options}
     if topic.kind == "yes-no":
         no, yes = options
-        subject = topic.text or f"{topic.name if yes == 'yes' else yes}?".capitalize()
-        return f"{subject} ({yes}, or Enter for {no})", {"": no, "no": no, "yes": yes} | words
+        subject = (topic.name if yes == "yes" else yes).capitalize()
+        return f"{subject}? ({yes}, or Enter for {no})", {"": no, "no": no, "yes": yes} | words
     if any(option.isdecimal() for option in options):  # Numbering these would mislead.
-        return f"{topic.text or topic.name}: {', '.join(options)}", words
-    numbers = {str(number): option for number, option in enumerate(options, start=1)}
-    menu = "  ".join(f"[{number}] {option}" for number, option in numbers.items())
-    return f"{topic.text or topic.name}: {menu}", numbers | words
+        return f"{', '.join(options)}\n{topic.name}", words
+    menu = "  ".join(f"[{number}] {option}" for number, option in legal.items())
+    return f"{menu}\n{topic.name}", {**legal, **words}
 
 
 def understand(typed: str, words: Mapping[str, str]) -> str | None:

@@ -41,7 +41,8 @@ def training(history: Sequence[Metrics]) -> Figure:
         line("against the published set", [m.against_published for m in history], 1, next(colors))
     line("median score", [metrics.median_score for metrics in history], 2, next(colors))
     line("mean score", [metrics.mean_score for metrics in history], 2, next(colors))
-    figure.update_xaxes(title="generation").update_yaxes(tickformat=".0%", col=1)
+    figure.update_xaxes(title="generation", dtick=1 if x[-1] <= 10 else None)
+    figure.update_yaxes(tickformat=".0%", col=1)
     return _styled(figure, 400)
 
 
@@ -103,7 +104,7 @@ def rounds(names: Sequence[str], points: Floats) -> Figure:
         medians = [np.median(one[one > 0]) if (one > 0).any() else None for one in own.T]
         figure.add_scatter(x=x, y=(own > 0).mean(axis=0), row=1, col=1, **style)
         figure.add_scatter(x=x, y=medians, showlegend=False, row=1, col=2, **style)
-    figure.update_xaxes(title="round", dtick=-(-len(x) // 10))
+    figure.update_xaxes(title="round", dtick=1 if x[-1] <= 10 else None)
     figure.update_yaxes(rangemode="tozero").update_yaxes(tickformat=".0%", col=1)
     return _styled(figure, 380)
 

@@ -103,7 +103,7 @@ def _training(study: Study) -> Iterator[str]:
     if history := study.history():
         last = history[-1]
         yield _note(
-            f"The run that these models came from: {last.games:,} games in {last.seconds:,.0f} "
+            f"The run that these models came from: {last.games:,} games in {last.seconds:,.1f} "
             f"seconds. Each snapshot was judged on {last.judge_games:,} fresh games."
         )
         yield _figure(charts.training(history))

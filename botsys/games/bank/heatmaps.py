@@ -12,6 +12,8 @@ POTS = Axis("pot", tuple(range(20, 501, 10)))
 LEADS = Axis("lead", tuple(range(-400, 401, 20)))
 RIVALS_APART = 50
 """The lead is over the best rival. Each further one trails the one before by this much."""
+RIVALS_HISTORY = 150, 140
+"""What rivals have banked and let ride, after round 1. Some bots are lost without a history."""
 
 
 def grids(game: Game, setup: Setup, in_round: int) -> list[Grid]:
@@ -26,7 +28,10 @@ def grids(game: Game, setup: Setup, in_round: int) -> list[Grid]:
 def _grid(game: Game, setup: Setup, in_round: int, title: str, *, rivals_banked: bool) -> Grid:
     pots, leads = (cells.ravel() for cells in np.meshgrid(POTS.values, LEADS.values))
     rows = np.arange(len(pots))
-    states = game.start(setup, rows.astype(np.uint64), np.full((len(rows), setup.players), {}))
+    first = game.start(setup, np.zeros(1, np.uint64), np.full((1, setup.players), {}))
+    for rival in range(1, setup.players) if in_round > 1 else ():
+        rules.remember(first, 0, rival, *RIVALS_HISTORY)
+    states = first.repeat(len(rows), axis=0)
     table, rivals = states[:, TABLE], states[:, 1:TABLE]
     table[:, rules.ROUND], table[:, rules.POT] = in_round, pots
     table[:, rules.ROLL] = table[:, rules.SAFE_ROLLS] + 3
