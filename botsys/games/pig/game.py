@@ -24,7 +24,7 @@ class Pig(Game):
     topics = (Topic("hold", "yes-no"),)
     options = OPTIONS
     state_schema = request.SCHEMA
-    batch_size = 4096
+    batch_size = 8192
     strategies = MappingProxyType({"threshold": baselines.Threshold, "perfect": baselines.Perfect})
     bots_file = Path(__file__).with_name("bots.toml")
     baselines = ("random", "threshold")
