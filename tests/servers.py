@@ -29,7 +29,7 @@ class Server:
 
     def __init__(self, folder, *arguments, env=None, command=SERVE):
         self.folder, self.port = folder, 0
-        self._command = [*command, *map(str, arguments)]
+        self._command = [*map(str, (*command, *arguments))]
         self._env = {**os.environ, "BOTSYS_ADMIN_TOKEN": TOKEN, **(env or {})}
         self._log = folder / f"server-{os.urandom(4).hex()}.log"
 

@@ -11,19 +11,31 @@ from types import FrameType
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 
-from botsys.api import bots, comparing, snapshots, training
+from botsys.api import bots, comparing, decide, episodes, snapshots, training
 from botsys.api.bodies import MAX_BODY, StrictRoute
 from botsys.api.errors import Refusal, handle_errors
 from botsys.api.service import Service
 from botsys.api.settings import ServerSettings
+from botsys.bots.catalog import load_game
+from botsys.training.folders import RunFolders
 
 
 def create_app(settings: ServerSettings) -> FastAPI:
-    service = Service(settings)
+    if settings.mode == "retrain":
+        from botsys.training.retrain import retrain  # Only this mode loads scikit-learn.
+
+        for source in settings.game:
+            retrain(RunFolders.of(load_game(source), settings.models, settings.data))
+    return app_for(Service(settings))
+
+
+def app_for(service: Service) -> FastAPI:
+    settings = service.settings
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         _pass_on_stop_signals(service.closing)
+        service.warm_up()
         async with AsyncExitStack() as stack:
             stack.callback(asyncio.create_task(service.watch()).cancel)
             for part in service.lifespans:
@@ -39,6 +51,8 @@ def create_app(settings: ServerSettings) -> FastAPI:
         max_body_size=MAX_BODY,
         responses={"4XX": {"model": Refusal, "description": "Refused, with the cause"}},
         redoc_url=None,
+        swagger_ui_oauth2_redirect_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     app.router.route_class = StrictRoute
     handle_errors(app)
@@ -49,7 +63,7 @@ def create_app(settings: ServerSettings) -> FastAPI:
             allow_methods=["*"],
             allow_headers=["*"],
         )
-    for routes in (bots, comparing, snapshots, training):
+    for routes in (decide, bots, comparing, snapshots, training, episodes):
         routes.install(app.router, service)
     for entry in entry_points(group="botsys.routes"):
         if entry.name in service.games:

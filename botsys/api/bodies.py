@@ -8,12 +8,18 @@ from fastapi import HTTPException, Request, Response
 from fastapi.routing import APIRoute
 from pydantic_core import from_json
 
+from botsys.support.errors import TooLargeError
+
 MAX_BODY = 256 * 1024
 MAX_BULK_BODY = 32 * 1024 * 1024
+MOST_CONTAINERS = 1_000_000
+"""No sound body of that size has more, and parsing them would cost a gigabyte."""
 
 
 def parse_json(body: bytes) -> Any:
     """Unlike the standard parser, refuse NaN, lone surrogates and nesting past 200 levels."""
+    if len(body) > MOST_CONTAINERS and body.count(b"{") + body.count(b"[") > MOST_CONTAINERS:
+        raise TooLargeError(f"the body has over {MOST_CONTAINERS:,} objects and lists")
     try:
         return from_json(body.removeprefix(codecs.BOM_UTF8), allow_inf_nan=False)
     except ValueError as error:

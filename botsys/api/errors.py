@@ -6,10 +6,12 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
+from starlette.middleware.body_limit import MAX_BODY_SIZE_SCOPE_KEY
 
-from botsys.support.errors import BotsysError, NotFoundError
+from botsys.support.errors import BotsysError, NotFoundError, TooLargeError
 
 LONGEST_CAUSE = 500
+_STATUSES: dict[type, int] = {NotFoundError: 404, TooLargeError: 413}
 
 logger = logging.getLogger(__name__)
 
@@ -21,13 +23,18 @@ class Refusal(BaseModel):
 def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(BotsysError)
     async def refused(request: Request, error: BotsysError) -> JSONResponse:
-        return _refusal(404 if isinstance(error, NotFoundError) else 422, str(error))
+        return _refusal(_STATUSES.get(type(error), 422), str(error))
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
         fault = error.errors()[0]
         field = ".".join(map(str, fault["loc"][1:] or fault["loc"]))
         return _refusal(422, f"{field}: {fault['msg'].removeprefix('Value error, ')}")
+
+    @app.exception_handler(413)
+    async def too_large(request: Request, error: Exception) -> JSONResponse:
+        limit = request.scope[MAX_BODY_SIZE_SCOPE_KEY]
+        return _refusal(413, f"the body is over this route's limit of {limit:,} bytes")
 
     @app.exception_handler(OSError)
     async def cannot_store(request: Request, error: OSError) -> JSONResponse:

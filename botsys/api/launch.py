@@ -1,15 +1,18 @@
 """Run the app under uvicorn, in one process or several."""
 
+import gc
 import logging
 import os
 import socket
+import sys
 from functools import partial
 
 import uvicorn
 from fastapi import FastAPI
 from uvicorn.supervisors import Multiprocess
 
-from botsys.api.app import create_app
+from botsys.api.app import app_for, create_app
+from botsys.api.service import Service
 from botsys.api.settings import ServerSettings
 from botsys.support.errors import BotsysError
 
@@ -27,7 +30,7 @@ def serve(settings: ServerSettings) -> None:
         app = create_app(settings)  # Even for workers: a fault is then told once, and plainly.
         print(f"Serving on {_link(settings, listener.getsockname()[1])}", flush=True)
         if settings.workers == 1:
-            uvicorn.Server(configure(app)).run([listener])
+            uvicorn.Server(configure(_tuned(app))).run([listener])
         else:
             factory = partial(_worker_app, settings, os.getpid())
             config = configure(
@@ -41,7 +44,14 @@ def _worker_app(settings: ServerSettings, parent: int) -> FastAPI:
 
     follow(parent)
     logging.basicConfig(format="%(message)s")
-    return create_app(settings)
+    return _tuned(app_for(Service(settings)))
+
+
+def _tuned(app: FastAPI) -> FastAPI:
+    """Keep the event loop prompt while threads work on batches, races and solves."""
+    sys.setswitchinterval(0.001)
+    gc.freeze()  # A large body sets off full collections, which need not walk every module.
+    return app
 
 
 def _listen(settings: ServerSettings) -> socket.socket:

@@ -15,6 +15,7 @@ from botsys.api.runs import Runs
 from botsys.api.settings import ServerSettings
 from botsys.api.store import Store
 from botsys.bots.catalog import load_game
+from botsys.bots.decider import Decider
 from botsys.bots.roster import Roster
 from botsys.engine.game import Game
 from botsys.models.registry import ModelRegistry, ModelSet
@@ -43,7 +44,8 @@ class Service:
         folders = self.folders(self.games[self.default_game])
         self.data = folders.data
         """It may not exist, nor be writable: create it only once there is something to keep."""
-        if settings.models or settings.mode != "production":
+        has_shipped = any(game.is_played_here for game in self.games.values())
+        if settings.models or settings.mode != "production" or not has_shipped:
             self.store = Store(folders.models)
         else:
             self.store = Store(self.data / "saved", ModelRegistry())
@@ -55,6 +57,8 @@ class Service:
         self._rosters = {name: self._load(game) for name, game in self.games.items()}
         self._faults: dict[str, str] = {}
         self._swapping = threading.Lock()
+        for roster in self._rosters.values():
+            self._check_has_models(roster)
 
     def roster(self, game: str | None = None) -> Roster:
         """The game's bots as they are now. A request that keeps to one never mixes versions."""
@@ -88,10 +92,27 @@ class Service:
                         logger.error("%s; the last good models stay in service", error)
                     self._faults[name] = str(error)
 
+    def warm_up(self) -> None:
+        """Load the kernels now, or the first decision would hold up every other request."""
+        for roster in self._rosters.values():
+            if schema := roster.game.state_schema:
+                Decider(roster, "bot").decide(schema.example)
+
     async def watch(self) -> None:
         while True:
             await asyncio.sleep(WATCH_SECONDS)
             await asyncio.to_thread(self.refresh)
+
+    def _check_has_models(self, roster: Roster) -> None:
+        game, settings = roster.game, self.settings
+        if roster.sets["bot"].version or settings.mode == "training":
+            return
+        if settings.models and game.is_played_here and not self._published(roster):
+            raise BotsysError(
+                f"{settings.models} has no published models for {game.name}; "
+                "train some, or serve with --mode training"
+            )
+        logger.warning("%s has no models yet, so ~bot moves at random and says so", game.name)
 
     def _swap(self, game: str) -> None:
         roster = self._rosters[game]

@@ -58,9 +58,9 @@ class Training(BaseModel):
     state: Literal["idle"] | State
     run: str | None = None
     game: str | None = None
-    asked: dict[str, Any] = Field({}, description="The request that started it")
-    metrics: list[Metrics] = Field([], description="One for each snapshot so far")
-    log: list[str] = Field([], description="The last lines that it printed")
+    asked: dict[str, Any] = Field(default={}, description="The request that started it")
+    metrics: list[Metrics] = Field(default=[], description="One for each snapshot so far")
+    log: list[str] = Field(default=[], description="The last lines that it printed")
 
 
 def install(router: APIRouter, service: Service) -> None:

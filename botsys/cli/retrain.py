@@ -19,4 +19,6 @@ def run(args: Namespace) -> None:
     from botsys.training.retrain import retrain
 
     folders = RunFolders.of(load_game(args.game), args.models, args.data, plain_name(args.bot))
-    announce(args.game, folders.models, retrain(folders))
+    # Another engine's server must go on storing its episodes beside the earlier ones.
+    data = None if folders.game.is_played_here else folders.data
+    announce(args.game, folders.models, retrain(folders), data)

@@ -73,9 +73,10 @@ def run(args: Namespace) -> None:
     announce(args.game, folders.models, version)
 
 
-def announce(game: str, models: Path, version: str | None) -> None:
+def announce(game: str, models: Path, version: str | None, data: Path | None = None) -> None:
     command = ["botsys", "serve", "--models", str(models)]
     command += [] if game == "bank" else ["--game", game]
+    command += ["--data", str(data)] if data else []
     print(f"Published {version}. Serve it with:\n  {shlex.join(command)}")
 
 

@@ -76,6 +76,8 @@ class Game(ABC):
     """Training settings that suit this game better than the general defaults."""
     trainers: Sequence[type] = ()
     """Trainer classes, in addition to those found through entry points."""
+    is_played_here = True
+    """False for another engine's game, which learns only from the episodes that it posts."""
     state_schema: StateSchema | None = None
     """How the decide routes take a position. Without it they take features and a decision."""
 

@@ -16,7 +16,7 @@ class Restored(NamedTuple):
     seats: Ints
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class StateSchema:
     state: Any
     """The type of a request's `state`, as pydantic reads types. It must refuse all bad input."""

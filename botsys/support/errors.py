@@ -11,6 +11,10 @@ class NotFoundError(BotsysError):
     """No game, bot or snapshot goes by this name."""
 
 
+class TooLargeError(BotsysError):
+    """A request is past a stated limit."""
+
+
 def explain(error: ValidationError) -> str:
     """The first fault in validated input, as `field: what is wrong`."""
     fault = error.errors(include_url=False)[0]

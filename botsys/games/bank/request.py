@@ -16,7 +16,7 @@ from botsys.support.arrays import Ints
 from botsys.support.compiled import kernel
 
 Points = Annotated[int, Field(ge=0, le=MAX_POINTS)]
-_USUAL_RULES = HouseRules()
+_USUAL_RULES = HouseRules.model_validate({})
 
 
 # Typed dicts, since pydantic checks them several times faster than it builds models.

@@ -1,0 +1,142 @@
+"""The decide routes.
+
+They are the hot path, and a request's schema depends on its game. So FastAPI only documents their
+bodies, and they parse and check them themselves.
+"""
+
+import operator
+from collections.abc import Callable, Coroutine
+from functools import partial, reduce
+from typing import Annotated, Any
+
+import orjson
+from anyio import CapacityLimiter, to_thread
+from fastapi import APIRouter, Body, Path, Request, Response
+from fastapi.openapi.models import Example
+from fastapi.routing import APIRoute
+from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, ValidationError, create_model
+
+from botsys.api.bodies import MAX_BULK_BODY, parse_json
+from botsys.api.service import Service
+from botsys.bots.decider import MOST_STATES, Decided, Decider
+from botsys.decisions.described import GenericState
+from botsys.engine.game import Game
+from botsys.support.errors import BotsysError, explain
+
+SMALL_BODY = 16 * 1024
+"""A quick bot answers a body up to this size on the event loop, sparing it a thread."""
+
+BotName = Annotated[str, Path(examples=["bot"], description="With or without its `~`")]
+
+
+class _Envelope(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    game: str | None = None
+    seed: int | None = Field(None, ge=-(2**63), lt=2**64, description="Makes the draw repeatable")
+
+
+class _One(_Envelope):
+    state: Any
+    rules: Any = None
+
+    def answer(self, decider: Decider) -> bytes:
+        return orjson.dumps(decider.decide(self.state, self.rules, self.seed))
+
+
+class _Many(_Envelope):
+    states: list[Any]
+    rules: Any = None
+
+    def answer(self, decider: Decider) -> bytes:
+        return orjson.dumps({"decisions": decider.decide_batch(self.states, self.rules, self.seed)})
+
+
+class Decisions(BaseModel):
+    decisions: list[Decided]
+
+
+class _DirectRoute(APIRoute):
+    """Hands its endpoint the raw body. It solves no dependencies, so nothing can guard it."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        async def handle(request: Request) -> Response:
+            answer = await self.endpoint(request.path_params["name"], await request.body())
+            return Response(answer, media_type="application/json")
+
+        return handle
+
+
+def install(router: APIRouter, service: Service) -> None:
+    # Apart, so that a solve holds up no batch, and neither holds up a single decision.
+    bulk_threads, slow_threads = CapacityLimiter(1), CapacityLimiter(4)
+
+    async def answer(schema: type[_One | _Many], name: str, body: bytes) -> bytes:
+        is_small = len(body) <= SMALL_BODY
+        if is_small:
+            request = _parse(schema, body)
+        else:
+            request = await to_thread.run_sync(_parse, schema, body, limiter=bulk_threads)
+        decider = Decider(service.roster(request.game), name)
+        if is_small and decider.is_quick:
+            return request.answer(decider)
+        threads = slow_threads if decider.is_slow else None if is_small else bulk_threads
+        return await to_thread.run_sync(
+            request.answer, decider, limiter=threads, abandon_on_cancel=True
+        )
+
+    games = list(service.games.values())
+
+    async def decide(name: BotName, body: Annotated[bytes, *_documented(games, False)]) -> bytes:
+        """One decision."""
+        return await answer(_One, name, body)
+
+    async def decide_batch(
+        name: BotName, body: Annotated[bytes, *_documented(games, True)]
+    ) -> bytes:
+        """Many decisions, in the order of their states and from one version of the models."""
+        return await answer(_Many, name, body)
+
+    add = partial(
+        router.add_api_route,
+        methods=["POST"],
+        tags=["decisions"],
+        route_class_override=_DirectRoute,
+    )
+    add("/v1/bots/{name}/decide", decide, response_model=Decided)
+    add(
+        "/v1/bots/{name}/decide-batch",
+        decide_batch,
+        response_model=Decisions,
+        max_body_size=MAX_BULK_BODY,
+    )
+
+
+def _parse(schema: type[_One | _Many], body: bytes) -> _One | _Many:
+    if not isinstance(fields := parse_json(body), dict):
+        raise BotsysError("the body must be a JSON object")
+    try:
+        return schema.model_validate(fields)
+    except ValidationError as error:
+        raise BotsysError(explain(error)) from error
+
+
+def _documented(games: list[Game], batch: bool) -> tuple[object, object]:
+    """Annotations that show a body in OpenAPI as one of these games' requests."""
+    requests, examples = {}, {}
+    for game in games:
+        schema = game.state_schema
+        state = schema.state if schema else GenericState
+        generic = {"features": [0] * len(game.features), "decision": {"kind": "yes-no"}}
+        example = schema.example if schema else generic
+        states = Annotated[list[state], Field(max_length=MOST_STATES)]  # type: ignore[valid-type]
+        fields: dict[str, Any] = {"states": states} if batch else {"state": state}
+        if schema and schema.rules:
+            fields["rules"] = (schema.rules | None, None)
+        title = f"{game.slug.title() if schema else 'Generic'}{'Batch' if batch else 'Request'}"
+        requests[title] = create_model(title, __base__=_Envelope, **fields)
+        shown = {"states": [example]} if batch else {"state": example}
+        examples[game.name] = Example(value={"game": game.name, "seed": 7, **shown})
+    any_request = reduce(operator.or_, requests.values())
+    as_documented = GetPydanticSchema(lambda _, handler: handler.generate_schema(any_request))
+    return as_documented, Body(openapi_examples=examples)

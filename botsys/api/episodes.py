@@ -1,0 +1,100 @@
+"""The route through which another engine hands in its finished games."""
+
+from collections import defaultdict
+from typing import Annotated
+
+from fastapi import APIRouter, Depends
+from pydantic import BaseModel, ConfigDict, Field
+
+from botsys.api.service import Service
+from botsys.bots.roster import Roster
+from botsys.bots.trained import route
+from botsys.decisions.described import Action, Feature, GenericState, check_size
+from botsys.learning.trainer import Trainer
+from botsys.models.registry import generation_of
+from botsys.steps.episodes import Episode, store_episodes
+from botsys.steps.step import Chance, LearningStep
+from botsys.steps.taken import steps_taken
+from botsys.support.errors import BotsysError
+
+MAX_EPISODES_BODY = 4 * 1024 * 1024
+
+
+class PickChances(BaseModel):
+    probabilities: dict[str, Chance]
+
+
+class Move(BaseModel):
+    """Other keys are ignored, so a whole answer of the decide route can stand here."""
+
+    state: GenericState
+    action: Action
+    reward: Feature = Field(description="How the game ended for the player who moved")
+    picks: list[PickChances] | None = Field(None, description="As the decide route gave them")
+
+
+class FinishedEpisode(BaseModel):
+    id: Annotated[str, Field(min_length=1, max_length=200)] | int
+    moves: list[Move]
+
+
+class Episodes(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    game: str | None = None
+    episodes: list[FinishedEpisode]
+
+
+class Stored(BaseModel):
+    stored: int
+    repeated: int = Field(description="Episodes that were stored before")
+    moves_without_trainer: int = Field(description="No declared decision matches them")
+
+
+def install(router: APIRouter, service: Service) -> None:
+    @router.post(
+        "/v1/episodes",
+        tags=["episodes"],
+        dependencies=[Depends(service.admin)],
+        max_body_size=MAX_EPISODES_BODY,
+    )
+    def post_episodes(body: Episodes) -> Stored:
+        """Add finished games to the step logs, all or none. Posting one again is harmless."""
+        roster = service.roster(body.game)
+        if roster.game.is_played_here:
+            raise BotsysError(f"{roster.game.name} learns by self-play, and takes no episodes")
+        check_size([move.state for episode in body.episodes for move in episode.moves])
+        logs, version = service.folders(roster.game).logs, roster.sets["bot"].version
+        generation = generation_of(version) + 1 if version else 0
+        episodes, unrouted = [], 0
+        for place, episode in enumerate(body.episodes):
+            lines = defaultdict(list)
+            for number, move in enumerate(episode.moves):
+                try:
+                    trainer, steps = _steps(roster, move)
+                except BotsysError as error:
+                    raise BotsysError(f"episodes.{place}.moves.{number}: {error}") from error
+                unrouted += trainer is None
+                for step in steps:
+                    step.generation, step.game = generation, str(episode.id)
+                    lines[trainer].append(step.to_line())
+            by_log = {t.log(logs): b"".join(own) for t, own in lines.items() if t}
+            episodes.append(Episode(str(episode.id), episode.model_dump_json().encode(), by_log))
+        stored = store_episodes(logs / f"{roster.game.slug}-episodes.sqlite", episodes)
+        return Stored(
+            stored=stored, repeated=len(episodes) - stored, moves_without_trainer=unrouted
+        )
+
+
+def _steps(roster: Roster, move: Move) -> tuple[Trainer | None, list[LearningStep]]:
+    move.state.check_features(roster.game.features)
+    decision, chosen = move.state.decision.decision(), move.state.decision.choices_for(move.action)
+    own = [trainer for trainer in roster.trainers if trainer.model_set == "bot"]
+    if (trainer := route(own, decision.topic)) is None:
+        return None, []
+    chances = None if move.picks is None else [pick.probabilities for pick in move.picks]
+    steps = steps_taken(decision, chosen, move.state.features, move.reward, chances)
+    for step in steps:
+        if step.decision.candidates:
+            trainer.check_columns(decision.topic, len(step.decision.candidates[0]))
+    return trainer, steps

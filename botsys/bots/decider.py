@@ -1,0 +1,169 @@
+"""From a described state to an action: what the decide routes do, without the HTTP."""
+
+import os
+import random
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, NotRequired
+
+import numpy as np
+from pydantic import Field, TypeAdapter, ValidationError
+from typing_extensions import TypedDict
+
+from botsys.bots.catalog import DEFAULT_GAME, load_game
+from botsys.bots.roster import Roster
+from botsys.bots.trained import route
+from botsys.decisions.described import Action, GenericState, check_size, plain
+from botsys.engine.answer import answer
+from botsys.engine.luck import draw
+from botsys.engine.request import StateSchema
+from botsys.models.registry import ModelRegistry
+from botsys.support.errors import BotsysError, TooLargeError, explain
+
+MOST_STATES = 10_000
+
+
+class Pick(TypedDict):
+    option: str
+    probabilities: dict[str, float]
+
+
+class Decided(TypedDict):
+    action: Action
+    probabilities: Annotated[dict[str, float], Field(description="What the action was drawn from")]
+    trainer: Annotated[str | None, Field(description="Null if no model was asked")]
+    model_version: str | None
+    fallback: Annotated[bool, Field(description="A random move, for want of a trainer or model")]
+    picks: NotRequired[Annotated[list[Pick], Field(description="For a generic state only")]]
+
+
+class Decider:
+    """A named bot that answers states, one at a time or many at once."""
+
+    def __init__(self, roster: Roster, name: str) -> None:
+        self._game, self._trainers, self._bot = roster.game, roster.trainers, roster.get(name)
+        self._schema = roster.game.state_schema
+        self.is_slow = self._bot.slow
+        self.is_quick = self._schema is not None and not self.is_slow
+        """Whether one state is sure to take only microseconds."""
+
+    def decide(
+        self,
+        state: Mapping[str, Any],
+        rules: Mapping[str, Any] | None = None,
+        seed: int | None = None,
+    ) -> Decided:
+        """The same seed draws the same action."""
+        return self._decide([self._checked(state, "state")], rules, seed)[0]
+
+    def decide_batch(
+        self,
+        states: Sequence[Mapping[str, Any]],
+        rules: Mapping[str, Any] | None = None,
+        seed: int | None = None,
+    ) -> list[Decided]:
+        if len(states) > MOST_STATES:
+            raise TooLargeError(f"states: {len(states):,} is more than {MOST_STATES:,}")
+        checked = [self._checked(state, f"states.{place}") for place, state in enumerate(states)]
+        return self._decide(checked, rules, seed)
+
+    def _checked(self, state: object, field: str) -> Any:
+        if self._schema:
+            return _validated(_adapter(self._schema, "state"), state, field)
+        generic: GenericState = _validated(_GENERIC, state, field)
+        try:
+            generic.check_features(self._game.features)
+            trainer = route(self._trainers, generic.decision.decision().topic)
+            if trainer and trainer.features != self._game.features:
+                raise BotsysError(f"decision: {trainer.name} takes that name for itself")
+        except BotsysError as error:
+            raise BotsysError(f"{field}: {error}") from error
+        return generic
+
+    def _decide(self, states: list[Any], rules: object, seed: int | None) -> list[Decided]:
+        seed = random.getrandbits(64) if seed is None else seed % 2**64
+        if self._schema and self._schema.rules and rules is not None:
+            rules = _validated(_adapter(self._schema, "rules"), rules, "rules")
+        elif rules:
+            raise BotsysError(f"rules: {self._game.name} has no house rules to set")
+        if self._schema:
+            return self._decide_positions(self._schema, states, rules, seed)
+        check_size(states)
+        return [self._decide_generic(state, seed << 16 | at) for at, state in enumerate(states)]
+
+    def _decide_positions(
+        self, schema: StateSchema, described: list[Any], rules: object, seed: int
+    ) -> list[Decided]:
+        # Plain lists where they will do: for one state, each numpy call costs more than its work.
+        decided: list[Any] = [None] * len(described)
+        luck = np.array([seed], np.uint64)
+        for places, states, seats in schema.restore(described, rules):
+            asked, by_topic = self._game.asked(states), defaultdict(list)
+            for row, seat in enumerate(seats.tolist()):
+                by_topic[asked.item(row, seat)].append(row)
+            for topic, rows in by_topic.items():
+                group, own_places = np.array(rows), [places[row] for row in rows]
+                picks = self._game.picks(states, topic, group, seats[group])
+                chances = self._bot.probabilities(picks)
+                drawn = draw(chances, luck, np.zeros(len(rows), np.int64), np.array(own_places))
+                trainer, version, fallback = self._bot.source(picks.topic)
+                for pick, (row_chances, choice) in enumerate(
+                    zip(chances.tolist(), drawn.tolist(), strict=True)
+                ):
+                    options = picks.options_of(pick)
+                    decided[own_places[pick]] = {
+                        "action": options[choice],
+                        "probabilities": dict(zip(options, row_chances, strict=False)),
+                        "trainer": trainer,
+                        "model_version": version,
+                        "fallback": fallback,
+                    }
+        return decided
+
+    def _decide_generic(self, state: GenericState, seed: int) -> Decided:
+        decision = state.decision.decision()
+        action, made = answer(self._bot, decision, state.features, seed)
+        picks = [
+            Pick(
+                option=menu.options[choice],
+                probabilities=dict(zip(menu.options, chances, strict=True)),
+            )
+            for menu, chances, choice in made
+        ]
+        forced = decision.menu(())
+        certain = dict.fromkeys(forced.options if forced else (), 1.0)
+        source = self._bot.source(decision.topic)
+        return Decided(
+            action=plain(action),
+            probabilities=picks[0]["probabilities"] if picks else certain,
+            trainer=source.trainer,
+            model_version=source.model_version,
+            fallback=source.fallback,
+            picks=picks,
+        )
+
+
+def load_bot(
+    name: str = "bot", game: str = DEFAULT_GAME, models: str | os.PathLike[str] | None = None
+) -> Decider:
+    """A named bot of this game, playing from this folder of models or else the shipped ones."""
+    registry = None if models is None else ModelRegistry(Path(models))
+    return Decider(Roster(load_game(game), registry), name)
+
+
+_GENERIC = TypeAdapter(GenericState)
+
+
+@cache
+def _adapter(schema: StateSchema, part: str) -> TypeAdapter[Any]:
+    return TypeAdapter(getattr(schema, part))
+
+
+def _validated(adapter: TypeAdapter[Any], value: object, field: str) -> Any:
+    try:
+        return adapter.validator.validate_python(value)
+    except ValidationError as error:
+        joint = "." if error.errors()[0]["loc"] else ": "
+        raise BotsysError(f"{field}{joint}{explain(error)}") from error

@@ -1,0 +1,231 @@
+"""Decisions as JSON, for clients in any language. Their actions name candidates by index."""
+
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from botsys.decisions import kinds
+from botsys.decisions.kinds import Chosen, Decision
+from botsys.decisions.ranges import INTEGER_COLUMNS, WIDEST_RANGE
+from botsys.support.errors import BotsysError, TooLargeError
+
+LONGEST_LIST = 256
+MOST_OPTIONS = 200_000
+MOST_NUMBERS = 5_000_000
+"""What one request's picks may hold in all: subsets and assignments grow with the square."""
+
+Action = bool | int | str | list[int | None] | None
+Feature = Annotated[float, Field(ge=-1e15, le=1e15)]
+Label = Annotated[str, Field(max_length=200)]
+Whole = Annotated[int, Field(ge=-kinds.LARGEST_INTEGER, le=kinds.LARGEST_INTEGER)]
+
+
+class _Described(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Candidate(_Described):
+    label: Label
+    # An assignment multiplies two of these, and a log must still hold the product.
+    features: list[Annotated[float, Field(ge=-1e9, le=1e9)]] = Field([], max_length=LONGEST_LIST)
+
+
+Candidates = Annotated[list[Candidate], Field(max_length=LONGEST_LIST)]
+
+
+@dataclass(slots=True)
+class _Indexed:
+    index: int
+    label: str
+    features: Sequence[float]
+
+
+class DescribedDecision(_Described):
+    name: Label = ""
+    phase: Label = ""
+    text: str = Field("", max_length=10_000)
+
+    @abstractmethod
+    def decision(self) -> Decision: ...
+
+    @abstractmethod
+    def size(self) -> tuple[int, int]:
+        """At most how many options its picks have in all, and about how many columns each has."""
+
+    @abstractmethod
+    def _choices(self, action: Any) -> Chosen: ...
+
+    def choices_for(self, action: Action) -> Chosen:
+        """The picks that lead to this action, which must be legal."""
+        decision = self.decision()
+        try:
+            chosen = self._choices(action)
+            menus = (decision.menu(chosen[:made]) for made in range(len(chosen)))
+            picks = zip(menus, chosen, strict=True)
+            is_legal = all(menu and 0 <= choice < len(menu.options) for menu, choice in picks)
+            if is_legal and not decision.menu(chosen) and plain(decision.action(chosen)) == action:
+                return chosen
+        except (TypeError, ValueError):
+            pass  # An action of the wrong type, or one that is not on offer.
+        raise BotsysError(f"the action {action!r} is not legal in the decision {self.name!r}")
+
+    def _routing(self) -> dict[str, Any]:
+        return {"name": self.name, "phase": self.phase, "text": self.text}
+
+
+class YesNo(DescribedDecision):
+    kind: Literal["yes-no"]
+
+    def decision(self) -> Decision:
+        return kinds.YesNo(**self._routing())
+
+    def size(self) -> tuple[int, int]:
+        return 2, 1
+
+    def _choices(self, action: Any) -> Chosen:
+        return (int(action),)
+
+
+class MultipleChoice(DescribedDecision):
+    kind: Literal["multiple-choice"]
+    options: list[Label] = Field(min_length=1, max_length=LONGEST_LIST)
+
+    def decision(self) -> Decision:
+        return kinds.MultipleChoice(options=self.options, **self._routing())
+
+    def size(self) -> tuple[int, int]:
+        return len(self.options), 1
+
+    def _choices(self, action: Any) -> Chosen:
+        return (list(dict.fromkeys(self.options)).index(action),)
+
+
+class Integer(DescribedDecision):
+    kind: Literal["integer"]
+    low: Whole
+    high: Whole
+
+    def decision(self) -> kinds.Integer:
+        return kinds.Integer(low=self.low, high=self.high, **self._routing())
+
+    def size(self) -> tuple[int, int]:
+        options, left = 0, self.high - self.low + 1
+        while left > 1:
+            options, left = options + min(left, WIDEST_RANGE), -(-left // WIDEST_RANGE)
+        return options, len(INTEGER_COLUMNS)
+
+    def _choices(self, action: Any) -> Chosen:
+        return self.decision().choices_for(action)
+
+
+class CandidateChoice(DescribedDecision):
+    kind: Literal["candidate"]
+    candidates: Candidates
+    may_pass: bool = True
+
+    def decision(self) -> Decision:
+        candidates = _indexed(self.candidates)
+        return kinds.CandidateChoice(
+            candidates=candidates, may_pass=self.may_pass, **self._routing()
+        )
+
+    def size(self) -> tuple[int, int]:
+        return len(self.candidates) + 1, _width(self.candidates)
+
+    def _choices(self, action: Any) -> Chosen:
+        return (len(self.candidates) if action is None else action,)
+
+
+class Subset(DescribedDecision):
+    kind: Literal["subset"]
+    candidates: Candidates
+    fewest: int = Field(0, ge=0, le=LONGEST_LIST)
+    most: Annotated[Whole, Field(ge=0)] | None = None
+
+    def decision(self) -> Decision:
+        candidates = _indexed(self.candidates)
+        return kinds.Subset(
+            candidates=candidates, fewest=self.fewest, most=self.most, **self._routing()
+        )
+
+    def size(self) -> tuple[int, int]:
+        return self._most() * (len(self.candidates) + 1), _width(self.candidates)
+
+    def _choices(self, action: Any) -> Chosen:
+        left, chosen = list(range(len(self.candidates))), []
+        for index in action:
+            chosen.append(left.index(index))
+            left.remove(index)
+        return (*chosen, len(left)) if len(chosen) < self._most() else tuple(chosen)
+
+    def _most(self) -> int:
+        return len(self.candidates) if self.most is None else min(self.most, len(self.candidates))
+
+
+class Assignment(DescribedDecision):
+    kind: Literal["assignment"]
+    items: Candidates
+    slots: Candidates
+    capacity: Annotated[Whole, Field(ge=1)] = 1
+    may_skip: bool = False
+
+    def decision(self) -> Decision:
+        items, slots = _indexed(self.items), _indexed(self.slots)
+        limits: dict[str, Any] = {"capacity": self.capacity, "may_skip": self.may_skip}
+        return kinds.Assignment(items=items, slots=slots, **limits, **self._routing())
+
+    def size(self) -> tuple[int, int]:
+        return len(self.items) * (len(self.slots) + 1), _width(self.items) * _width(self.slots)
+
+    def _choices(self, action: Any) -> Chosen:
+        filled, chosen = Counter[int](), []
+        for slot in action:
+            free = [each for each in range(len(self.slots)) if filled[each] < self.capacity]
+            chosen.append(len(free) if slot is None else free.index(slot))
+            filled[slot] += 1
+        return tuple(chosen)
+
+
+class GenericState(_Described):
+    """What the deciding player may know, and what they must decide."""
+
+    features: list[Feature] = Field(description="A number for each of the game's features")
+    decision: YesNo | MultipleChoice | Integer | CandidateChoice | Subset | Assignment = Field(
+        discriminator="kind"
+    )
+
+    def check_features(self, names: Sequence[str]) -> None:
+        if len(self.features) != len(names):
+            raise BotsysError(
+                f"features: {len(self.features)} numbers, but the game has {len(names)} features: "
+                f"{', '.join(names)}"
+            )
+
+
+def check_size(states: Sequence[GenericState]) -> None:
+    sizes = [state.decision.size() for state in states]
+    options, numbers = sum(n for n, _ in sizes), sum(n * columns for n, columns in sizes)
+    if options > MOST_OPTIONS or numbers > MOST_NUMBERS:
+        raise TooLargeError(
+            f"these decisions make {options:,} options with {numbers:,} numbers; "
+            f"a request may make {MOST_OPTIONS:,} and {MOST_NUMBERS:,}"
+        )
+
+
+def plain(action: Any) -> Any:
+    """An action as JSON, with an index in place of each candidate."""
+    if isinstance(action, list):
+        return [plain(part) for part in action]
+    return action.index if isinstance(action, _Indexed) else action
+
+
+def _indexed(candidates: Sequence[Candidate]) -> list[_Indexed]:
+    return [_Indexed(index, each.label, each.features) for index, each in enumerate(candidates)]
+
+
+def _width(candidates: Sequence[Candidate]) -> int:
+    return 1 + len(candidates[0].features) if candidates else 1

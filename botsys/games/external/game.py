@@ -1,0 +1,56 @@
+"""Another engine's game as the framework sees it: features and trainers, and no rules."""
+
+from pathlib import Path
+from typing import Any, NoReturn
+
+from botsys.decisions.picks import Topic
+from botsys.engine.game import Game
+from botsys.games.external.declaration import Declaration, DeclaredDecision, trainer_name
+from botsys.learning import kinds
+from botsys.learning.trainer import Trainer
+from botsys.support.errors import BotsysError
+from botsys.support.files import read_document
+
+_BASES = {
+    base.kind: base
+    for base in (
+        kinds.YesNoTrainer,
+        kinds.MultipleChoiceTrainer,
+        kinds.IntegerTrainer,
+        kinds.CandidateChoiceTrainer,
+        kinds.SubsetTrainer,
+        kinds.AssignmentTrainer,
+    )
+}
+
+
+class ExternalGame(Game):
+    is_played_here = False
+    topics = ()
+
+    def __init__(self, path: Path) -> None:
+        declared = read_document(path, Declaration)
+        self.name, self.version, self.features = declared.name, declared.version, declared.features
+        self.trainers = [_trainer(name, each) for name, each in declared.decisions.items()]
+
+    def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise BotsysError(
+            f"{self.name} is played by its own engine: serve it, post its episodes, and retrain"
+        )
+
+    setup = start = asked = picks = moves = step = over = scores = _refuse
+
+
+class _DeclaredTrainer(Trainer):
+    declared_name: str
+
+    def applies_to(self, topic: Topic) -> bool:
+        """By its name or else, where they are declared, by its phase and phrase."""
+        if topic.name == self.declared_name:
+            return topic.kind == self.kind
+        return bool(self.phase or self.phrase) and super().applies_to(topic)
+
+
+def _trainer(name: str, declared: DeclaredDecision) -> type:
+    attributes = declared.model_dump(exclude_unset=True) | {"declared_name": name}
+    return type(trainer_name(name), (_DeclaredTrainer, _BASES[declared.kind]), attributes)

@@ -1,0 +1,49 @@
+"""Learn from outcomes alone, where a game cannot be played out again from a logged state."""
+
+import numpy as np
+from sklearn.linear_model import Ridge
+
+from botsys.learning.comparisons import Comparisons, rows_by_region
+from botsys.learning.logistic import CURIOSITY, imitate
+from botsys.learning.trainer import Trainer
+from botsys.models.model import Model
+from botsys.steps.table import StepTable
+from botsys.support.arrays import Floats
+
+RATE = 6
+"""Logits gained for an advantage of one standard deviation of the rewards."""
+SMOOTHING = 10
+
+
+def learn_from_outcomes(trainer: Trainer, steps: StepTable) -> Model:
+    """The policy that played, moved toward the options after which games went better than usual.
+
+    Between two equally likely options, twice the surprise in the reward has their difference in
+    value as its mean. A ridge fit smooths it, as it does the advantages from playouts.
+    """
+    weights = imitate(trainer, steps).weights.copy()
+    if not (spread := steps.rewards.std()):
+        return trainer.model(weights)
+    pairs = Comparisons(trainer, steps)
+    advantages = 2 * _surprises(trainer, steps)[pairs.step] / spread
+    counts = pairs.shares(steps.probabilities[pairs.other] + CURIOSITY)
+    for region, members, rows, scale in pairs.by_region():
+        own, own_counts = advantages[members], counts[members]
+        ridge = Ridge(SMOOTHING, fit_intercept=False).fit(rows, own, sample_weight=own_counts)
+        # James-Stein: keep only the share of the fit that noise alone would not have given.
+        explained = own_counts @ ridge.predict(rows) ** 2
+        by_chance = rows.shape[1] * np.average(own**2, weights=own_counts)
+        if explained > by_chance:
+            trust = 1 - by_chance / explained
+            weights[region] += RATE * trust * ridge.coef_.reshape(scale.shape) / scale
+    return trainer.model(weights)
+
+
+def _surprises(trainer: Trainer, steps: StepTable) -> Floats:
+    """Each reward, less what its state alone predicts."""
+    surprises: Floats = steps.rewards - steps.rewards.mean()
+    every, ones = np.arange(len(steps)), np.ones((len(steps), 1))
+    for _, members, rows, _ in rows_by_region(trainer, steps.state, every, ones):
+        baseline = Ridge(1, fit_intercept=False).fit(rows, surprises[members])
+        surprises[members] -= baseline.predict(rows)
+    return surprises
