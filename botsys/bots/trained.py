@@ -16,6 +16,8 @@ from botsys.support.errors import BotsysError
 class TrainedBot(Bot):
     """Routes each decision to the trainer that applies, or else answers at random and says so."""
 
+    takes_dominant = True
+
     def __init__(
         self,
         trainers: Sequence[Trainer],

@@ -20,7 +20,7 @@ class Topic(NamedTuple):
     phase: str = ""
     text: str = ""
     dominant: str | None = None
-    """An option that is never worse than the others. Trained bots take it without a model."""
+    """The first option, if it is never worse than the others. Trained bots take it unasked."""
 
 
 class Menu(NamedTuple):

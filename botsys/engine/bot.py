@@ -25,6 +25,9 @@ class Bot(ABC):
     slow = False
     """Whether an answer may take seconds, as when a game must first be solved."""
 
+    takes_dominant = False
+    """Whether it always takes a topic's dominant option, so that it need not be asked."""
+
     @abstractmethod
     def probabilities(self, picks: Picks) -> Floats:
         """(picks, options): the chance of each option, 0 where it is not legal."""

@@ -46,6 +46,16 @@ class Sparring:
         return f"{' '.join(self.opponents)} at {sizes}"
 
 
+@dataclass(frozen=True)
+class Pauses:
+    """Moments, such as between rounds, from which a few numbers predict how a game will end."""
+
+    reached: Callable[[States], Bools]
+    """Nobody is asked at a pause, and a finished game is not at one."""
+    outlook: Callable[[States, Ints, Ints], Floats]
+    """For these rows and seats, features in which the payoff's log-odds are about linear."""
+
+
 class Game(ABC):
     """A game's rules over a batch of states. It holds no state of play and draws no dice."""
 
@@ -74,6 +84,8 @@ class Game(ABC):
     """The opponent pool of each set of models."""
     training: Mapping[str, Any] = MappingProxyType({})
     """Training settings that suit this game better than the general defaults."""
+    pauses: Pauses | None = None
+    """Where playouts may stop short of the end."""
     trainers: Sequence[type] = ()
     """Trainer classes, in addition to those found through entry points."""
     is_played_here = True

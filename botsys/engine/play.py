@@ -11,7 +11,7 @@ from botsys.decisions.picks import Picks
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game, Setup
 from botsys.engine.luck import draw, fold
-from botsys.support.arrays import Floats, Ints, Keys, States
+from botsys.support.arrays import Bools, Floats, Ints, Keys, States
 from botsys.support.compiled import kernel
 from botsys.support.errors import BotsysError
 
@@ -66,23 +66,27 @@ def play(
     watch: Callable[[Answers], None] | None = None,
     opening: Ints | None = None,
     follow: Callable[[Move], None] | None = None,
+    until: Callable[[States], Bools] | None = None,
 ) -> States:
     """Play the batch to its end, in place, and return its final states.
 
-    `watch` sees every answer before it is applied. `opening` is (games, seats) of choices that
+    `watch` sees every answer that a bot is asked for. `opening` is (games, seats) of choices that
     overrule the bots' in the first move, wherever it is not negative. `follow` sees every move.
+    A game for which `until` is true stops there, unfinished.
     """
     game, bots = batch.game, batch.bots
     states, keys, seating = batch.states, batch.keys, batch.seating
     games = np.arange(len(states))
     for _ in range(MAX_MOVES):
-        over = game.over(states)
-        if 4 * np.count_nonzero(over) >= len(over):
-            batch.states[games[over]] = states[over]
-            if over.all():
+        done = game.over(states) | until(states) if until else game.over(states)
+        # Finished games stand still, so they can wait until dropping them is worth the copying.
+        if np.count_nonzero(done) >= (1 if until else len(done) / 4):
+            batch.states[games[done]] = states.compress(done, axis=0)
+            if done.all():
                 return batch.states
-            states, keys, seating, games = (part[~over] for part in (states, keys, seating, games))
-            opening = None if opening is None else opening[~over]
+            left = np.flatnonzero(~done)
+            states, keys, seating, games = (a.take(left, 0) for a in (states, keys, seating, games))
+            opening = None if opening is None else opening[left]
 
         luck = fold(keys, game.moves(states))
         choices = np.zeros(seating.shape, np.int64)
@@ -91,11 +95,13 @@ def play(
             if first == last:
                 continue
             topic, bot = divmod(group, len(bots))
+            if game.topics[topic].dominant and bots[bot].takes_dominant:
+                continue  # It is the first option, which `choices` already holds.
             rows, seats = all_rows[first:last], all_seats[first:last]
             picks = game.picks(states, topic, rows, seats)
             probabilities = bots[bot].probabilities(picks)
             chosen = draw(probabilities, luck, rows, seats)
-            choices[rows, seats] = chosen
+            _record(choices, rows, seats, chosen)
             if watch:
                 watch(Answers(states, rows, games, seats, bot, picks, probabilities, chosen))
         if opening is not None:
@@ -110,19 +116,25 @@ def play(
 def _group(asked: Ints, seating: Ints, bots: int) -> tuple[Ints, Ints, Ints]:
     """Sort the asked seats by topic, then bot: their rows, their seats, each group's bounds."""
     # Seats that are not asked form groups too, ahead of the rest: sorting them beats a branch.
-    bounds = np.zeros((asked.max() + 2) * bots + 1, np.int64)
+    groups = ((asked.ravel() + 1) * bots + seating.ravel()).astype(np.uint32)
+    # Four counters a group take turns, so that no count waits for the one before.
+    lanes = np.arange(len(groups)).astype(np.uint32) % np.uint32(4) + groups * np.uint32(4)
+    free = np.zeros(4 * (asked.max() + 2) * bots + 1, np.uint32)
+    for lane in lanes:
+        free[lane + np.uint32(1)] += 1
+    for lane in range(1, len(free)):
+        free[lane] += free[lane - 1]
+    bounds = free[4 * bots :: 4].astype(np.int64)
+    rows, seats = np.empty(asked.size, np.int64), np.empty(asked.size, np.int64)
     for row in range(asked.shape[0]):
         for seat in range(asked.shape[1]):
-            bounds[(asked[row, seat] + 1) * bots + seating[row, seat] + 1] += 1
-    bounds = np.cumsum(bounds)
-    rows, seats, free = (
-        np.empty(asked.size, np.int64),
-        np.empty(asked.size, np.int64),
-        bounds.copy(),
-    )
-    for row in range(asked.shape[0]):
-        for seat in range(asked.shape[1]):
-            group = (asked[row, seat] + 1) * bots + seating[row, seat]
-            rows[free[group]], seats[free[group]] = row, seat
-            free[group] += 1
-    return rows, seats, bounds[bots:]
+            lane = lanes[np.uint64(row * asked.shape[1] + seat)]
+            place = free[lane]
+            rows[place], seats[place], free[lane] = row, seat, place + 1
+    return rows, seats, bounds
+
+
+@kernel
+def _record(choices: Ints, rows: Ints, seats: Ints, chosen: Ints) -> None:
+    for pick in range(len(rows)):
+        choices[rows[pick], seats[pick]] = chosen[pick]

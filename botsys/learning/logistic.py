@@ -2,11 +2,13 @@
 
 import logging
 import warnings
+from contextlib import AbstractContextManager
 
 import numpy as np
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, Ridge
+from threadpoolctl import ThreadpoolController
 
 from botsys.learning.comparisons import Comparisons, Rows, rows_by_region
 from botsys.learning.trainer import Trainer
@@ -20,6 +22,13 @@ CURIOSITY = 0.05
 """How much an option still counts in a fit when the policy has all but dropped it."""
 
 logger = logging.getLogger(__name__)
+_threads = ThreadpoolController()
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """Fit inside this. More threads would change the order of sums, and so a model's last bits."""
+    limit: AbstractContextManager[object] = _threads.limit(limits=1)
+    return limit
 
 
 def imitate(trainer: Trainer, steps: StepTable) -> Model:

@@ -26,7 +26,8 @@ class ReplayBuffer:
         if not tables:
             return None
         steps = StepTable.join(tables)
-        return steps.take(np.arange(max(len(steps) - self.capacity, 0), len(steps)))
+        excess = len(steps) - self.capacity
+        return steps.take(np.arange(excess, len(steps))) if excess > 0 else steps
 
 
 class HistorySample:

@@ -67,7 +67,9 @@ class StepTable:
 
     def take(self, steps: Ints) -> "StepTable":
         """These steps, which must be in ascending order."""
-        options = np.isin(self.owners, steps)
+        taken = np.zeros(len(self), np.bool_)
+        taken[steps] = True
+        options = np.repeat(taken, self.sizes)
         return StepTable(
             self.state[steps],
             self.rewards[steps],

@@ -31,7 +31,9 @@ def kernel(function: Function) -> Function:
 
     Kernels are serial: numba's parallel ones abort under server threads and after a fork.
     """
-    compiled = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc", "nsz"})(function)
+    compiled = numba.njit(
+        function, nogil=True, forceinline=True, error_model="numpy", fastmath={"reassoc", "nsz"}
+    )
     usual = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = _kernel_dir(Path(function.__code__.co_filename).parent)
     with contextlib.suppress(RuntimeError):  # Nowhere to write: compile on every start.

@@ -157,7 +157,10 @@ class GenerationLoop:
         settings, games = self.settings, self._games(generation)
         rng = np.random.default_rng(derive_seed("generation", settings.seed, generation))
         count = min(max(settings.matches, games // self.game.batch_size), games)
-        steps = min(settings.steps_per_game * games, REPLAY_CAPACITY)
+        # A learning step needs this generation and the last in the buffer together.
+        steps = min(
+            settings.steps_per_game * games, REPLAY_CAPACITY // (2 if settings.playouts else 1)
+        )
         learner = self._bot(self.learner) if generation else self.roster.get("random")
 
         def past() -> Bot:

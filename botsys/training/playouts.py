@@ -5,7 +5,8 @@ import numpy as np
 from botsys.decisions.picks import Picks
 from botsys.engine.luck import game_keys
 from botsys.engine.play import Batch, play
-from botsys.support.arrays import Floats
+from botsys.support.arrays import Floats, Ints
+from botsys.training.forecast import Forecast
 from botsys.training.sampler import Moments
 
 MOST_OPTIONS = 4
@@ -18,6 +19,7 @@ def play_out(
     picks: Picks,
     chances: Floats,
     repeats: int,
+    forecast: Forecast | None,
     rng: np.random.Generator,
 ) -> Floats:
     """(picks, options): the deciding seat's mean payoff, or NaN for an option left unplayed."""
@@ -39,10 +41,19 @@ def play_out(
         opening = np.full(seating.shape, -1)
         opening[rows, seats] = option[part]
         states = game.copy(moments.states, pick[part])
-        final = play(Batch(game, states, keys[part], batch.bots, seating), opening=opening)
-        payoffs[part] = game.payoffs(final)[rows, seats]
+        playouts = Batch(game, states, keys[part], batch.bots, seating)
+        payoffs[part] = _payoffs(playouts, opening, seats, forecast)
 
     results = np.full(chances.shape, np.nan)
     if repeats:
         results[tried] = payoffs.reshape(-1, repeats).mean(axis=1)
     return results
+
+
+def _payoffs(batch: Batch, opening: Ints, seats: Ints, forecast: Forecast | None) -> Floats:
+    final = play(batch, opening=opening, until=forecast.pauses.reached if forecast else None)
+    payoffs, over = np.empty(len(final)), batch.game.over(final)
+    payoffs[over] = batch.game.payoffs(final[over])[np.arange(over.sum()), seats[over]]
+    if forecast:
+        payoffs[~over] = forecast.payoffs(final, np.flatnonzero(~over), seats[~over])
+    return payoffs

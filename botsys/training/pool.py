@@ -11,7 +11,7 @@ from botsys.engine.game import Game, Setup, Sparring
 from botsys.support.errors import BotsysError
 from botsys.training.settings import Settings
 
-DRAWS_FROM_A_RANGE = 3
+DRAWS_FROM_A_RANGE = 2
 GEMP_POOL = (Sparring(("random",), weight=1), Sparring(("self",), weight=4))
 
 

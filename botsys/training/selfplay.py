@@ -16,6 +16,7 @@ from botsys.learning.trainer import Trainer
 from botsys.steps.step import LearningStep, LoggedDecision
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats, Ints
+from botsys.training.forecast import Forecast
 from botsys.training.playouts import play_out
 from botsys.training.sampler import LEARNER, Moments, Sampler
 
@@ -63,7 +64,11 @@ def self_play(match: Match) -> Played:
     if match.playouts:
         game.scatter(batch.states[: int(SCATTERED * len(match.games))], rng)
     sampler = Sampler(game, match.trainers, match.steps, rng, prefer_doubt=match.playouts > 0)
-    final = play(batch, sampler.watch)
+    cut_short = game.pauses if match.playouts else None
+    forecast = Forecast(cut_short, batch.seating == LEARNER) if cut_short else None
+    final = play(batch, sampler.watch, follow=forecast.follow if forecast else None)
+    if forecast:
+        forecast.fit(game.payoffs(final), rng)
     shares = game.win_shares(final)
     # GEMP's reward, and so the logs': from -1 for a loss to 1 for a win.
     rewards = np.round(2 * game.payoffs(final) - 1, 4)
@@ -72,7 +77,7 @@ def self_play(match: Match) -> Played:
     for topic, moments in sampler.by_topic():
         picks = game.picks(moments.states, topic, np.arange(len(moments)), moments.seats)
         chances = match.learner.probabilities(picks)
-        results = play_out(batch, moments, picks, chances, match.playouts, rng)
+        results = play_out(batch, moments, picks, chances, match.playouts, forecast, rng)
         trainer = route(match.trainers, picks.topic)
         assert trainer is not None
         steps[trainer] += _steps(match, moments, picks, chances, results, rewards)

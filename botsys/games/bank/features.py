@@ -107,17 +107,23 @@ def _describe(state: Floats, terms: Floats, pick: int) -> int:
     return (table * len(_STAGES) + int(urgency < 1)) * len(_STANDINGS) + int(standing)
 
 
-_HABITS = ("no habit", "will pass", "may bank", "will bank")
+_HABITS = ("has no habit", "will pass", "may bank", "will bank")
 HABIT_REGIONS = tuple(f"{region}, rival {habit}" for region, habit in product(REGIONS, _HABITS))
-HABIT_TERMS = TERMS
+HABIT_TERMS = (*TERMS, "rival has banked", "rival's bank", "rival's pass", "rival is due")
 
 
 @kernel
 def expand_with_habits(state: Floats) -> tuple[Ints, Floats]:
+    """Read the main rival as if it banked at a fixed pot, unless its history rules that out."""
     regions, terms = np.empty(len(state), np.int64), np.empty((len(state), len(HABIT_TERMS)))
     for pick in range(len(state)):
         pot = state[pick, POT]
         passed, banked = state[pick, HIGHEST_PASSED], state[pick, LOWEST_BANKED]
         habit = 0 if 0 < banked <= passed else 1 if pot <= passed else 3 if 0 < banked <= pot else 2
         regions[pick] = _describe(state, terms, pick) * len(_HABITS) + habit
+        terms[pick, len(TERMS)] = banked > 0
+        terms[pick, len(TERMS) + 1] = _LOGS[int(min(banked, _LARGEST))] if banked > 0 else 0
+        terms[pick, len(TERMS) + 2] = _LOGS[int(min(passed, _LARGEST))] if passed > 0 else 0
+        between = (habit == 2) & (banked > 0)
+        terms[pick, len(TERMS) + 3] = 2 * (pot - passed) / (banked - passed) if between else 0
     return regions, terms

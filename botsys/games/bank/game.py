@@ -14,6 +14,7 @@ from botsys.engine.game import Game, Setup
 from botsys.engine.grid import Grid
 from botsys.games.bank import baselines, heatmaps, narration, request, rules, view
 from botsys.games.bank.house_rules import MAX_ROUNDS, USUAL_ROUNDS, HouseRules
+from botsys.games.bank.outlook import BETWEEN_ROUNDS
 from botsys.games.bank.pools import POOLS
 from botsys.games.bank.rules import ROLL, ROUND, ROUNDS, SCORE, TABLE
 from botsys.games.bank.solver.best_response import best_response
@@ -48,6 +49,7 @@ class Bank(Game):
     bots_file = Path(__file__).with_name("bots.toml")
     baselines = ("random", "threshold")
     pools = POOLS
+    pauses = BETWEEN_ROUNDS
     state_schema = request.SCHEMA
     training = MappingProxyType(
         {"generations": 40, "games": 8000, "matches": 16, "playouts": 8, "judge_games": 2000}

@@ -2,7 +2,7 @@
 
 from botsys.engine.game import Sparring
 
-_LENGTHS = (10, 10, 10, 10, 15, 20)
+_LENGTHS = (10, 10, 10, 10, 10, 10, 15, 20)
 _SMALL, _LARGE = (3, 4, 4, 4, 5), (6, 7, 8, 10, 13, 17, 20)
 _CROWD = ("threshold:60..1200", "threshold:100..400", "leader:1..300", "random:0.05..0.5", "self")
 

@@ -35,10 +35,12 @@ def pot_after(pot: int, first: int, second: int, safe: bool, seven_bonus: int) -
 
 
 @kernel
-def _calls(states: Ints, game: int, seat: int) -> bool:
-    """Whether this seat must now say bank or roll."""
-    in_turn = (states[game, TABLE, SEALED] == 1) | (states[game, TABLE, CALLER] == seat)
-    return bool((states[game, TABLE, ROLL] > 0) & (states[game, seat, BANKED] == 0) & in_turn)
+def _callers(states: Ints, game: int) -> tuple[int, int]:
+    """The range of seats whose turn it is to say bank or roll, if they are still in."""
+    if states[game, TABLE, ROLL] == 0:
+        return 0, 0
+    caller = states[game, TABLE, CALLER]
+    return (0, states.shape[1] - 1) if states[game, TABLE, SEALED] else (caller, caller + 1)
 
 
 @kernel
@@ -51,8 +53,10 @@ def asked(states: Ints) -> Ints:
             still_in -= states[game, seat, BANKED]
         safe = states[game, TABLE, ROLL] < states[game, TABLE, SAFE_ROLLS]
         topic = SAFE_ROLL if safe else BANK_NOW if still_in > 1 else CONTINUE
+        start, stop = _callers(states, game)
         for seat in range(seats):
-            topics[game, seat] = topic if _calls(states, game, seat) else -1
+            calls = (start <= seat) & (seat < stop) & (states[game, seat, BANKED] == 0)
+            topics[game, seat] = topic if calls else -1
     return topics
 
 
@@ -64,25 +68,28 @@ def step(states: Ints, choices: Ints, luck: Keys) -> None:
         if states[game, TABLE, ROUND] > states[game, TABLE, ROUNDS]:
             continue
         pot, roll = states[game, TABLE, POT], states[game, TABLE, ROLL]
+        start, stop = _callers(states, game)
         first_in = next_in = seats
-        for seat in range(seats - 1, -1, -1):
-            if _calls(states, game, seat):
-                if choices[game, seat] == BANK:
-                    states[game, seat, SCORE] = min(states[game, seat, SCORE] + pot, MAX_POINTS)
-                    states[game, seat, BANKED], states[game, seat, BANKED_AT] = 1, pot
-                elif roll >= HISTORY_FROM_ROLL:
-                    states[game, seat, PASSED] = pot
-            if not states[game, seat, BANKED]:
-                first_in = seat
-                next_in = seat if seat > states[game, TABLE, CALLER] else next_in
-        if roll > 0 and not states[game, TABLE, SEALED] and next_in < seats:
+        for seat in range(seats):
+            calls = (start <= seat) & (seat < stop) & (states[game, seat, BANKED] == 0)
+            # Calls are coin flips to the processor, so arithmetic stands in for branches.
+            banks = int(calls & (choices[game, seat] == BANK))
+            passes = int(calls & (roll >= HISTORY_FROM_ROLL)) & ~banks
+            states[game, seat, SCORE] = min(states[game, seat, SCORE] + banks * pot, MAX_POINTS)
+            states[game, seat, BANKED] |= banks
+            states[game, seat, BANKED_AT] += banks * pot
+            states[game, seat, PASSED] = max(states[game, seat, PASSED], passes * pot)
+            still_in = states[game, seat, BANKED] == 0
+            first_in = min(first_in, seat if still_in else seats)
+            next_in = min(next_in, seat if still_in & (seat >= stop) else seats)
+        if roll > 0 and next_in < seats:
             states[game, TABLE, CALLER] = next_in
             continue
 
         first, second = dice(luck[game])
         safe = roll < states[game, TABLE, SAFE_ROLLS]
         pot = pot_after(pot, first, second, safe, states[game, TABLE, SEVEN_BONUS])
-        if first_in < seats and pot >= 0:
+        if (first_in < seats) & (pot >= 0):
             states[game, TABLE, POT], states[game, TABLE, ROLL] = pot, roll + 1
             states[game, TABLE, CALLER] = first_in
             continue
