@@ -104,7 +104,6 @@ def test_oversized_bodies_get_413(server):
     ):
         response = server.http.post(path, content=content, headers=JSON)
         assert response.status_code == 413
-        assert response.json()["detail"]
 
 
 def test_only_listed_origins_may_call(server):

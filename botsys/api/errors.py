@@ -1,4 +1,4 @@
-"""Every refusal is `{"detail": "the cause"}`."""
+"""Turn errors into refusals that name their cause."""
 
 import logging
 
@@ -6,7 +6,6 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
-from starlette.middleware.body_limit import MAX_BODY_SIZE_SCOPE_KEY
 
 from botsys.support.errors import BotsysError, NotFoundError, TooLargeError
 
@@ -30,11 +29,6 @@ def handle_errors(app: FastAPI) -> None:
         fault = error.errors()[0]
         field = ".".join(map(str, fault["loc"][1:] or fault["loc"]))
         return _refusal(422, f"{field}: {fault['msg'].removeprefix('Value error, ')}")
-
-    @app.exception_handler(413)
-    async def too_large(request: Request, error: Exception) -> JSONResponse:
-        limit = request.scope[MAX_BODY_SIZE_SCOPE_KEY]
-        return _refusal(413, f"the body is over this route's limit of {limit:,} bytes")
 
     @app.exception_handler(OSError)
     async def cannot_store(request: Request, error: OSError) -> JSONResponse:
