@@ -20,6 +20,8 @@ COMMANDS = (
     "exploitability",
     "tournament",
     "play",
+    "check-game",
+    "export",
 )
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from botsys.cli.options import SETUP, add_shared, positive
 
 _SELF_PLAY = "self-play"
-_LOOP_ONLY = ("generations", "games", "playouts", "curriculum", "preset")
+_LOOP_ONLY = ("generations", "games", "playouts", "curriculum", "preset", "model_family")
 _TABLE_ONLY = ("episodes", "save_interval", "discount", "epsilon", "epsilon_decay", "epsilon_min")
 
 
@@ -28,6 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--opponents", nargs="+", metavar="NAME", help="only these: bots, self, past")
     add("--curriculum", choices=["learned", "fixed"], help="how opponents are picked")
     add("--preset", choices=["default", "gemp"], help="the learning recipe")
+    add("--model-family", choices=["logistic", "mlp"], help="mlp adds a hidden layer")
     add("--scheduler", metavar="ADDRESS", help="play on this Dask cluster")
     learners = [_SELF_PLAY, "qlearning", "opponent-modeling"]
     add("--learner", choices=learners, default=_SELF_PLAY, help="the last two fill a Q-table")

@@ -6,14 +6,14 @@ from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import Any, Generic, NoReturn, TypeVar, get_args
+from typing import Any, Generic, NoReturn, TypeVar
 
 import numpy as np
 
 from botsys.bots.catalog import trainers_of
 from botsys.bots.trained import route
 from botsys.decisions.kinds import Chosen, Decision
-from botsys.decisions.picks import Kind, Menu, Picks, Topic
+from botsys.decisions.picks import Menu, Picks, Topic
 from botsys.engine.game import NOT_ASKED, Game, Setup
 from botsys.engine.play import MAX_MOVES
 from botsys.support.arrays import Bools, Floats, Ints, Keys, States
@@ -22,6 +22,7 @@ from botsys.support.errors import BotsysError
 State = TypeVar("State")
 
 PICKS_A_TURN = 2**20
+_UNTRAINED = Topic("untrained", "candidate")
 
 
 @dataclass(slots=True)
@@ -124,7 +125,7 @@ class PlainGame(Game, Generic[State]):
                 Topic(t.decision or t.name, t.kind, t.phase or "", t.phrase or "")
                 for t in self._trainers
             ),
-            *(Topic("", kind) for kind in get_args(Kind)),
+            _UNTRAINED,
         )
 
     def start(self, setup: Setup, keys: Keys, loadouts: States) -> States:
@@ -143,13 +144,13 @@ class PlainGame(Game, Generic[State]):
     def picks(self, states: States, topic: int, rows: Ints, seats: Ints) -> Picks:
         positions = states[rows].tolist()
         seen = np.array([self._seen(position) for position in positions], np.float64)
-        menus = [position.menu for position in positions]
-        if topic >= len(self._trainers):  # Unrelated decisions meet here, and no model reads them.
-            menus = [Menu(menu.options) for menu in menus]
+        about, menus = self.topics[topic], [position.menu for position in positions]
+        if topic == len(self._trainers):  # Unrelated decisions meet here, and no model reads them.
+            about, menus = positions[0].decision.topic, [Menu(menu.options) for menu in menus]
         if not np.isfinite(seen).all():
             name = self.features[np.isfinite(seen).all(axis=0).argmin()]
             raise BotsysError(f"the feature {name!r} is NaN, None or infinite; give it a number")
-        return Picks.of(self.topics[topic], seen, menus)
+        return Picks.of(about, seen, menus)
 
     def moves(self, states: States) -> Ints:
         # By turn, so that answers which take more picks or fewer meet the same luck later.
@@ -230,7 +231,7 @@ class PlainGame(Game, Generic[State]):
             if menu.rows:
                 trainer.check_columns(topic, len(menu.rows[0]))
             return self._trainers.index(trainer)
-        return self.topics.index(Topic("", topic.kind))
+        return len(self._trainers)
 
     def _seen(self, position: _Position) -> list[float]:
         seen = self.observe(position.state, position.seat)

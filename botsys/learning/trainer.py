@@ -9,7 +9,7 @@ import numpy as np
 
 from botsys.decisions.picks import Kind, Picks, Topic
 from botsys.engine.game import Game
-from botsys.models.model import Layout, Model
+from botsys.models.model import Family, Layout, Model
 from botsys.steps.log import StepLog
 from botsys.steps.step import LearningStep
 from botsys.support.arrays import Floats, Ints
@@ -75,11 +75,12 @@ class Trainer:
                 f"({', '.join(self.layout.columns)})"
             )
 
-    def model(self, weights: Floats, *, greedy: bool = False) -> Model:
+    def model(self, weights: Floats, *, greedy: bool = False, family: Family = "logistic") -> Model:
         """A model with these weights, rounded so that its file is small and holds them exactly."""
         rounded = [float(f"{weight:.{SIGNIFICANT_DIGITS}g}") + 0.0 for weight in weights.flat]
-        weights = np.array(rounded).reshape(self.layout.shape)
-        return Model(self.game_slug, self.name, self.full_version, self.layout, weights, greedy)
+        weights = np.array(rounded).reshape(weights.shape)
+        identity = self.game_slug, self.name, self.full_version
+        return Model(*identity, self.layout, weights, greedy, family=family)
 
     def mismatch(self, model: Model) -> str | None:
         """Why this trainer cannot use the model, if it cannot."""

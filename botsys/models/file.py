@@ -7,7 +7,7 @@ import numpy as np
 import orjson
 from pydantic import BaseModel, Field, model_validator
 
-from botsys.models.model import Layout, Model
+from botsys.models.model import Family, Layout, Model
 from botsys.support.files import read_document
 
 SUFFIX = ".model"
@@ -21,17 +21,22 @@ class ModelFile(BaseModel):
     game: str
     trainer: str
     feature_version: str
+    family: Family = "logistic"
     greedy: bool
     training: dict[str, Any]
     terms: tuple[str, ...]
     columns: tuple[str, ...]
     coefficients: dict[str, list[list[Weight]]]
-    """For each region, a row for each column with a weight for each term."""
+    """For each region, a row for each column with a weight for each term; or see `Model`."""
 
     @model_validator(mode="after")
     def _check_shape(self) -> Self:
+        lengths = [len(self.terms)] * len(self.columns)
+        if self.family == "mlp":
+            units = max(map(len, self.coefficients.values()), default=0) or 1
+            lengths = [len(self.terms) + len(self.columns) + 2] * units
         for region, rows in self.coefficients.items():
-            if [len(row) for row in rows] != [len(self.terms)] * len(self.columns):
+            if [len(row) for row in rows] != lengths:
                 raise ValueError(f"the coefficients of {region!r} do not match terms and columns")
         return self
 
@@ -42,6 +47,7 @@ class ModelFile(BaseModel):
             game=model.game,
             trainer=model.trainer,
             feature_version=model.feature_version,
+            family=model.family,
             greedy=model.greedy,
             training=dict(model.training),
             terms=model.layout.terms,
@@ -51,9 +57,9 @@ class ModelFile(BaseModel):
 
     def model(self) -> Model:
         layout = Layout(tuple(self.coefficients), self.terms, self.columns)
-        weights = np.array([*self.coefficients.values()], np.float64).reshape(layout.shape)
+        weights = np.array([*self.coefficients.values()], np.float64)
         identity = self.game, self.trainer, self.feature_version
-        return Model(*identity, layout, weights, self.greedy, self.training)
+        return Model(*identity, layout, weights, self.greedy, self.training, self.family)
 
 
 def model_bytes(model: Model) -> bytes:

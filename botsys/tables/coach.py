@@ -52,6 +52,8 @@ def advise(bot: Bot, saved: SavedTable, seat: int) -> Advice:
 def explain(trainer: Trainer, model: Model, picks: Picks) -> tuple[str, list[Reason]]:
     """One pick's region, and the parts that sum to the model's log-odds of banking."""
     (region,), (terms,) = trainer.expand(picks.state)
+    if model.family != "logistic":  # A hidden layer's weights are about nothing that has a name.
+        return model.layout.regions[region], []
     roll, bank = picks.candidate_rows(model.layout.columns)[0]
     products = (bank - roll) @ model.weights[region] * terms
     weights: dict[str, float] = defaultdict(float)

@@ -3,12 +3,13 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby, islice
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
+import numpy as np
 
-from botsys.learning import logistic
+from botsys.learning import logistic, mlp
 from botsys.learning.curriculum import CurriculumTrainer
 from botsys.learning.trainer import Trainer
 from botsys.models.model import Model
@@ -25,6 +26,7 @@ class Recipe:
     def __init__(self, trainers: Sequence[Trainer], settings: Settings) -> None:
         self.trainers, self.settings = trainers, settings
         self._gemp = settings.preset == "gemp"
+        self._family = mlp if settings.model_family == "mlp" else logistic
         self._memories = {
             trainer.name: HistorySample(settings.seed) if self._gemp else ReplayBuffer()
             for trainer in trainers
@@ -50,7 +52,7 @@ class Recipe:
         """The set to publish. It depends on nothing but the logs and the settings."""
         record = self.settings.model_dump(mode="json", exclude={"generations"})
         models = {}
-        with threadpool_limits(1):  # Threads would change the order of sums, and so the last bits.
+        with logistic.one_thread():
             for trainer in self.trainers:
                 if model := self._fit(trainer, generation):
                     training = {"generation": generation, **record}
@@ -66,16 +68,24 @@ class Recipe:
         settings, models = self.settings, {**fitted, **learner}
         rate = settings.rate_at(generation)
         shrink = min(rate * settings.shrink, 1)
-        with threadpool_limits(1):
+        with logistic.one_thread():
             for trainer in self.trainers:
                 name = trainer.name
                 if isinstance(trainer, CurriculumTrainer):
                     models |= {name: fitted[name]} if name in fitted else {}
                 elif steps := self._memories[name].steps(since=generation):
-                    models[name] = logistic.improve(
-                        trainer, models[name], steps, rate, shrink, settings.smoothing
-                    )
+                    improve = partial(self._family.improve, trainer, smoothing=settings.smoothing)
+                    model, extra = models[name], 0.0
+                    if settings.optimism and (earlier := self._before(name, generation, steps)):
+                        extra = rate * settings.optimism
+                        model = improve(model, earlier, -extra, 0)
+                    models[name] = improve(model, steps, rate + extra, shrink)
         return models
+
+    def _before(self, name: str, generation: int, latest: StepTable) -> StepTable:
+        """The trainer's steps of the generation before this one."""
+        both = self._memories[name].steps(since=generation - 1) or latest
+        return both.take(np.arange(len(both) - len(latest)))
 
     def _fit(self, trainer: Trainer, generation: int) -> Model | None:
         memory = self._memories[trainer.name]
@@ -89,4 +99,4 @@ class Recipe:
                 logger.warning("%s is skipped: it has no steps", trainer.name)
             self._reported.add(trainer.name)
             return None
-        return (logistic.copy_winners if self._gemp else logistic.imitate)(trainer, steps)
+        return (logistic.copy_winners if self._gemp else self._family.imitate)(trainer, steps)

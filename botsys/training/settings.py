@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from botsys.engine.game import Game
+from botsys.models.model import Family
 from botsys.support.errors import BotsysError, explain
 
 
@@ -13,7 +14,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     preset: Literal["default", "gemp"] = "default"
-    model_family: Literal["logistic"] = "logistic"
+    model_family: Family = "logistic"
     seed: int = Field(0, ge=0, lt=2**63)
     generations: int = Field(30, ge=0, le=10_000)
     """After generation 0, the random bootstrap."""
@@ -38,6 +39,9 @@ class Settings(BaseModel):
     """The generation by which the learning rate has halved."""
     shrink: float = Field(0.001, ge=0)
     """How far logits shrink for each unit of learning rate. It keeps mixed play from cycling."""
+    optimism: float = Field(0, ge=0, le=20)
+    """How much of the change in advantages since the last generation is added again. Like
+    `shrink` it damps cycles, at the cost of a second fit but without weakening the policy."""
     smoothing: float = Field(10, gt=0)
     """The ridge penalty on advantages."""
     judge_games: int = Field(400, ge=1)
@@ -66,5 +70,7 @@ def settle(game: Game, asked: Mapping[str, Any]) -> Settings:
         raise BotsysError(explain(error)) from error
     if settings.preset == "default" and not settings.playouts:
         raise BotsysError("playouts: the default recipe needs at least 1")
+    if settings.preset == "gemp" and settings.model_family != "logistic":
+        raise BotsysError("--preset gemp fits logistic models only")
     game.setup(settings.players, settings.rounds, settings.rules)
     return settings

@@ -105,4 +105,5 @@ class Study:
         if not isinstance(bot, TrainedBot):
             return []
         trainers = dict.fromkeys(filter(None, map(bot.trainer_for, self.roster.game.topics)))
-        return [bot.models.models[trainer.name] for trainer in trainers]
+        models = (bot.models.models[trainer.name] for trainer in trainers)
+        return [model for model in models if model.family == "logistic"]

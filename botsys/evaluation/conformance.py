@@ -1,0 +1,208 @@
+"""Find the usual mistakes in a game by playing it at random, and name the fix for each."""
+
+import logging
+import random
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from botsys.bots.catalog import trainers_of
+from botsys.bots.roster import Roster
+from botsys.bots.trained import route
+from botsys.decisions.picks import Picks
+from botsys.engine.bot import RandomBot, uniform
+from botsys.engine.game import Game, Setup
+from botsys.engine.luck import derive_seed, game_keys
+from botsys.engine.play import Answers, Batch, play
+from botsys.learning.trainer import Trainer
+from botsys.support.arrays import Floats
+from botsys.support.errors import BotsysError
+from botsys.support.workers import Workers, in_process
+
+GAMES, REPLAYED_GAMES, COPIES = 200, 12, 12
+
+Transcripts = dict[int, list[Any]]
+"""For each game, all that its seats saw and chose, then its scores."""
+
+logger = logging.getLogger(__name__)
+
+
+def check_game(game: Game, workers: Workers = in_process) -> Iterator[str]:
+    """Yield the name of each check as it passes. The first fault raises BotsysError."""
+    inspector = _Inspector(game)
+    _check_ending(game, inspector)
+    yield "games end, with legal moves and sound features and scores"
+    inspector.check_trainers()
+    yield "every decision has a trainer that fits it"
+    usual = _check_repeats(game)
+    yield "a seed repeats a game"
+    _check_copies(game, usual)
+    yield "copies are whole, and share nothing"
+    if list(workers(_transcripts, [(game, range(REPLAYED_GAMES))])) != [usual]:
+        raise BotsysError(
+            "a seed plays differently in another process; the order of a set differs between "
+            "processes, so use a list, or sort it"
+        )
+    yield "a worker plays the same games"
+    _check_loadouts(game)
+    yield "the named bots can be seated"
+
+
+class _Inspector(RandomBot):
+    """Plays at random, and looks at every pick before it answers."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.trainers = [t for t in trainers_of(game, "bot") if t.model_set == "bot"]
+        self.untrained: set[str] = set()
+        self.options: dict[Trainer, set[str]] = defaultdict(set)
+
+    def probabilities(self, picks: Picks) -> Floats:
+        name, features = picks.topic.name, self.game.features
+        if picks.state.shape[1:] != (len(features),):
+            raise BotsysError(f"{name!r} must have a number for each name in `features`")
+        if not (sound := _sound(picks.state).all(axis=0)).all():
+            raise BotsysError(f"the feature {features[sound.argmin()]!r} {_UNSOUND}")
+        if picks.candidates is not None and not _sound(picks.candidates).all():
+            raise BotsysError(f"a feature of a candidate of {name!r} {_UNSOUND}")
+        if not picks.legal.any(axis=1).all():
+            raise BotsysError(f"{name!r} can have no legal move; add a pass, or do not ask then")
+        if any(len(set(options)) < len(options) for options in picks.options):
+            raise BotsysError(f"two options of {name!r} have the same name; tell them apart")
+        if trainer := route(self.trainers, picks.topic):
+            self._check_fit(trainer, picks)
+        elif not picks.topic.dominant:
+            self.untrained.add(f"{name!r} ({picks.topic.kind})")
+        return uniform(picks)
+
+    def check_trainers(self) -> None:
+        if self.untrained:
+            raise BotsysError(
+                f"no trainer applies to {', '.join(sorted(self.untrained))}, so bots would answer "
+                "at random; subclass the base trainer of that kind, and list it in `trainers`"
+            )
+        names = [trainer.name for trainer in self.trainers]
+        for trainer in self.trainers:
+            if names.count(trainer.name) > 1:
+                raise BotsysError(f"two trainers are called {trainer.name}; each needs its own log")
+            if trainer not in self.options:
+                logger.warning("%s was never asked in %d random games", trainer.name, GAMES)
+            # One option may go without weights of its own: the others are weighed against it.
+            elif len(unknown := sorted(self.options[trainer] - set(trainer.layout.columns))) > 1:
+                raise BotsysError(
+                    f"{trainer.name} cannot tell {unknown[0]!r} from {unknown[1]!r}; "
+                    "list them in its `options`"
+                )
+
+    def _check_fit(self, trainer: Trainer, picks: Picks) -> None:
+        layout = trainer.layout
+        trainer.check_columns(picks.topic, picks.candidate_rows(layout.columns).shape[2])
+        self.options[trainer].update(*(picks.options if picks.candidates is None else ()))
+        regions, terms = trainer.expand(picks.state)
+        if terms.shape != (len(picks), len(layout.terms)) or not _sound(terms).all():
+            raise BotsysError(
+                f"{trainer.name}.expand must give a finite number for each of `terms`"
+            )
+        if not np.isin(regions, np.arange(len(layout.regions))).all():
+            raise BotsysError(f"{trainer.name}.expand must give an index into `regions`")
+
+
+_UNSOUND = "is NaN, infinite or beyond ±1e18; give it an ordinary number in every state"
+
+
+def _sound(numbers: Floats) -> Any:
+    return np.abs(numbers) <= 1e18
+
+
+def _batch(game: Game, numbers: Sequence[int], bot: RandomBot, setup: Setup | None = None) -> Batch:
+    setup = setup or game.setup()
+    keys = game_keys(derive_seed("check"), np.array(numbers))
+    return Batch.start(game, setup, keys, [bot], np.zeros((len(keys), setup.players), np.int64))
+
+
+def _check_ending(game: Game, inspector: _Inspector) -> None:
+    play(_batch(game, [0], inspector))  # Alone, so that an endless game is found out quickly.
+    sizes = {game.players[0]: REPLAYED_GAMES, game.players[-1]: REPLAYED_GAMES}
+    for players, games in (sizes | {game.usual_players: GAMES}).items():
+        final = play(_batch(game, range(games), inspector, game.setup(players)))
+        scores = game.scores(final)
+        if scores.shape != (games, players) or not np.isfinite(scores).all():
+            raise BotsysError("a final score is missing, NaN or infinite; give every seat a number")
+        if not (np.abs(game.payoffs(final) - 0.5) <= 0.5 + 1e-9).all():
+            raise BotsysError("a payoff lies outside 0 to 1; scale `payoffs` to that range")
+
+
+def _check_repeats(game: Game) -> Transcripts:
+    before = random.getstate(), repr(np.random.get_state())
+    usual = _transcripts(game, range(REPLAYED_GAMES))
+    if before != (random.getstate(), repr(np.random.get_state())):
+        raise BotsysError(
+            "unseeded randomness: the rules draw from the `random` or `numpy.random` module; "
+            "draw from the `rng` that each call is given"
+        )
+    backwards = _transcripts(game, range(REPLAYED_GAMES)[::-1])
+    if backwards != usual or _transcripts(game, [1]) != {1: usual[1]}:
+        raise BotsysError(
+            "the same seed gave two different games: there is unseeded randomness, or state "
+            "shared between games; draw only from the `rng` that each call is given, and keep all "
+            "that changes in the state, not in a global, a class attribute or a default argument"
+        )
+    return usual
+
+
+def _check_copies(game: Game, usual: Transcripts) -> None:
+    """Finish copies of games in progress. They must end as the originals then do."""
+    batch, endings = _batch(game, range(REPLAYED_GAMES), RandomBot()), []
+    lots = random.Random(0)
+
+    def finish_copies(answers: Answers) -> None:
+        if lots.random() * sum(map(len, usual.values())) < COPIES * len(answers.rows):
+            rows = answers.rows.repeat(2)
+            games = answers.games[rows]
+            states = game.copy(answers.states, rows)
+            copies = replace(batch, states=states, keys=batch.keys[games])
+            scores = game.scores(play(replace(copies, seating=batch.seating[games])))
+            endings.extend(zip(games.tolist(), scores.tolist(), strict=True))
+
+    fault = (
+        "state is shared between copies, or lost in copying: a copy does not play as its original "
+        "does; let `clone` (or a batched game's `copy`) copy every list, dict and object inside"
+    )
+    try:
+        originals = _transcripts(game, range(REPLAYED_GAMES), finish_copies)
+    except BotsysError as error:
+        raise BotsysError(f"{fault} ({error})") from error
+    if originals != usual or any(scores != usual[number][-1] for number, scores in endings):
+        raise BotsysError(fault)
+
+
+def _check_loadouts(game: Game) -> None:
+    for name, definition in Roster(game).definitions.items():
+        bot = RandomBot()
+        bot.loadout = definition.loadout
+        try:
+            if bot.loadout:
+                play(_batch(game, range(REPLAYED_GAMES), bot))
+        except BotsysError as error:
+            raise BotsysError(f"with the loadout of ~{name}: {error}") from error
+
+
+def _transcripts(
+    game: Game, numbers: Sequence[int], also: Callable[[Answers], None] = lambda answers: None
+) -> Transcripts:
+    transcripts: Transcripts = {number: [] for number in numbers}
+
+    def write(answers: Answers) -> None:
+        picks = answers.picks
+        for pick, place in enumerate(answers.games[answers.rows]):
+            said = picks.options_of(pick)[answers.choices[pick]]
+            transcripts[numbers[place]].append((picks.state[pick].tolist(), said))
+        also(answers)
+
+    final = play(_batch(game, numbers, RandomBot()), write)
+    for number, scores in zip(numbers, game.scores(final).tolist(), strict=True):
+        transcripts[number].append(scores)
+    return transcripts
