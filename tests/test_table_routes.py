@@ -117,7 +117,6 @@ def test_only_a_seats_token_moves_or_coaches(server, headers):
     [
         ({"seats": [ANN]}, 422, "seats"),
         ({"seats": [BOT] * 21}, 422, "seats"),
-        ({"seats": [ANN, ANN | BOT]}, 422, "not both"),
         ({"seats": [BOT, {"name": "  "}]}, 422, "seats.1.name"),
         ({"seats": [BOT, {"name": "a\nb"}]}, 422, "seats.1.name"),
         ({"seats": [BOT, {"name": "x" * 41}]}, 422, "seats.1.name"),

@@ -164,6 +164,11 @@ def test_the_game_starts_when_the_last_open_seat_is_taken(lobby):
         lobby.join(table.id, "Di")
 
 
+def test_a_bot_may_have_a_name_but_never_a_token(lobby):
+    table = create(lobby, {"name": "Rex", "bot": "leader"}, ANN)
+    assert (table.seats[0].name, table.tokens[0], table.waiting_for) == ("Rex", None, [1])
+
+
 def test_nothing_public_tells_one_sealed_call_from_the_other(lobby, throw):
     throw((1, 2))
     seen = []

@@ -1,7 +1,6 @@
 """What a trained bot would call in a person's place, and which of its weights say so."""
 
-from collections import defaultdict
-
+import numpy as np
 from pydantic import BaseModel, Field
 
 from botsys.bots.trained import TrainedBot
@@ -50,17 +49,23 @@ def advise(bot: Bot, saved: SavedTable, seat: int) -> Advice:
 
 
 def explain(trainer: Trainer, model: Model, picks: Picks) -> tuple[str, list[Reason]]:
-    """One pick's region, and the parts that sum to the model's log-odds of banking."""
+    """One pick's region, and how far the log-odds of banking fall without each subject's terms.
+
+    For a logistic model that is exactly weight × term, and the reasons sum to the log-odds.
+    """
     (region,), (terms,) = trainer.expand(picks.state)
-    if model.family != "logistic":  # A hidden layer's weights are about nothing that has a name.
-        return model.layout.regions[region], []
-    roll, bank = picks.candidate_rows(model.layout.columns)[0]
-    products = (bank - roll) @ model.weights[region] * terms
-    weights: dict[str, float] = defaultdict(float)
-    for term, product in zip(model.layout.terms, products.tolist(), strict=True):
-        weights[_subject(term)] += product
-    ranked = sorted(weights.items(), key=lambda pair: -abs(pair[1]))
-    return model.layout.regions[region], [Reason(about=a, weight=w) for a, w in ranked if w]
+    subject_of = [_subject(term) for term in model.layout.terms]
+    subjects = list(dict.fromkeys(subject_of))
+    kept = np.array([[each != gone for each in subject_of] for gone in (None, *subjects)])
+    candidates = picks.candidate_rows(model.layout.columns)
+    roll, bank = model.scores(np.full(len(kept), region), terms * kept, candidates).T
+    whole, *without = (bank - roll).tolist()
+    reasons = [
+        Reason(about=subject, weight=whole - rest)
+        for subject, rest in zip(subjects, without, strict=True)
+        if rest != whole
+    ]
+    return model.layout.regions[region], sorted(reasons, key=lambda reason: -abs(reason.weight))
 
 
 def _subject(term: str) -> str:

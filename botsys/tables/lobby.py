@@ -45,7 +45,8 @@ class Lobby:
         seats = [TableSeat(name=None) for _ in request.seats]
         for seat, spec in specs.items():
             version = trained[seat].models.version if seat in trained else None
-            seats[seat] = TableSeat(name=f"~{spec}", bot=spec, model_version=version)
+            name = request.seats[seat].name or f"~{spec}"
+            seats[seat] = TableSeat(name=name, bot=spec, model_version=version)
         table = Table(
             id=secrets.token_urlsafe(9),
             seats=seats,
@@ -60,7 +61,7 @@ class Lobby:
         saved = SavedTable(table=table, cells=states[0].tolist(), temperaments=temperaments)
         dealer = Dealer(saved, bots)
         tokens = [
-            dealer.seat(seat.name, n).token if seat.name else None
+            dealer.seat(seat.name, n).token if seat.name and not seat.bot else None
             for n, seat in enumerate(request.seats)
         ]
         dealer.start_if_full()

@@ -1,17 +1,17 @@
 """What each call of a finished heads-up game cost against perfect play."""
 
 from itertools import pairwise
+from typing import cast
 
 import numpy as np
 from pydantic import BaseModel, Field
 
-from botsys.games.bank import rules
 from botsys.games.bank.game import OPTIONS
+from botsys.games.bank.request import BankState, restore
 from botsys.games.bank.solver.review import call_values
-from botsys.support.arrays import Floats
-from botsys.tables.dealer import BANK, picks_of
+from botsys.games.bank.view import observe
 from botsys.tables.errors import ConflictError
-from botsys.tables.schemas import Call, Position, Record, Table
+from botsys.tables.schemas import Call, Position, Record
 
 
 class ReviewedCall(BaseModel):
@@ -33,7 +33,9 @@ def review(record: Record) -> Review:
     made = calls_made(record)
     if not made:
         return Review(calls=[])
-    values = call_values(np.array([_state_vector(table, state, seat) for seat, state, _ in made]))
+    described = [cast(BankState, {**state.model_dump(), "seat": seat}) for seat, state, _ in made]
+    (restored,) = restore(described, table.rules)
+    values = call_values(observe(restored.states, np.arange(len(made)), restored.seats))
     calls = []
     for (seat, state, call), row in zip(made, values.tolist(), strict=True):
         chances = dict(zip(OPTIONS, row, strict=True))
@@ -54,17 +56,3 @@ def calls_made(record: Record) -> list[tuple[int, Position, Call]]:
         for seat, player in enumerate(roll.state.players)
         if not player.banked
     ]
-
-
-def _state_vector(table: Table, state: Position, seat: int) -> Floats:
-    setup = BANK.setup(len(table.seats), state.rounds, table.rules.model_dump())
-    states = BANK.start(setup, np.zeros(1, np.uint64), np.empty((1, setup.players)))
-    states[0, rules.TABLE, [rules.ROUND, rules.ROLL, rules.POT]] = (
-        state.round,
-        state.roll,
-        state.pot,
-    )
-    states[0, : rules.TABLE, [rules.SCORE]] = [player.score for player in state.players]
-    states[0, : rules.TABLE, [rules.BANKED]] = [player.banked for player in state.players]
-    vector: Floats = picks_of(states, seat).state[0]
-    return vector

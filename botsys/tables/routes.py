@@ -47,7 +47,9 @@ def install(app: FastAPI, service: Service) -> None:
 
     async def aside(work: Callable[[], Result], slow: bool) -> Result:
         """Solves queue among themselves, and leave the usual threads to other requests."""
-        return await to_thread.run_sync(work, limiter=solving if slow else None)
+        return await to_thread.run_sync(
+            work, abandon_on_cancel=True, limiter=solving if slow else None
+        )
 
     @router.post("", status_code=201)
     async def create_table(request: NewTable) -> CreatedTable:

@@ -1,8 +1,8 @@
 """What clients send to a table, and all that they may see of one."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from botsys.games.bank.game import Bank
 from botsys.games.bank.house_rules import MAX_ROUNDS, USUAL_ROUNDS, HouseRules
@@ -29,16 +29,10 @@ class _Request(BaseModel):
 
 
 class NewSeat(_Request):
-    """A person, a bot or, with neither, a seat that is open to whoever has the link."""
+    """A bot, a named person or, with neither, a seat that is open to whoever has the link."""
 
     name: Name | None = None
-    bot: Name | None = Field(None, examples=["bot", "threshold:200"])
-
-    @model_validator(mode="after")
-    def _check_one_occupant(self) -> Self:
-        if self.name and self.bot:
-            raise ValueError("give a person's `name` or a `bot`, not both")
-        return self
+    bot: str | None = Field(None, min_length=1, max_length=80, examples=["bot", "threshold:200"])
 
 
 class NewTable(_Request):

@@ -105,7 +105,9 @@ class TableStore:
                 with self._connection:
                     yield self._connection
         except (sqlite3.Error, OSError) as error:
-            raise StoreError(f"cannot keep tables in {self.path}: {error}") from error
+            cause = error.strerror if isinstance(error, OSError) else error
+            # Visitors read this, so it names no folder.
+            raise StoreError(f"cannot use {self.path.name} in the data folder: {cause}") from error
 
     def _connect(self) -> sqlite3.Connection:
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -115,7 +117,7 @@ class TableStore:
             check_format({"format": found}, FORMAT)
         except ValueError as error:
             db.close()
-            raise StoreError(f"{self.path}: {error}") from error
+            raise StoreError(f"{self.path.name}: {error}") from error
         if not found:
             db.executescript(_SCHEMA)
         db.execute("PRAGMA foreign_keys = ON")

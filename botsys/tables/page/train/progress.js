@@ -1,0 +1,81 @@
+// A run as it goes: its figures, curves and log.
+
+import { draw, plain } from "../charts.js";
+import { card, fill, h } from "../dom.js";
+import { capital, number, percent } from "../words.js";
+
+const WAITING = "Start a run, and watch it learn here.";
+
+export class Progress {
+  #state = h("span.pill", { role: "status" });
+  #bar = h("progress", { ariaLabel: "Progress" });
+  #figures = h("dl.figures");
+  #wins = h("div.chart");
+  #scores = h("div.chart");
+  #curves = h(
+    "div.pair",
+    h("figure", h("figcaption", "Win rate"), this.#wins),
+    h("figure", h("figcaption", "Score"), this.#scores),
+  );
+  #empty = h("p.empty");
+  #log = h("pre", { tabIndex: 0, ariaLabel: "Training log" });
+  #drawn = null;
+  element = card(
+    ["Latest run", this.#state],
+    this.#bar,
+    this.#empty,
+    this.#figures,
+    this.#curves,
+    this.#log,
+  );
+
+  show({ state, run, asked, metrics, log }) {
+    const latest = metrics.at(-1);
+    if (this.#state.dataset.state !== state) {
+      this.#state.textContent = capital((this.#state.dataset.state = state));
+    }
+    const done = latest?.generation / asked.generations || latest?.games / asked.episodes;
+    this.#bar.hidden = state !== "running";
+    done ? (this.#bar.value = done) : this.#bar.removeAttribute("value");
+    this.#empty.textContent = state === "running" ? "Playing the first games…" : WAITING;
+    this.#empty.hidden = Boolean(latest);
+    this.#figures.hidden = this.#curves.hidden = !latest;
+    this.#showLog(log.join("\n"));
+    if (latest && this.#drawn !== `${run} ${metrics.length}`) {
+      this.#drawn = `${run} ${metrics.length}`;
+      fill(this.#figures, figures(latest));
+      this.#drawCurves(metrics);
+    }
+  }
+
+  #showLog(text) {
+    const log = this.#log;
+    const atEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 20;
+    log.hidden = !text;
+    if (log.textContent !== text) log.textContent = text;
+    if (atEnd) log.scrollTop = log.scrollHeight;
+  }
+
+  #drawCurves(metrics) {
+    const x = metrics.map(({ games }) => games);
+    const line = (name, read) => ({ name: plain(name), x, y: metrics.map(read) });
+    const layout = { xaxis: { title: { text: "games played" } }, showlegend: true };
+    const wins = Object.keys(metrics.at(-1).win_rates).map((name) =>
+      line(`against ~${name}`, ({ win_rates }) => win_rates[name]),
+    );
+    const scores = ["median", "mean"].map((kind) => line(kind, (each) => each[`${kind}_score`]));
+    draw(this.#wins, wins, { ...layout, yaxis: { tickformat: ".0%", range: [0, 1.02] } });
+    draw(this.#scores, scores, { ...layout, yaxis: { rangemode: "tozero" } });
+  }
+}
+
+function figures({ games, win_rates, model_bytes, states_learned }) {
+  const pairs = [
+    ["Games played", number(games)],
+    states_learned === null
+      ? ["Model size", `${(model_bytes / 1000).toFixed(1)} KB`]
+      : ["States learned", number(states_learned)],
+    ...Object.entries(win_rates).map(([name, rate]) => [`Beats ~${name}`, percent(rate)]),
+  ];
+  return pairs.map(([name, value]) => h("div", h("dt", name), h("dd", value)));
+}
