@@ -8,10 +8,11 @@
 // double. The rival leads a random card and you answer. The higher card takes the prize, a tie
 // gives it to nobody, and the larger total wins.
 
-import { execFileSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
 
 const [url = "http://127.0.0.1:8000", gameCount = 2000, lessons = 3] = process.argv.slice(2);
 const declaration = fileURLToPath(new URL("skirmish.toml", import.meta.url));
@@ -74,9 +75,9 @@ async function learnFrom(episodes) {
   for (let first = 0; first < episodes.length; first += 250) {
     await call("/v1/episodes", { game: "skirmish", episodes: episodes.slice(first, first + 250) });
   }
-  const said = execFileSync("botsys", ["retrain", "--game", declaration], { encoding: "utf8" });
+  const { stdout } = await promisify(execFile)("botsys", ["retrain", "--game", declaration]);
   const served = async () => (await call("/v1/bots?game=skirmish")).bots[0].model_version;
-  while (!said.includes(await served())) await sleep(100);
+  while (!stdout.includes(await served())) await sleep(100);
 }
 
 for (let lesson = 0; lesson <= lessons; lesson++) {

@@ -1,8 +1,7 @@
-"""Another engine's game: generic decisions, posted episodes, GEMP's logs and fits on outcomes."""
+"""Another engine's game: its declaration, generic decisions and posted episodes."""
 
 import json
 import os
-import random
 import re
 import shutil
 import subprocess
@@ -11,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from duel import BID, CARDS, DECLARATION, MULLIGAN, PLANTED, declare, state
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from servers import ADMIN, TOKEN, running
@@ -23,58 +23,6 @@ from botsys.steps.log import StepLog
 from botsys.steps.taken import steps_taken
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
-DECLARATION = """\
-name = "duel"
-features = ["x"]
-
-[decisions.mulligan]
-kind = "multiple-choice"
-phrase = "mulligan"
-options = ["Yes", "No"]
-
-[decisions.bid]
-kind = "integer"
-phrase = "burdens"
-high = 4
-
-[decisions.attack]
-kind = "yes-no"
-phase = "combat"
-
-[decisions.play]
-kind = "candidate"
-candidate_features = ["power"]
-
-[decisions.discard]
-kind = "subset"
-candidate_features = ["power"]
-
-[decisions.block]
-kind = "assignment"
-item_features = ["power"]
-slot_features = ["power"]
-"""
-CARDS = [{"label": "Wolf", "features": [-1]}, {"label": "Wolf", "features": [1]}]
-MULLIGAN = {"kind": "multiple-choice", "text": "Do you MULLIGAN?", "options": ["Yes", "No"]}
-BID = {"kind": "integer", "name": "bid", "low": 0, "high": 4}
-# Each decision, and the best action when x is -1 and when it is 1.
-PLANTED = [
-    (MULLIGAN, "Yes", "No"),
-    (BID, 0, 4),
-    ({"kind": "yes-no", "phase": "combat"}, False, True),
-    ({"kind": "candidate", "name": "play", "candidates": CARDS}, None, 1),
-    ({"kind": "subset", "name": "discard", "candidates": CARDS, "most": 1}, [0], [1]),
-    ({"kind": "assignment", "name": "block", "items": CARDS, "slots": CARDS}, [1, 0], [0, 1]),
-]
-
-
-def state(decision, x=1):
-    return {"features": [x], "decision": decision}
-
-
-def declare(folder):
-    (folder / "duel.toml").write_text(DECLARATION)
-    return str(folder / "duel.toml")
 
 
 @pytest.fixture(scope="module")
@@ -207,79 +155,6 @@ def test_an_episode_cut_off_by_a_crash_is_stored_once_when_posted_again(tmp_path
     again = [Episode("2", b"", dict.fromkeys(logs, b"two\n"))] * 2
     assert store_episodes(tmp_path / "ledger", again) == 1
     assert [log.path.read_text() for log in logs] == ["by hand\none\ntwo\n", "one\ntwo\n"]
-
-
-def gemp_lines():
-    """Random play in GEMP's two spellings. When x is 1, it pays to keep the hand and bid high."""
-    rng = random.Random(1)
-    for number in range(800):
-        x, option, bid = rng.choice([-1, 1]), rng.choice(["Yes", "No"]), rng.randrange(5)
-        decision = {"type": "IntegerAwaitingDecision", "id": 1, "text": "Bid burdens", "min": 0}
-        action, won = {"type": "IntegerChoiceAction", "value": bid}, bid == 2 + 2 * x
-        if number % 2:
-            decision = {"type": "MultipleChoiceAwaitingDecision", "text": "Do you mulligan?"}
-            decision["results"] = ["Yes", "No"]
-            action = {"type": "MultipleChoiceAction", "chosenOption": option}
-            won = (option == "No") == (x > 0)
-        in_code = {"state": [x], "fpPlayer": True, "reward": 10 * won}
-        in_docs = {"stateVector": [x], "isCurrentPlayer": True, "reward": 2 * won - 1}
-        yield rng.choice([in_code, in_docs]) | {"decision": decision, "action": action}
-    for unusable in ({"type": "CardsSelectionDecision"}, decision | {"text": "Go first?"}):
-        yield in_code | {"decision": unusable, "action": action}
-
-
-def write_gemp_log(folder, text):
-    (folder / "data").mkdir(exist_ok=True)
-    (folder / "data" / "duel-GempsOwnName.jsonl").write_bytes(text.encode())
-
-
-def test_gemps_logs_are_learned_from_however_they_were_saved(botsys, tmp_path):
-    game, lines = declare(tmp_path), list(gemp_lines())
-    write_gemp_log(tmp_path, "".join(f"{json.dumps(line)}\n" for line in lines))
-    clean = botsys("retrain", "--game", game)
-    assert "not used: GEMP logs no cards' features for CardsSelectionDecision" in clean.stderr
-    assert "not used: no multiple-choice decision" in clean.stderr
-    assert "AttackTrainer is skipped" in clean.stderr
-    bot = load_bot("bot", game, "models")
-    for decision, *best in PLANTED[:2]:
-        for x in (-1, 1):
-            assert bot.decide(state(decision, x))["probabilities"][str(best[x > 0])] > 0.7
-
-    Path(game).write_bytes(f"\ufeff{DECLARATION}".replace("\n", "\r\n").strip().encode())
-    write_gemp_log(tmp_path, "\ufeff" + "\r\n\r\n".join(json.dumps(n | {"more": 1}) for n in lines))
-    assert botsys("retrain", "--game", game).stdout == clean.stdout
-
-
-@pytest.mark.parametrize("change", [{"reward": "high"}, {"state": [1, 2], "stateVector": [1, 2]}])
-def test_a_bad_line_is_reported_by_file_and_line(botsys, tmp_path, change):
-    good = next(gemp_lines())
-    write_gemp_log(tmp_path, f"{json.dumps(good)}\n\n{json.dumps(good | change)}\n")
-    fault = botsys("retrain", "--game", declare(tmp_path), status=1).stderr
-    assert "duel-GempsOwnName.jsonl, line 3" in fault
-
-
-def test_logs_of_one_class_fit_nothing(botsys, tmp_path):
-    write_gemp_log(tmp_path, "\n".join(json.dumps(n | {"reward": 10}) for n in gemp_lines()))
-    fault = botsys("retrain", "--game", declare(tmp_path), status=1).stderr
-    assert "MulliganTrainer is skipped: one class only" in fault
-
-
-def test_outcomes_that_are_noise_hardly_move_the_bot(botsys, tmp_path):
-    rng, game = random.Random(2), declare(tmp_path)
-    noise = (line | {"reward": rng.choice([0, 10])} for line in gemp_lines())
-    write_gemp_log(tmp_path, "\n".join(map(json.dumps, noise)))
-    botsys("retrain", "--game", game)
-    for x in (-1, 1):
-        chances = load_bot("bot", game, "models").decide(state(MULLIGAN, x))["probabilities"]
-        assert chances["Yes"] == pytest.approx(0.5, abs=0.2)
-
-
-def test_a_runs_logs_refit_without_its_checkpoint(botsys, tmp_path):
-    botsys("train", "--game", "pig", "--generations", 1, "--games", 200, "--workers", 1)
-    (tmp_path / "data" / "pig-checkpoint.json").unlink()
-    botsys("retrain", "--game", "pig", "--models", "again", "--data", "data")
-    flags = "--models", "again", "--games", 1000, "--workers", 1, "--json"
-    assert json.loads(botsys("evaluate", "--game", "pig", *flags).stdout)["win_rate"] > 0.6
 
 
 @pytest.mark.parametrize(

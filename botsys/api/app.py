@@ -26,10 +26,13 @@ def create_app(settings: ServerSettings) -> FastAPI:
 
         for source in settings.game:
             retrain(RunFolders.of(load_game(source), settings.models, settings.data))
-    return app_for(Service(settings))
+    service = Service(settings)
+    service.check_models()
+    return app_for(service)
 
 
 def app_for(service: Service) -> FastAPI:
+    """A worker's app. What `create_app` does first is for one process to do."""
     settings = service.settings
 
     @asynccontextmanager

@@ -5,6 +5,7 @@ import logging
 import os
 import socket
 import sys
+from contextlib import suppress
 from functools import partial
 
 import uvicorn
@@ -30,7 +31,8 @@ def serve(settings: ServerSettings) -> None:
         app = create_app(settings)  # Even for workers: a fault is then told once, and plainly.
         print(f"Serving on {_link(settings, listener.getsockname()[1])}", flush=True)
         if settings.workers == 1:
-            uvicorn.Server(configure(_tuned(app))).run([listener])
+            with suppress(KeyboardInterrupt):  # Ctrl-C is the usual way to stop a server.
+                uvicorn.Server(configure(_tuned(app))).run([listener])
         else:
             factory = partial(_worker_app, settings, os.getpid())
             config = configure(
@@ -50,7 +52,9 @@ def _worker_app(settings: ServerSettings, parent: int) -> FastAPI:
 def _tuned(app: FastAPI) -> FastAPI:
     """Keep the event loop prompt while threads work on batches, races and solves."""
     sys.setswitchinterval(0.001)
-    gc.freeze()  # A large body sets off full collections, which need not walk every module.
+    # Collections set off by a large body's objects would take twice as long as parsing it.
+    gc.freeze()
+    gc.set_threshold(200_000)
     return app
 
 

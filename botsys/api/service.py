@@ -57,8 +57,6 @@ class Service:
         self._rosters = {name: self._load(game) for name, game in self.games.items()}
         self._faults: dict[str, str] = {}
         self._swapping = threading.Lock()
-        for roster in self._rosters.values():
-            self._check_has_models(roster)
 
     def roster(self, game: str | None = None) -> Roster:
         """The game's bots as they are now. A request that keeps to one never mixes versions."""
@@ -92,6 +90,19 @@ class Service:
                         logger.error("%s; the last good models stay in service", error)
                     self._faults[name] = str(error)
 
+    def check_models(self) -> None:
+        """Never start a random ~bot in silence, nor at all where models were promised."""
+        settings = self.settings
+        for name, roster in self._rosters.items():
+            if roster.sets["bot"].version or settings.mode == "training":
+                continue
+            if settings.models and roster.game.is_played_here and not self._published(roster):
+                raise BotsysError(
+                    f"{settings.models} has no published models for {name}; "
+                    "train some, or serve with --mode training"
+                )
+            logger.warning("%s has no models yet, so ~bot moves at random and says so", name)
+
     def warm_up(self) -> None:
         """Load the kernels now, or the first decision would hold up every other request."""
         for roster in self._rosters.values():
@@ -102,17 +113,6 @@ class Service:
         while True:
             await asyncio.sleep(WATCH_SECONDS)
             await asyncio.to_thread(self.refresh)
-
-    def _check_has_models(self, roster: Roster) -> None:
-        game, settings = roster.game, self.settings
-        if roster.sets["bot"].version or settings.mode == "training":
-            return
-        if settings.models and game.is_played_here and not self._published(roster):
-            raise BotsysError(
-                f"{settings.models} has no published models for {game.name}; "
-                "train some, or serve with --mode training"
-            )
-        logger.warning("%s has no models yet, so ~bot moves at random and says so", game.name)
 
     def _swap(self, game: str) -> None:
         roster = self._rosters[game]
