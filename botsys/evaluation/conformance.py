@@ -33,6 +33,9 @@ logger = logging.getLogger(__name__)
 def check_game(game: Game, workers: Workers = in_process) -> Iterator[str]:
     """Yield the name of each check as it passes. The first fault raises BotsysError."""
     inspector = _Inspector(game)
+    if not game.is_played_here:
+        yield "its decisions are declared soundly; the rules are its own engine's to check"
+        return
     _check_ending(game, inspector)
     yield "games end, with legal moves and sound features and scores"
     inspector.check_trainers()

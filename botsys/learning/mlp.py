@@ -1,4 +1,4 @@
-"""The MLP family's fits: for each region, one hidden layer from a state and an option to a score."""
+"""The MLP family's fits: in each region, a hidden layer from a state and an option to a score."""
 
 from collections.abc import Iterator
 

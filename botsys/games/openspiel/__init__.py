@@ -1,0 +1,1 @@
+"""Any turn-based game of OpenSpiel, with no code of its own."""

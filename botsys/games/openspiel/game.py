@@ -1,0 +1,134 @@
+"""An OpenSpiel game as the framework sees it."""
+
+import random
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from botsys.decisions.picks import Picks, Topic
+from botsys.engine.game import Game, Setup
+from botsys.games.openspiel.loading import in_full_view, load, tensor_of
+from botsys.games.openspiel.settings import training_for
+from botsys.games.openspiel.trainer import MoveTrainer
+from botsys.support.arrays import Bools, Floats, Ints, Keys, States
+
+_ROW = np.dtype([("state", object), ("seat", np.int64), ("move", np.int64)])
+"""`seat` is OpenSpiel's current player, which is negative once the game is over."""
+
+
+class OpenSpiel(Game):
+    topics = (Topic("move", "multiple-choice"),)
+    trainers = (MoveTrainer,)
+    batch_size = 512
+
+    def __init__(self, spec: str = "") -> None:
+        self._spec, self.spiel = load(spec)
+        self.name = f"openspiel:{self._spec}"
+        self.usual_players = self.spiel.num_players()
+        self.players = range(self.usual_players, self.usual_players + 1)
+        self._tensor, shape = tensor_of(self.spiel)
+        self.features = (*(f"tensor{list(cell)}" for cell in np.ndindex(*shape)), "seat")
+        self.actions = self._action_names()
+        self.training, self.pools = training_for(self.spiel)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return OpenSpiel, (self._spec,)
+
+    def start(self, setup: Setup, keys: Keys, loadouts: States) -> States:
+        states = np.zeros(len(keys), _ROW)
+        games = [self.spiel.new_initial_state() for _ in keys]
+        states["state"] = np.fromiter(games, object)
+        states["seat"] = list(map(_next_seat, games, keys.tolist()))
+        return states
+
+    def asked(self, states: States) -> Ints:
+        return np.where(states["seat"][:, None] == np.arange(self.usual_players), 0, -1)
+
+    def picks(self, states: States, topic: int, rows: Ints, seats: Ints) -> Picks:
+        games = states["state"][rows]
+        seen = np.empty((len(rows), len(self.features)))
+        seen[:, :-1] = [getattr(game, self._tensor)() for game in games]
+        seen[:, -1] = seats
+        legal = np.array([game.legal_actions_mask() for game in games], np.bool_)
+        return Picks(self.topics[topic], seen, (self.actions,), legal)
+
+    def moves(self, states: States) -> Ints:
+        return states["move"].copy()
+
+    def step(self, states: States, choices: Ints, luck: Keys) -> None:
+        rows = np.flatnonzero(states["seat"] >= 0)
+        games = states["state"][rows].tolist()
+        for game, action in zip(games, choices[rows, states["seat"][rows]].tolist(), strict=True):
+            game.apply_action(action)
+        states["seat"][rows] = list(map(_next_seat, games, luck[rows].tolist()))
+        states["move"][rows] += 1
+
+    def over(self, states: States) -> Bools:
+        return states["seat"] < 0
+
+    def scores(self, states: States) -> Floats:
+        return np.array([game.returns() for game in states["state"]], np.float64)
+
+    def payoffs(self, states: States) -> Floats:
+        lowest, highest = self.spiel.min_utility(), self.spiel.max_utility()
+        payoffs: Floats = (self.scores(states) - lowest) / (highest - lowest)
+        return payoffs
+
+    def win_shares(self, states: States) -> Floats:
+        """Where one seat's gain is another's loss, its share of the payoffs.
+
+        Counting hands won would favour a poker bot that never folds over a perfect one.
+        """
+        if self.spiel.utility_sum() is None:
+            return super().win_shares(states)
+        payoffs = self.payoffs(states)
+        shares: Floats = payoffs / payoffs.sum(axis=1, keepdims=True)
+        return shares
+
+    def copy(self, states: States, rows: Ints) -> States:
+        copies: States = states[rows]
+        copies["state"] = np.fromiter((game.clone() for game in copies["state"]), object)
+        return copies
+
+    def describe(self, states: States, seat: int, names: Sequence[str]) -> str:
+        game, kind = states["state"][0], self.spiel.get_type()
+        if kind.provides_observation_string and self._tensor == "observation_tensor":
+            view = game.observation_string(seat)
+        elif kind.provides_information_state_string:
+            view = game.information_state_string(seat)
+        else:
+            view = super().describe(states, seat, names)
+        meanings = {self.actions[a]: game.action_to_string(a) for a in game.legal_actions()}
+        legend = (f"{name} is {said}" for name, said in meanings.items() if said not in name)
+        return f"{view.rstrip()}\n{', '.join(legend)}".rstrip()
+
+    def narrate(
+        self, states: States, choices: Ints, luck: Keys, names: Sequence[str]
+    ) -> Iterable[str]:
+        if in_full_view(self.spiel):
+            game, seat = states["state"][0], states["seat"][0]
+            yield f"  {names[seat]}: {game.action_to_string(choices[0, seat])}"
+
+    def _action_names(self) -> tuple[str, ...]:
+        """What the game calls each action, if it can say so without a state; or else its number."""
+        numbers = range(self.spiel.num_distinct_actions())
+        seats = range(self.usual_players)
+        with suppress(RuntimeError):  # Some games refuse to name another seat's action.
+            said = [[self.spiel.action_to_string(s, action) for s in seats] for action in numbers]
+            names = tuple("/".join(dict.fromkeys(each)) for each in said)
+            if len(set(names)) == len(names) and not names[0].startswith("Action("):
+                return names
+        return tuple(f"action {action}" for action in numbers)
+
+
+def _next_seat(game: Any, key: int) -> int:
+    """Let chance move until a player must, or the game is over."""
+    if game.is_chance_node():
+        rng = random.Random(key)
+        while game.is_chance_node():
+            outcomes, chances = zip(*game.chance_outcomes(), strict=True)
+            game.apply_action(rng.choices(outcomes, chances)[0])
+    seat: int = game.current_player()
+    return seat

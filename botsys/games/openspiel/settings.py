@@ -1,0 +1,46 @@
+"""How to train an OpenSpiel game, from what every game says about itself."""
+
+from typing import Any
+
+from botsys.engine.game import Sparring
+from botsys.games.openspiel.loading import in_full_view
+
+EFFORT = 350_000
+"""Games in a generation × their longest length × the actions, which is about what they cost."""
+FEWEST_GAMES = 100
+
+# Some one move is always best, so long steps toward it do no harm. Random play shows the learner
+# the positions that it would never reach against itself.
+_OPEN = {
+    "generations": 18,
+    "games": 1200,
+    "steps_per_game": 3,
+    "learning_rate": 100,
+    "half_life": 40,
+    "shrink": 0.0002,
+    "smoothing": 100,
+    "matches": 6,
+}
+_OPEN_POOL = (Sparring(("self",)), Sparring(("random",), weight=2))
+
+# Good play is mixed: long steps would circle it, and a weak rival would teach exploitable habits.
+_HIDDEN = {
+    "generations": 60,
+    "games": 3000,
+    "steps_per_game": 2,
+    "learning_rate": 20,
+    "half_life": 30,
+    "shrink": 0.002,
+    "optimism": 1,
+    "smoothing": 3,
+    "matches": 2,
+}
+_HIDDEN_POOL = (Sparring(("self",)),)
+
+
+def training_for(game: Any) -> tuple[dict[str, Any], dict[str, tuple[Sparring, ...]]]:
+    """The game's `training` and its `pools`."""
+    settings, pool = (_OPEN, _OPEN_POOL) if in_full_view(game) else (_HIDDEN, _HIDDEN_POOL)
+    affordable = EFFORT // (game.max_game_length() * game.num_distinct_actions())
+    games = min(settings["games"], max(affordable, FEWEST_GAMES))
+    return {**settings, "games": games, "playouts": 1, "judge_games": 200}, {"bot": pool}
