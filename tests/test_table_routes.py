@@ -15,9 +15,9 @@ ANN, BEN, BOT = {"name": "Ann"}, {"name": "Ben"}, {"bot": "bot"}
 
 @pytest.fixture(scope="module")
 def servers(tmp_path_factory):
-    """Two processes on one data folder, as workers are; here each can be picked."""
+    """Two servers on one data folder, so that a test can be sure to reach different processes."""
     folder = tmp_path_factory.mktemp("tables")
-    with running(folder) as first, running(folder) as second:
+    with running(folder, "--workers", 2) as first, running(folder) as second:
         yield first, second
 
 

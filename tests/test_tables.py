@@ -270,6 +270,15 @@ def test_a_table_keeps_its_models_when_they_are_replaced_and_deleted(tmp_path, t
         assert (after.seats[1].model_version, after.state.players[1].banked) == (version, banks)
 
 
+def test_a_table_whose_features_are_gone_says_so_and_can_still_be_read(lobby):
+    table = create(lobby, ANN, {"bot": "bot"})
+    for trainer in lobby.roster().trainers:
+        trainer.full_version = "99.1"
+    with pytest.raises(ConflictError, match=r"~bot can no longer play.*feature version"):
+        call(lobby, table, 0, "roll")
+    assert lobby.record(table.id).table.waiting_for == [0]
+
+
 def test_idle_tables_expire_and_take_their_events_and_models_along(lobby, skip_time):
     idle, used = create(lobby, ANN, {"bot": "bot"}), create(lobby, ANN, BEN)
     finished = create(lobby, NEVER, NEVER)

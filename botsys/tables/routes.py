@@ -43,18 +43,20 @@ Token = Annotated[str, Depends(_token)]
 def install(app: FastAPI, service: Service) -> None:
     lobby = Lobby(TableStore(service.data / "tables.sqlite"), partial(service.roster, BANK.name))
     router = APIRouter(prefix="/v1/tables", tags=["tables"], route_class=StrictRoute)
-    solving = CapacityLimiter(2)
+    slow_threads = CapacityLimiter(2)
 
     async def aside(work: Callable[[], Result], slow: bool) -> Result:
-        """Solves queue among themselves, and leave the usual threads to other requests."""
+        """Slow work has its own queue, and leaves the usual threads to other requests."""
         return await to_thread.run_sync(
-            work, abandon_on_cancel=True, limiter=solving if slow else None
+            work, abandon_on_cancel=True, limiter=slow_threads if slow else None
         )
 
     @router.post("", status_code=201)
     async def create_table(request: NewTable) -> CreatedTable:
         """The game starts as soon as no seat is open."""
-        slow = any(lobby.roster().get(seat.bot).slow for seat in request.seats if seat.bot)
+        bots = [lobby.roster().get(seat.bot) for seat in request.seats if seat.bot]
+        # Bots alone play their whole game now.
+        slow = len(bots) == len(request.seats) or any(bot.slow for bot in bots)
         return await aside(partial(lobby.create, request), slow)
 
     @router.get("/{table_id}")

@@ -39,9 +39,9 @@ export class Dice {
     this.#cubes.forEach((each, n) => {
       const [x, y] = TURNS[faces[n] - 1];
       const side = n ? 1 : -1;
-      const askew = side * (4 + faces[1 - n]);
+      const askew = side * (3 + 2 * faces[1 - n]);
       const pose = (spin) =>
-        `rotateX(14deg) rotateZ(${askew + side * spin}deg) ` +
+        `rotateZ(${askew + side * spin}deg) rotateX(15deg) ` +
         `rotateX(${x + 2 * spin}deg) rotateY(${y + side * spin}deg)`;
       each.style.transform = pose(0);
       if (!milliseconds || isCalm()) return;

@@ -13,7 +13,7 @@ export class Standings {
   constructor(table, me) {
     this.table = table;
     this.#rows = table.seats.map((_, seat) => {
-      const parts = { name: h("span.name"), mark: h("span.mark"), score: h("span.score") };
+      const parts = { name: h("span.name"), mark: h("span.pill.mark"), score: h("span.score") };
       const who = h("span.who", parts.name, seat === me && h("small", "you"));
       const style = `--hue: ${(155 + 137 * seat) % 360}`;
       const item = h("li", { style }, who, parts.mark, parts.score, h("span.bar"));
