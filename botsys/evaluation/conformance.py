@@ -135,7 +135,7 @@ def _check_ending(game: Game, inspector: _Inspector) -> None:
         if scores.shape != (games, players) or not np.isfinite(scores).all():
             raise BotsysError("a final score is missing, NaN or infinite; give every seat a number")
         if not (np.abs(game.payoffs(final) - 0.5) <= 0.5 + 1e-9).all():
-            raise BotsysError("a payoff lies outside 0 to 1; scale `payoffs` to that range")
+            raise BotsysError("a payoff, or a lone player's score, lies outside 0 to 1; scale it")
 
 
 def _check_repeats(game: Game) -> Transcripts:

@@ -22,6 +22,7 @@ from botsys.support.errors import BotsysError
 State = TypeVar("State")
 
 PICKS_A_TURN = 2**20
+_RESERVED = {*Game.__abstractmethods__, "copy", "features", "setup", "topics"}
 _UNTRAINED = Topic("untrained", "candidate")
 
 
@@ -69,7 +70,17 @@ class PlainGame(Game, Generic[State]):
     """Define `deal`, `decision`, `apply`, `score` and `observe`, and list the `trainers`."""
 
     batch_size = 128
-    training = MappingProxyType({"generations": 20, "games": 400, "playouts": 2})
+    training = MappingProxyType(
+        {
+            "generations": 20,
+            "games": 400,
+            "steps_per_game": 2,
+            "playouts": 2,
+            "learning_rate": 20,
+            "shrink": 0.001,
+            "smoothing": 10,
+        }
+    )
 
     @abstractmethod
     def deal(self, loadouts: Sequence[Mapping[str, Any]], rng: random.Random) -> State:
@@ -85,7 +96,7 @@ class PlainGame(Game, Generic[State]):
 
     @abstractmethod
     def score(self, state: State, seat: int) -> float:
-        """The highest final score wins."""
+        """The highest final score wins. A game for one player scores from 0 to 1."""
 
     @abstractmethod
     def observe(self, state: State, seat: int) -> Mapping[str, float]:
@@ -105,7 +116,7 @@ class PlainGame(Game, Generic[State]):
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
-        for name in sorted({*Game.__abstractmethods__, "copy", "features"} & set(vars(cls))):
+        for name in sorted(_RESERVED & set(vars(cls))):
             raise BotsysError(f"PlainGame uses the name `{name}` itself; call yours something else")
 
     def __init__(self) -> None:
@@ -173,6 +184,9 @@ class PlainGame(Game, Generic[State]):
     def scores(self, states: States) -> Floats:
         scores = [[self.score(p.state, seat) for seat in range(p.players)] for p in states]
         return np.array(scores, np.float64)
+
+    def payoffs(self, states: States) -> Floats:
+        return self.scores(states) if states[0].players == 1 else self.win_shares(states)
 
     def copy(self, states: States, rows: Ints) -> States:
         return np.fromiter(map(self._copy, states[rows]), object, len(rows))

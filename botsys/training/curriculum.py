@@ -63,4 +63,6 @@ class Lesson:
 
 def losing_rate(win_rate: float, players: int) -> float:
     """A result on the scale of a heads-up game: 0.5 for a fair share at any table."""
+    if players == 1:
+        return 0.5
     return round((1 - win_rate) / (1 - win_rate + win_rate * (players - 1)), 4)
