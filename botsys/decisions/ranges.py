@@ -8,7 +8,7 @@ from botsys.decisions.picks import Menu
 
 WIDEST_RANGE = 16
 """A range of more integers than this is narrowed down in several picks."""
-INTEGER_COLUMNS = ("share", "share²", "size", "size²", "lowest", "highest")
+INTEGER_COLUMNS = ("place", "place²", "size", "size²", "lowest", "highest")
 
 
 def parts_of(first: int, last: int) -> list[tuple[int, int]]:
@@ -23,9 +23,10 @@ def range_menu(low: int, high: int, first: int, last: int) -> Menu:
     """Each part of first..last, described by its middle. The squares let a best value be inside."""
     options, rows = [], []
     for start, end in parts_of(first, last):
-        share = (start + end - 2 * low) / (2 * (high - low) or 1)
+        # From -2 to 2: centred, it and its square are told apart by a penalised fit.
+        place = 2 * (start + end - low - high) / (high - low or 1)
         size = math.asinh((start + end) / 2)
         options.append(f"{start}" if start == end else f"{start} to {end}")
-        row = share, share**2, size, size**2, start == low, end == high
+        row = place, place**2, size, size**2, start == low, end == high
         rows.append(tuple(round(float(value), 6) for value in row))
     return Menu(tuple(options), tuple(rows))

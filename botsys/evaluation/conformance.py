@@ -158,7 +158,8 @@ def _check_repeats(game: Game) -> Transcripts:
 
 def _check_copies(game: Game, usual: Transcripts) -> None:
     """Finish copies of games in progress. They must end as the originals then do."""
-    batch, endings = _batch(game, range(REPLAYED_GAMES), RandomBot()), []
+    batch = _batch(game, range(REPLAYED_GAMES), RandomBot())
+    endings: list[tuple[int, list[float]]] = []
     lots = random.Random(0)
 
     def finish_copies(answers: Answers) -> None:

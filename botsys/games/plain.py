@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import Any, Generic, NoReturn, TypeVar
+from typing import Any, Generic, NoReturn, SupportsFloat, TypeVar
 
 import numpy as np
 
@@ -128,6 +128,9 @@ class PlainGame(Game, Generic[State]):
         seen = self.observe(state, 0)
         if not isinstance(seen, Mapping) or not all(isinstance(name, str) for name in seen):
             raise BotsysError("`observe` must return a dict of numbers by name")
+        for name, value in seen.items():
+            if not isinstance(value, SupportsFloat):
+                raise BotsysError(f"the feature {name!r} is not a number, but {value!r}")
         self.features = tuple(seen)
         # A topic for each trainer, since the game's own may be endless: "Pay 3?", "Pay 4?", ...
         self._trainers = trainers_of(self, "bot")
@@ -212,7 +215,7 @@ class PlainGame(Game, Generic[State]):
 
     def _apply(self, position: _Position, rng: random.Random) -> None:
         action = position.decision.action(position.chosen)
-        if self.apply(position.state, action, rng) not in (None, position.state):  # type: ignore[func-returns-value]
+        if self.apply(position.state, action, rng) not in (None, position.state):
             raise BotsysError("`apply` must change the state in place, and return nothing")
         position.turn += 1
 

@@ -14,25 +14,25 @@ FEWEST_GAMES = 100
 _OPEN = {
     "generations": 18,
     "games": 1200,
-    "steps_per_game": 3,
-    "learning_rate": 100,
-    "half_life": 40,
-    "shrink": 0.0002,
-    "smoothing": 100,
+    "steps_per_game": 2.5,
+    "playouts": 2,
+    "learning_rate": 60,
+    "half_life": 20,
+    "shrink": 0.0009,
     "matches": 6,
 }
-_OPEN_POOL = (Sparring(("self",)), Sparring(("random",), weight=2))
+_OPEN_POOL = (Sparring(("self",)), Sparring(("random",)))
 
 # Good play is mixed: long steps would circle it, and a weak rival would teach exploitable habits.
 _HIDDEN = {
     "generations": 60,
     "games": 3000,
     "steps_per_game": 2,
+    "playouts": 1,
     "learning_rate": 20,
     "half_life": 30,
     "shrink": 0.002,
     "optimism": 1,
-    "smoothing": 3,
     "matches": 2,
 }
 _HIDDEN_POOL = (Sparring(("self",)),)
@@ -41,6 +41,11 @@ _HIDDEN_POOL = (Sparring(("self",)),)
 def training_for(game: Any) -> tuple[dict[str, Any], dict[str, tuple[Sparring, ...]]]:
     """The game's `training` and its `pools`."""
     settings, pool = (_OPEN, _OPEN_POOL) if in_full_view(game) else (_HIDDEN, _HIDDEN_POOL)
-    affordable = EFFORT // (game.max_game_length() * game.num_distinct_actions())
-    games = min(settings["games"], max(affordable, FEWEST_GAMES))
-    return {**settings, "games": games, "playouts": 1, "judge_games": 200}, {"bot": pool}
+    length = game.max_game_length()
+    affordable = EFFORT // (length * game.num_distinct_actions())
+    sized = {
+        "games": min(settings["games"], max(affordable, FEWEST_GAMES)),
+        # The longer the game, the less of a playout's result is owed to the move that began it.
+        "smoothing": min(length**2 / 25, 100),
+    }
+    return {**settings, **sized, "judge_games": 200}, {"bot": pool}

@@ -1,0 +1,104 @@
+"""What docs/model-files.md promises to those who run a model without botsys."""
+
+import json
+import shlex
+import subprocess
+import sys
+from dataclasses import replace
+
+import joblib
+import numpy as np
+import pytest
+from manual import blocks
+
+from botsys import Candidate, CandidateChoice, CandidateChoiceTrainer
+from botsys.bots.catalog import load_game, trainers_of
+from botsys.bots.roster import Roster
+from botsys.bots.trained import TrainedBot
+from botsys.engine.answer import answer
+from botsys.engine.play import play
+from botsys.evaluation.match import start_match
+from botsys.models.file import model_bytes, read_model
+from botsys.models.registry import ModelRegistry, ModelSet
+from botsys.support.errors import BotsysError
+
+PAGE = {}
+exec("".join(blocks("model-files.md", "python")), PAGE)
+KUHN = "openspiel:kuhn_poker"
+
+
+class PlayTrainer(CandidateChoiceTrainer):
+    candidate_features = ("cost", "power")
+    pairwise = True
+
+
+def random_model(trainer, family):
+    regions, columns, terms = shape = trainer.layout.shape
+    shape = (regions, 5, terms + columns + 2) if family == "mlp" else shape
+    return trainer.model(np.random.default_rng(0).normal(0, 0.2, shape), family=family)
+
+
+@pytest.mark.parametrize("family", ["logistic", "mlp"])
+@pytest.mark.parametrize("greedy", [False, True])
+def test_the_formula_gives_the_served_probabilities(family, greedy):
+    game = load_game(KUHN)
+    trainer = PlayTrainer(game)
+    model = replace(random_model(trainer, family), greedy=greedy)
+    bot = TrainedBot([trainer], ModelSet(None, {trainer.name: model}))
+    state = np.random.default_rng(1).normal(size=len(game.features)).tolist()
+    decision = CandidateChoice("play", [Candidate("Wolf", (2, 3)), Candidate("Bear", (4, 1))])
+    [served] = answer(bot, decision, state, 0).picks
+
+    file = json.loads(model_bytes(model))
+    values = {"bias": 1, **dict(zip(game.features, state, strict=True))}
+    terms = [np.prod([values[name] for name in term.split(" × ")]) for term in file["terms"]]
+    options = [(0, 2, 3), (0, 4, 1), (1, 0, 0)]
+    assert PAGE["probabilities"](file, "all", terms, options) == pytest.approx(served.probabilities)
+
+
+def test_exported_estimators_give_the_served_probabilities(botsys, bank, tmp_path):
+    botsys(*shlex.split(blocks("model-files.md", "sh")[0])[1:])
+    bot, answers = Roster(bank).get("bot"), []
+    play(start_match(bank, bank.setup(), [bot] * 4, 0, np.arange(2))[0], answers.append)
+    asked = [(each, t) for each in answers if (t := bot.trainer_for(each.picks.topic))]
+    assert len({trainer for _, trainer in asked}) == 2
+    for each, trainer in asked:
+        estimator = joblib.load(tmp_path / "estimators" / f"{trainer.name}.joblib")
+        regions, terms = trainer.expand(each.picks.state)
+        region, served = trainer.layout.regions[regions[0]], each.probabilities[0]
+        exported = PAGE["exported_probabilities"](estimator, region, terms[0], [[0], [1]])
+        assert exported == pytest.approx(served)
+        yes = np.outer(np.eye(len(trainer.layout.regions))[regions[0]], terms[0]).reshape(1, -1)
+        assert estimator.predict_proba(yes)[0] == pytest.approx(served)
+
+
+def test_an_export_needs_nothing_of_botsys(botsys, tmp_path):
+    botsys("export", "out")
+    code = (
+        "import sys; sys.modules['botsys'] = None; import joblib;"
+        "e = joblib.load('out/BankNowTrainer.joblib');"
+        "print(e.predict_proba([[0] * e.n_features_in_]))"
+    )
+    alone = subprocess.run([sys.executable, "-W", "error", "-c", code], capture_output=True)
+    assert alone.stdout.strip() == b"[[0.5 0.5]]", alone.stderr
+
+
+def test_mlp_models_are_rebuilt_by_retrain_and_are_not_exported(botsys, tmp_path):
+    short = ("--generations", 1, "--games", 100, "--workers", 1)
+    botsys("train", "--game", KUHN, "--models", "run", "--model-family", "mlp", *short)
+    botsys("retrain", "--game", KUHN, "--models", "again", "--data", "run/data")
+    slug = load_game(KUHN).slug
+    run, again = (ModelRegistry(tmp_path / name).load(slug, "bot") for name in ("run", "again"))
+    assert run.version == again.version
+    assert run.models["MoveTrainer"].family == "mlp"
+    refusal = botsys("export", "out", "--game", KUHN, "--models", "run", status=1)
+    assert "only logistic" in refusal.stderr
+
+
+@pytest.mark.parametrize("damage", [lambda rows: rows.pop(), lambda rows: rows[0].pop()])
+def test_a_misshapen_network_is_refused_by_name(damage, tmp_path):
+    file = json.loads(model_bytes(random_model(trainers_of(load_game(KUHN))[0], "mlp")))
+    damage(file["coefficients"]["seat 1"])
+    (tmp_path / "Move.model").write_text(json.dumps(file))
+    with pytest.raises(BotsysError, match=r"Move\.model: .*'seat 1' do not match"):
+        read_model(tmp_path / "Move.model")

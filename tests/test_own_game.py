@@ -1,0 +1,176 @@
+"""Games in their authors' files: the tutorial, loading, workers and check-game."""
+
+import io
+import pickle
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from importlib.metadata import entry_points
+
+import numpy as np
+import pytest
+from manual import ROOT, blocks
+
+import botsys as package
+from botsys.bots.catalog import load_game, trainers_of
+from botsys.engine.bot import RandomBot
+from botsys.evaluation.conformance import check_game
+from botsys.evaluation.match import play_match, start_match
+from botsys.models.registry import ModelRegistry
+from botsys.support.errors import BotsysError
+
+TWENTY = blocks("your-own-game.md", "python")[0]
+FORTS = str(ROOT / "examples" / "forts.py")
+PIG = (ROOT / "botsys" / "games" / "pig" / "game.py").read_text(encoding="utf-8")
+
+
+def saved(tmp_path, *edits, source=TWENTY):
+    for old, new in zip(edits[::2], edits[1::2], strict=True):
+        assert old in source
+        source = source.replace(old, new, 1)
+    path = tmp_path / "twenty.py"
+    path.write_text(source, encoding="utf-8")
+    return str(path)
+
+
+def test_the_tutorial_runs_as_written(botsys, tmp_path, monkeypatch):
+    saved(tmp_path)
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.setattr("sys.stdin", io.StringIO("no\n"))
+    commands = "".join(blocks("your-own-game.md", "sh")).splitlines()
+    outputs = {command: botsys(*shlex.split(command)[1:]).stdout for command in commands}
+    against_random = [text for command, text in outputs.items() if "--opponents random" in command]
+    twenty, forts = (float(re.search(r"([\d.]+)%\s+\(", text)[1]) for text in against_random)
+    assert twenty > 60
+    assert forts > 75
+    assert any("Draw another card?" in text for text in outputs.values())
+
+
+def test_named_bots_bring_their_decks_and_the_learner_meets_all():
+    game, loyal = load_game(FORTS), RandomBot()
+    loyal.loadout = {"deck": "giants"}
+    batch, seats = start_match(game, game.setup(), [loyal, RandomBot()], 0, np.arange(20))
+    has_giants = [
+        [any(c.label == "Giant" for c in p.deck + p.hand) for p in position.state.players]
+        for position in batch.states
+    ]
+    own, learners = np.take_along_axis(np.array(has_giants), seats, axis=1).T
+    assert own.all()
+    assert 0 < learners.sum() < 20
+
+
+def test_models_are_the_same_whatever_the_workers_and_retrain_rebuilds_them(botsys, tmp_path):
+    short = ("--game", FORTS, "--generations", 1, "--games", 24)
+    botsys("train", *short, "--models", "one", "--workers", 1)
+    botsys("train", *short, "--models", "two", "--workers", 2)
+    botsys("retrain", "--game", FORTS, "--models", "again", "--data", "two/data")
+    versions = {
+        ModelRegistry(tmp_path / m).published("forts", "bot") for m in ("one", "two", "again")
+    }
+    assert len(versions) == 1
+    assert len(ModelRegistry(tmp_path / "one").load("forts", "bot").models) == 7
+
+
+def test_a_game_and_its_trainers_reach_a_worker_without_the_file(tmp_path):
+    game = load_game(saved(tmp_path))
+    parcel = pickle.dumps((trainers_of(game)[0], game))
+    (tmp_path / "twenty.py").unlink()
+    code = "import pickle, sys; t, g = pickle.load(sys.stdin.buffer); print(t.name, g.features)"
+    worker = subprocess.run([sys.executable, "-c", code], input=parcel, capture_output=True)
+    assert worker.stdout.decode().strip() == "DrawTrainer ('total', 'last')", worker.stderr
+
+
+def test_a_file_saved_on_windows_plays_the_same(tmp_path):
+    (tmp_path / "WINDOWS.PY").write_bytes(TWENTY.replace("\n", "\r\n").strip().encode("utf-8-sig"))
+    games = [load_game(name) for name in (saved(tmp_path), str(tmp_path / "WINDOWS.PY"))]
+    clean, windows = (play_match(g, g.setup(), [RandomBot()] * 2, 20).scores for g in games)
+    assert (clean == windows).all()
+
+
+def test_every_exported_name_exists():
+    assert all(getattr(package, name).__name__ == name for name in package.__all__)
+
+
+INSTALLED = sorted(entry_points(group="botsys.games").names - {"openspiel"})
+DECLARED = [str(path) for path in (ROOT / "examples").rglob("*.toml") if "bots" not in path.name]
+
+
+@pytest.mark.parametrize(
+    "name", [*INSTALLED, *DECLARED, FORTS, "openspiel:tic_tac_toe", "openspiel:leduc_poker"]
+)
+def test_every_shipped_game_conforms(name):
+    assert list(check_game(load_game(name)))
+
+
+def test_a_file_may_hold_a_batched_game(tmp_path):
+    (tmp_path / "bots.toml").touch()
+    assert len(list(check_game(load_game(saved(tmp_path, source=PIG))))) == 6
+
+
+DRAW = "+= rng.randint(1, 10)"
+ASK = 'botsys.YesNo("draw", text="Draw another card?")'
+SCORE = "    def score("
+MISTAKES = {
+    "syntax": (("def deal(self, loadouts, rng):", "def deal(self"), r"twenty.py, line 11: "),
+    "import": (("import botsys", "import beside"), "line 1: ModuleNotFoundError"),
+    "exception": ((DRAW, "+= 1 // 0"), r"twenty.py, line 22: ZeroDivisionError"),
+    "no game": (("(botsys.PlainGame)", ""), "must define one subclass"),
+    "no method": (("def score", "def points"), "Twenty must define score"),
+    "reserved name": (("def score", "def scores"), "line 8: PlainGame uses the name `scores`"),
+    "players": (("    trainers", "    players = 2\n    trainers"), "must be a range"),
+    "random module": ((DRAW, '+= __import__("random").randint(1, 10)'), "draw from the `random`"),
+    "own generator": ((DRAW, "+= type(rng).__base__().randint(1, 10)"), "unseeded randomness"),
+    "kept rng": (('"seat": 0', '"seat": 0, "rng": rng'), "keeps an `rng`"),
+    "shared by games": (
+        (
+            "    trainers",
+            "    drawn = []\n    trainers",
+            DRAW,
+            "+= self.drawn.append(1) or 1 + len(self.drawn) % 9",
+        ),
+        "shared between games",
+    ),
+    "shallow copy": (
+        (SCORE, f"    def clone(self, state):\n        return dict(state)\n\n{SCORE}"),
+        "shared between copies",
+    ),
+    "no legal move": ((ASK, 'botsys.MultipleChoice("draw", [])'), "line 17: .* no legal move"),
+    "no seat": (('return state["seat"], botsys', "return botsys"), "must return a seat"),
+    "new state": (('state["seat"] += 1', 'return {**state, "seat": 9}'), "in place"),
+    "NaN": (('{"total"', '{"odd": float("nan"), "total"'), "'odd' is NaN"),
+    "text": (('{"total"', '{"suit": "hearts", "total"'), "'suit' is not a number"),
+    "ragged": (('{"total"', '{f"seat {seat}": 1, "total"'), "'seat 0' only in some states"),
+    "no score": (("return total if", "total if"), "final score is missing"),
+    "endless": (('state["seat"] += 1', "pass", ASK, 'botsys.Integer("draw", 0, 0)'), "not over"),
+    "no trainer": (('decision = "draw"', 'decision = "drew"'), r"applies to 'draw' \(yes-no\)"),
+    "trainer's names": (("YesNoTrainer", "SubsetTrainer"), "candidate_features"),
+    "trainer's terms": (('    decision = "draw"', '    terms = ("a",)'), "expand must give"),
+    "trainer's options": (
+        (
+            *("YesNoTrainer):", 'MultipleChoiceTrainer):\n    options = ("x",)'),
+            *(ASK, 'botsys.MultipleChoice("draw", ["", "hit"])'),
+        ),
+        "cannot tell '' from 'hit'",
+    ),
+}
+
+
+@pytest.mark.parametrize("mistake", MISTAKES)
+def test_check_game_names_the_mistake(mistake, tmp_path):
+    edits, message = MISTAKES[mistake]
+    with pytest.raises(BotsysError, match=message):
+        list(check_game(load_game(saved(tmp_path, *edits))))
+
+
+def test_check_game_sees_what_differs_between_processes(botsys, tmp_path):
+    path = saved(tmp_path, DRAW, f'{DRAW} + __import__("os").getpid() / 1e9')
+    assert "in another process" in botsys("check-game", "--game", path, status=1).stderr
+
+
+def test_an_error_in_a_worker_is_reported_by_line(botsys, tmp_path):
+    path = saved(tmp_path, DRAW, "+= [][0]")
+    error = botsys("train", "--game", path, "--workers", 2, status=1).stderr
+    assert "twenty.py, line 22: IndexError" in error
+    assert "Traceback" not in error
