@@ -183,6 +183,7 @@ class GenerationLoop:
                 games=range(first, last),
                 steps=max(int(steps / count), 1),
                 playouts=settings.playouts,
+                scattered=settings.scattered,
                 seed=int(rng.integers(2**63)),
             )
             yield entry, match

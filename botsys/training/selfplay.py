@@ -20,9 +20,6 @@ from botsys.training.forecast import Forecast
 from botsys.training.playouts import play_out
 from botsys.training.sampler import LEARNER, Moments, Sampler
 
-SCATTERED = 0.3
-"""The share of games that start from unusual positions, when steps are played out."""
-
 
 @dataclass(frozen=True)
 class Match:
@@ -39,6 +36,7 @@ class Match:
     steps: int
     playouts: int
     seed: int
+    scattered: float = 0
 
 
 @dataclass(frozen=True)
@@ -61,8 +59,7 @@ class Played:
 def self_play(match: Match) -> Played:
     game, rng = match.game, np.random.default_rng(match.seed)
     batch, own_seats = seat(match, rng)
-    if match.playouts:
-        game.scatter(batch.states[: int(SCATTERED * len(match.games))], rng)
+    game.scatter(batch.states[: int(match.scattered * len(match.games))], rng)
     sampler = Sampler(game, match.trainers, match.steps, rng, prefer_doubt=match.playouts > 0)
     cut_short = game.pauses if match.playouts else None
     forecast = Forecast(cut_short, batch.seating == LEARNER) if cut_short else None

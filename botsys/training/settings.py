@@ -1,4 +1,4 @@
-"""What a training run is asked to do. Nothing else, not even the worker count, shapes its models."""
+"""What a run is asked to do. Nothing else, not even the worker count, shapes its models."""
 
 from collections.abc import Mapping
 from typing import Any, Literal
@@ -28,6 +28,8 @@ class Settings(BaseModel):
     curriculum: Literal["learned", "fixed"] = "learned"
     matches: int = Field(8, ge=1)
     """Curriculum picks in each generation, at least. They share its games equally."""
+    scattered: float = Field(0.3, ge=0, le=1)
+    """The share of games that start from unusual positions, if the game offers any."""
 
     steps_per_game: float = Field(2, gt=0)
     """How many steps are logged, on average. A generation logs no more than the buffer holds."""
@@ -56,6 +58,7 @@ GEMP: Mapping[str, Any] = {
     "games": 10_000,
     "curriculum": "fixed",
     "matches": 10,
+    "scattered": 0,
     "steps_per_game": 1000,
     "playouts": 0,
 }

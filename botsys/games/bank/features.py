@@ -23,11 +23,11 @@ from botsys.support.arrays import Floats, Ints
 from botsys.support.compiled import kernel
 
 _TABLES = ("heads-up", "3-5 players", "6+ players")
-_STAGES = ("last round", "earlier")
+_STAGES = ("last round", "more rounds to come")
 _STANDINGS = (
-    "stays behind",  # after banking
-    "leads unless a rival banks too",
-    "leads regardless",
+    "banking stays behind",
+    "banking leads unless a rival banks too",
+    "banking leads for sure",
     "level",  # with the best rival still in
     "ahead but catchable",
     "out of reach",
@@ -40,22 +40,23 @@ TERMS = (
     "lead",
     "lead²",
     "pot × lead",
-    "margin",
-    "close margin",
-    "close lead",
-    "urgency",
-    "urgency²",
-    "urgency × pot",
-    "urgency × lead",
-    "players",
-    "players × pot",
+    "gap after a bank",
+    "narrow gap",
+    "narrow lead",
+    "lateness",
+    "lateness²",
+    "lateness × pot",
+    "lateness × lead",
+    "table size",
+    "table size × pot",
     "rivals in",
-    "alone × pot",
+    "rivals in × pot",
     "rivals above",
 )
 
 _LARGEST = 4096
-_LOGS = np.log((np.arange(2 * _LARGEST + 1) + 4) / 128)
+# Points are weighed by their logarithm, centred on a typical pot. A table is faster than `log`.
+_LOGS = np.log((np.arange(_LARGEST + 1) + 4) / 128)
 
 
 @kernel
@@ -76,7 +77,7 @@ def _describe(state: Floats, terms: Floats, pick: int) -> int:
     # Far past what training sees only proportions matter, and curves must not run wild.
     zoom = _LARGEST / max(points, abs(ahead), _LARGEST)
     pot, lead = _LOGS[int(points * zoom)], _LOGS[int(abs(ahead) * zoom)]
-    urgency = 1 / state[pick, ROUNDS_LEFT]
+    lateness = 1 / state[pick, ROUNDS_LEFT]
     crowd = _LOGS[int(4 * players) - 4] - _LOGS[4]
 
     terms[pick, 0] = 1
@@ -88,10 +89,10 @@ def _describe(state: Floats, terms: Floats, pick: int) -> int:
     terms[pick, 6] = _LOGS[int(gap * zoom)]
     terms[pick, 7] = 2 * max(1 - gap / 16, 0)
     terms[pick, 8] = 2 * max(1 - abs(ahead) / 16, 0)
-    terms[pick, 9] = 4 * urgency - 1
-    terms[pick, 10] = (4 * urgency - 1) ** 2
-    terms[pick, 11] = (4 * urgency - 1) * pot
-    terms[pick, 12] = (4 * urgency - 1) * lead
+    terms[pick, 9] = 4 * lateness - 1
+    terms[pick, 10] = (4 * lateness - 1) ** 2
+    terms[pick, 11] = (4 * lateness - 1) * pot
+    terms[pick, 12] = (4 * lateness - 1) * lead
     terms[pick, 13] = crowd
     terms[pick, 14] = crowd * pot
     terms[pick, 15] = 2 * max(rivals_in - 1, 0) / (players - 1)
@@ -104,7 +105,7 @@ def _describe(state: Floats, terms: Floats, pick: int) -> int:
     standing = 1 if (ahead_of_in < 0) & (rivals_in > 0) else standing
     standing = 0 if ahead + points <= 0 else standing
     table = int(players > 2) + int(players > 5)
-    return (table * len(_STAGES) + int(urgency < 1)) * len(_STANDINGS) + int(standing)
+    return (table * len(_STAGES) + int(lateness < 1)) * len(_STANDINGS) + int(standing)
 
 
 _HABITS = ("has no habit", "will pass", "may bank", "will bank")

@@ -15,10 +15,10 @@ from botsys.engine.grid import Grid
 from botsys.games.bank import baselines, heatmaps, narration, request, rules, view
 from botsys.games.bank.house_rules import MAX_ROUNDS, USUAL_ROUNDS, HouseRules
 from botsys.games.bank.outlook import BETWEEN_ROUNDS
-from botsys.games.bank.pools import POOLS
 from botsys.games.bank.rules import ROLL, ROUND, ROUNDS, SCORE, TABLE
 from botsys.games.bank.solver.best_response import best_response
 from botsys.games.bank.solver.perfect import Perfect
+from botsys.games.bank.training import POOLS, TRAINING
 from botsys.support.arrays import Bools, Floats, Ints, Keys, States
 from botsys.support.errors import BotsysError, explain
 
@@ -51,9 +51,7 @@ class Bank(Game):
     pools = POOLS
     pauses = BETWEEN_ROUNDS
     state_schema = request.SCHEMA
-    training = MappingProxyType(
-        {"generations": 40, "games": 8000, "matches": 16, "playouts": 8, "judge_games": 2000}
-    )
+    training = TRAINING
 
     def setup(
         self,

@@ -34,11 +34,11 @@ def _outlook(states: Ints, rows: Ints, seats: Ints) -> Floats:
         # A lead of one point is worth a jump, since the leader can match a rival's bank.
         side, size = np.sign(lead), np.log1p(abs(lead) / 150)
         signals = (1.0, side, side * size, size, close, 2 / (1 + above))
-        urgency = 1 / (states[game, TABLE, ROUNDS] - states[game, TABLE, ROUND] + 1)
+        lateness = 1 / (states[game, TABLE, ROUNDS] - states[game, TABLE, ROUND] + 1)
         for index, signal in enumerate(signals):
             features[pick, index] = signal
-            features[pick, index + _SIGNALS] = signal * 2 * urgency
-            features[pick, index + 2 * _SIGNALS] = signal * 2 * np.sqrt(urgency)
+            features[pick, index + _SIGNALS] = signal * 2 * lateness
+            features[pick, index + 2 * _SIGNALS] = signal * 2 * np.sqrt(lateness)
     return features
 
 
