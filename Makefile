@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint models
+
+run: .venv/installed
+	$(BIN)/botsys serve
+
+test: .venv/installed-dev
+	$(BIN)/pytest -n 2
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Trains the shipped models again. An interrupted run goes on where it stopped.
+models: .venv/installed
+	$(BIN)/botsys train --models runs/shipped --resume --generations 100 --games 8000 --playouts 32
+	$(BIN)/botsys train --models runs/shipped --resume --generations 60 --games 8000 --bot shark
+	$(BIN)/botsys train --models runs/shipped --resume --game pig
+	rm -rf bot_models/bank bot_models/pig
+	$(BIN)/botsys publish runs/shipped --models bot_models
+	$(BIN)/botsys publish runs/shipped --models bot_models --bot shark
+	$(BIN)/botsys publish runs/shipped --models bot_models --game pig
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install -e .
+	touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install -e '.[dev]'
+	touch $@ .venv/installed

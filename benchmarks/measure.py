@@ -1,0 +1,28 @@
+"""What the strength benchmarks share: win shares in words, and Markdown tables."""
+
+from collections.abc import Iterable, Sequence
+
+from botsys.bots.roster import Roster
+from botsys.evaluation.match import Outcome, lineup_of, play_match
+
+GAMES = 20_000
+
+
+def match(
+    roster: Roster, bot: str, opponent: str, players: int = 2, rounds: int | None = None
+) -> Outcome:
+    """The same games as `botsys evaluate --games 20000` plays."""
+    lineup = lineup_of(roster.get(bot), [roster.get(opponent)], players)
+    return play_match(roster.game, roster.game.setup(players, rounds), lineup, GAMES)
+
+
+def share(outcome: Outcome, place: int = 0) -> str:
+    low, high = outcome.interval(place)
+    return f"{outcome.win_rates[place]:.1%} ±{50 * (high - low):.1f}"
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Rows print as they are measured."""
+    print(f"\n| {' | '.join(headers)} |\n|{' --- |' * len(headers)}", flush=True)
+    for row in rows:
+        print(f"| {' | '.join(row)} |", flush=True)

@@ -1,0 +1,155 @@
+"""Every speed figure beside its baseline, measured in this one run. Use an idle machine.
+
+Needs `wrk` on the PATH, and the `openspiel` extra.
+"""
+
+import random
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from statistics import median
+
+import numpy as np
+import pyspiel
+import serving
+from measure import print_table
+
+from botsys.bots.catalog import load_game, trainers_of
+from botsys.bots.roster import Roster
+from botsys.engine.play import Answers, play
+from botsys.evaluation.match import play_match, start_match
+from botsys.support.workers import open_workers
+from botsys.training.selfplay import Match, self_play
+
+TURNS = 3
+
+
+def rate(work: Callable[[], float]) -> float:
+    """What `work` says that it did, for each second that it took."""
+    started = time.perf_counter()
+    return work() / (time.perf_counter() - started)
+
+
+def in_turns(ours: Callable[[], float], baseline: Callable[[], float]) -> tuple[float, float]:
+    ours(), baseline()  # Compiles kernels and starts workers.
+    own, others = zip(*((rate(ours), rate(baseline)) for _ in range(TURNS)), strict=True)
+    return median(own), median(others)
+
+
+@dataclass(frozen=True)
+class PlainView:
+    round: int
+    roll: int
+    pot: int
+    seat: int
+    scores: tuple[int, ...]
+    banked: tuple[bool, ...]
+
+
+def plain_threshold(view: PlainView) -> bool:
+    return view.pot >= 150
+
+
+def plain_bank(games: int = 4000) -> int:
+    """BANK as an everyday Python engine plays it: each bot is asked with a view of the table."""
+    for _ in range(games):
+        scores = [0] * 4
+        for in_round in range(1, 11):
+            pot, roll, banked = 0, 0, [False] * 4
+            while not all(banked):
+                first, second, roll = random.randint(1, 6), random.randint(1, 6), roll + 1
+                if first + second == 7 and roll > 3:
+                    break
+                doubled = first == second and roll > 3
+                pot += pot if doubled else 70 if first + second == 7 else first + second
+                table = tuple(scores), tuple(banked)
+                for seat in range(4):
+                    if not banked[seat] and plain_threshold(
+                        PlainView(in_round, roll, pot, seat, *table)
+                    ):
+                        scores[seat], banked[seat] = scores[seat] + pot, True
+    return games
+
+
+def bank_games() -> tuple[float, float]:
+    def evaluate(games: int = 500_000) -> int:
+        command = f"-m botsys evaluate --opponents bot --workers 1 --json --games {games}"
+        subprocess.run([sys.executable, *command.split()], check=True, capture_output=True)
+        return games
+
+    return in_turns(evaluate, plain_bank)
+
+
+def pig_moves() -> tuple[float, float]:
+    """Both sides count players' decisions, and neither counts the die's moves."""
+    pig, theirs, games = load_game("pig"), pyspiel.load_game("pig"), 100_000
+    lineup = [Roster(pig).get("bot")] * 2
+    counts: list[int] = []
+
+    def count(answers: Answers) -> None:
+        counts.append(len(answers.picks))
+
+    play(start_match(pig, pig.setup(), lineup, 0, np.arange(games))[0], count)
+
+    def ours() -> int:
+        play_match(pig, pig.setup(), lineup, games)
+        return sum(counts)
+
+    def baseline() -> int:
+        moves = 0
+        for _ in range(3000):
+            state = theirs.new_initial_state()
+            while not state.is_terminal():
+                moves += not state.is_chance_node()
+                state.apply_action(random.choice(state.legal_actions()))  # Its die is fair.
+        return moves
+
+    return in_turns(ours, baseline)
+
+
+def self_play_on_two_workers() -> tuple[float, float]:
+    bank = load_game("bank")
+    bot, trainers = Roster(bank).get("bot"), trainers_of(bank, "bot")
+    jobs = [
+        (Match(bank, bank.setup(), trainers, bot, [bot], 1, range(375), 525, 12, seed),)
+        for seed in range(48)
+    ]
+
+    def on(count: int) -> Callable[[], float]:
+        def work() -> int:
+            with open_workers(count) as workers:
+                return 375 * len(list(workers(self_play, jobs)))
+
+        return work
+
+    return in_turns(on(2), on(1))
+
+
+WORK = (
+    (bank_games, "games of four `~bot`s through `evaluate --workers 1`", "a plain Python loop", 25),
+    (pig_moves, "Pig decisions by `~bot`", "OpenSpiel's Pig, random moves", 20),
+    (self_play_on_two_workers, "self-play games on two workers", "one worker", 1.7),
+    (serving.in_process, "decisions in process", "`predict_proba` on one row", 4),
+    (serving.decide_over_http, "`decide` under wrk", "an empty FastAPI route", 0.6),
+    (serving.batch_over_http, "decisions through `decide-batch`", "through `decide`", 10),
+)
+
+
+def rows(only: list[str]) -> Iterator[tuple[str, ...]]:
+    for measure, work, baseline, target in WORK:
+        if not only or measure.__name__ in only:
+            own, other = measure()
+            yield (
+                work,
+                f"{own:,.0f}",
+                baseline,
+                f"{other:,.0f}",
+                f"{own / other:.2f}×",
+                f"{target}×",
+            )
+
+
+if __name__ == "__main__":
+    print_table(["work", "a second", "baseline", "a second", "ratio", "target"], rows(sys.argv[1:]))
