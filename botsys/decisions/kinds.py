@@ -263,9 +263,8 @@ class Assignment(Decision):
         own, rows = item.features, []
         for slot in free:
             theirs = self.slots[slot].features
-            rows.append(
-                (0, places.count(slot), *own, *theirs, *[a * b for a in own for b in theirs])
-            )
+            products = [a * b for a in own for b in theirs]
+            rows.append((0, places.count(slot), *own, *theirs, *products))
         if self.may_skip:
             return Menu((*options, f"{item.label}: skip"), [*rows, _padded((1,), rows)])
         return Menu(options, rows)

@@ -136,7 +136,7 @@ class PlainGame(Game, Generic[State]):
         self._trainers = trainers_of(self, "bot")
         self.topics = (
             *(
-                Topic(t.decision or t.name, t.kind, t.phase or "", t.phrase or "")
+                Topic(t.decision or t.kind, t.kind, t.phase or "", t.phrase or "")
                 for t in self._trainers
             ),
             _UNTRAINED,

@@ -9,27 +9,25 @@ EFFORT = 350_000
 """Games in a generation × their longest length × the actions, which is about what they cost."""
 FEWEST_GAMES = 100
 
-# Some one move is always best, so long steps toward it do no harm. Random play shows the learner
+# Some one move is always best, so steps toward it need not shorten. Random play shows the learner
 # the positions that it would never reach against itself.
 _OPEN = {
-    "generations": 18,
+    "generations": 22,
     "games": 1200,
     "steps_per_game": 2.5,
     "playouts": 2,
-    "learning_rate": 60,
-    "half_life": 20,
-    "shrink": 0.0009,
+    "half_life": 200,
+    "shrink": 0.0005,
     "matches": 6,
 }
 _OPEN_POOL = (Sparring(("self",)), Sparring(("random",)))
 
-# Good play is mixed: long steps would circle it, and a weak rival would teach exploitable habits.
+# Good play is mixed: plain steps would circle it, and a weak rival would teach exploitable habits.
 _HIDDEN = {
-    "generations": 60,
+    "generations": 50,
     "games": 3000,
     "steps_per_game": 2,
     "playouts": 1,
-    "learning_rate": 20,
     "half_life": 30,
     "shrink": 0.002,
     "optimism": 1,
@@ -45,7 +43,8 @@ def training_for(game: Any) -> tuple[dict[str, Any], dict[str, tuple[Sparring, .
     affordable = EFFORT // (length * game.num_distinct_actions())
     sized = {
         "games": min(settings["games"], max(affordable, FEWEST_GAMES)),
-        # The longer the game, the less of a playout's result is owed to the move that began it.
-        "smoothing": min(length**2 / 25, 100),
+        # The longer the game, the smaller one move's advantage, beside the noise of a playout.
+        "learning_rate": min(11 * length**0.5, 80),
+        "smoothing": min(length**2 / 8, 100),
     }
     return {**settings, **sized, "judge_games": 200}, {"bot": pool}
