@@ -8,7 +8,6 @@ from pathlib import Path
 
 from botsys.bots.game_file import read_game_file
 from botsys.engine.game import Game
-from botsys.games.external.game import ExternalGame
 from botsys.learning.trainer import Trainer
 from botsys.support.errors import BotsysError, NotFoundError
 
@@ -20,7 +19,7 @@ def load_game(name: str) -> Game:
     if name.lower().endswith(".py"):
         return read_game_file(Path(name).expanduser())
     if name.lower().endswith(".toml"):
-        return ExternalGame(Path(name).expanduser())
+        name = f"external:{name.removeprefix('external:')}"
     family, _, argument = name.partition(":")
     installed = entry_points(group="botsys.games")
     if family.lower() not in installed.names:

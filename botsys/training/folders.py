@@ -25,7 +25,7 @@ class RunFolders:
     def of(
         cls, game: Game, models: Path | None, data: Path | None, model_set: str = "bot"
     ) -> "RunFolders":
-        """With neither folder given, `models` and `data`. With `models` alone, logs go inside it."""
+        """By default `models` and `data`. If only `models` is given, the logs go inside it."""
         usual_data = models / "data" if models else Path("data")
         return cls(game, models or Path("models"), data or usual_data, model_set)
 

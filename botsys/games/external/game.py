@@ -28,7 +28,8 @@ class ExternalGame(Game):
     is_played_here = False
     topics = ()
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, file: str) -> None:
+        path = Path(file).expanduser()
         declared = read_document(path, Declaration)
         self.name, self.version, self.features = declared.name, declared.version, declared.features
         self.trainers = [_trainer(name, each) for name, each in declared.decisions.items()]
