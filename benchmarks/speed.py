@@ -74,7 +74,7 @@ def plain_bank(games: int = 4000) -> int:
 
 
 def bank_games() -> tuple[float, float]:
-    def evaluate(games: int = 500_000) -> int:
+    def evaluate(games: int = 1_000_000) -> int:
         command = f"-m botsys evaluate --opponents bot --workers 1 --json --games {games}"
         subprocess.run([sys.executable, *command.split()], check=True, capture_output=True)
         return games

@@ -162,6 +162,10 @@ class Game(ABC):
         """Copies of these games that share nothing with them or each other."""
         return states[rows]
 
+    def sprint(self, states: States, keys: Keys, bots: Sequence[Bot], seating: Ints) -> bool:
+        """Play to the end by a faster way to the very same games, or return False. Optional."""
+        return False
+
     def scatter(self, states: States, rng: np.random.Generator) -> None:  # noqa: B027
         """Move new games to unusual positions, so that training sees those too. Optional."""
 

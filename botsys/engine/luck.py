@@ -20,7 +20,7 @@ def game_keys(seed: int, games: Ints) -> Keys:
 
 
 @kernel
-def _mix(key: np.uint64, number: int) -> np.uint64:
+def mix(key: np.uint64, number: int) -> np.uint64:
     """Output `number` of the SplitMix64 stream that starts at `key`."""
     bits = key + np.uint64(number + 1) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -33,8 +33,14 @@ def fold(keys: Keys, numbers: Ints) -> Keys:
     """A fresh key from each key and its number."""
     folded = np.empty_like(keys)
     for index in range(len(keys)):
-        folded[index] = _mix(keys[index], numbers[index])
+        folded[index] = mix(keys[index], numbers[index])
     return folded
+
+
+@kernel
+def fraction(luck: np.uint64, seat: int) -> float:
+    """A seat's own number from 0 up to 1, for the move that has this luck."""
+    return float(mix(luck, seat) >> np.uint64(11)) * 2.0**-53
 
 
 @kernel
@@ -42,7 +48,7 @@ def draw(probabilities: Floats, luck: Keys, rows: Ints, seats: Ints) -> Ints:
     """Draw an option for each pick, by its game's luck and its seat. Chance 0 is never drawn."""
     drawn = np.empty(len(rows), np.int64)
     for pick in range(len(rows)):
-        left = (_mix(luck[rows[pick]], seats[pick]) >> np.uint64(11)) * 2.0**-53
+        left = fraction(luck[rows[pick]], seats[pick])
         choice = 0
         for option in range(probabilities.shape[1]):
             chance = probabilities[pick, option]

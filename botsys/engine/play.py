@@ -76,6 +76,9 @@ def play(
     """
     game, bots = batch.game, batch.bots
     states, keys, seating = batch.states, batch.keys, batch.seating
+    undisturbed = opening is None and not (watch or follow or until)
+    if undisturbed and game.sprint(states, keys, bots, seating):
+        return states
     games = np.arange(len(states))
     for _ in range(MAX_MOVES):
         done = game.over(states) | until(states) if until else game.over(states)

@@ -21,13 +21,14 @@ def cache_dir() -> Path:
 
 @cache
 def _kernel_dir(package: Path) -> str:
-    # numba notices edits to a kernel's own file only, so the folder's name covers its siblings.
-    sources = b"".join(path.read_bytes() for path in sorted(package.glob("*.py")))
+    # numba notices edits to a kernel's own file only, so the folder's name covers the others.
+    usable = [*sorted(package.glob("*.py")), Path(__file__).parents[1] / "engine" / "luck.py"]
+    sources = b"".join(path.read_bytes() for path in usable)
     return str(cache_dir() / "kernels" / hashlib.sha256(sources).hexdigest()[:16])
 
 
 def kernel(function: Function) -> Function:
-    """Compile `function`. It may use kernels and constants from its own folder only.
+    """Compile `function`. It may use kernels and constants from its own folder and `engine.luck`.
 
     Kernels are serial: numba's parallel ones abort under server threads and after a fork.
     """

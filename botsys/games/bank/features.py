@@ -63,12 +63,12 @@ _LOGS = np.log((np.arange(_LARGEST + 1) + 4) / 128)
 def expand(state: Floats) -> tuple[Ints, Floats]:
     regions, terms = np.empty(len(state), np.int64), np.empty((len(state), len(TERMS)))
     for pick in range(len(state)):
-        regions[pick] = _describe(state, terms, pick)
+        regions[pick] = describe(state, terms, pick)
     return regions, terms
 
 
 @kernel
-def _describe(state: Floats, terms: Floats, pick: int) -> int:
+def describe(state: Floats, terms: Floats, pick: int) -> int:
     """Fill in one state's terms, and return its region."""
     points, ahead, ahead_of_in = state[pick, POT], state[pick, LEAD], state[pick, LEAD_IN]
     players, rivals_in = state[pick, PLAYERS], state[pick, RIVALS_IN]
@@ -121,7 +121,7 @@ def expand_with_habits(state: Floats) -> tuple[Ints, Floats]:
         pot = state[pick, POT]
         passed, banked = state[pick, HIGHEST_PASSED], state[pick, LOWEST_BANKED]
         habit = 0 if 0 < banked <= passed else 1 if pot <= passed else 3 if 0 < banked <= pot else 2
-        regions[pick] = _describe(state, terms, pick) * len(_HABITS) + habit
+        regions[pick] = describe(state, terms, pick) * len(_HABITS) + habit
         terms[pick, len(TERMS)] = banked > 0
         terms[pick, len(TERMS) + 1] = _LOGS[int(min(banked, _LARGEST))] if banked > 0 else 0
         terms[pick, len(TERMS) + 2] = _LOGS[int(min(passed, _LARGEST))] if passed > 0 else 0

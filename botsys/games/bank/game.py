@@ -15,9 +15,10 @@ from botsys.engine.grid import Grid
 from botsys.games.bank import baselines, heatmaps, narration, request, rules, view
 from botsys.games.bank.house_rules import MAX_ROUNDS, USUAL_ROUNDS, HouseRules
 from botsys.games.bank.outlook import BETWEEN_ROUNDS
-from botsys.games.bank.rules import ROLL, ROUND, ROUNDS, SCORE, TABLE
+from botsys.games.bank.rules import ROUND, ROUNDS, SCORE, TABLE
 from botsys.games.bank.solver.best_response import best_response
 from botsys.games.bank.solver.perfect import Perfect
+from botsys.games.bank.sprint import sprint
 from botsys.games.bank.training import POOLS, TRAINING
 from botsys.support.arrays import Bools, Floats, Ints, Keys, States
 from botsys.support.errors import BotsysError, explain
@@ -85,13 +86,13 @@ class Bank(Game):
         return Picks(self.topics[topic], view.observe(states, rows, seats), (OPTIONS,), _BOTH_LEGAL)
 
     def moves(self, states: States) -> Ints:
-        # Under seat-order calls a roll takes several moves. They may share their luck, since
-        # each seat's draw is its own and the dice are thrown once.
-        moves: Ints = states[:, TABLE, ROLL] * (MAX_ROUNDS + 1) + states[:, TABLE, ROUND]
-        return moves
+        return rules.moves(states)
 
     def step(self, states: States, choices: Ints, luck: Keys) -> None:
         rules.step(states, choices, luck)
+
+    def sprint(self, states: States, keys: Keys, bots: Sequence[Bot], seating: Ints) -> bool:
+        return sprint(self.topics, states, keys, bots, seating)
 
     def over(self, states: States) -> Bools:
         over: Bools = states[:, TABLE, ROUND] > states[:, TABLE, ROUNDS]

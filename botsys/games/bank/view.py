@@ -43,37 +43,42 @@ FEATURES = (
 
 @kernel
 def observe(states: Ints, rows: Ints, seats: Ints) -> Floats:
-    players = states.shape[1] - 1
     view = np.empty((len(rows), len(FEATURES)))
     for pick in range(len(rows)):
-        game, seat = rows[pick], seats[pick]
-        pot, roll = states[game, TABLE, rules.POT], states[game, TABLE, rules.ROLL]
-        mine = states[game, seat, SCORE]
-        best = best_rank = -1
-        main_rival = rivals_in = above = 0
-        for other in range(players - 1):
-            rival = other + (other >= seat)
-            score, still_in = states[game, rival, SCORE], 1 - states[game, rival, BANKED]
-            best = max(best, score)
-            rivals_in += still_in
-            above += score + still_in * pot > mine + pot
-            rank = score + still_in * (rules.MAX_POINTS + 1)
-            main_rival = rival if rank > best_rank else main_rival
-            best_rank = max(best_rank, rank)
-        view[pick, POT] = pot
-        view[pick, ROLL] = roll
-        view[pick, SAFE_LEFT] = max(states[game, TABLE, rules.SAFE_ROLLS] - roll, 0)
-        view[pick, ROUNDS_LEFT] = (
-            states[game, TABLE, rules.ROUNDS] - states[game, TABLE, rules.ROUND] + 1
-        )
-        view[pick, PLAYERS] = players
-        view[pick, RIVALS_IN] = rivals_in
-        view[pick, LEAD] = mine - best
-        view[pick, LEAD_IN] = mine - states[game, main_rival, SCORE]
-        view[pick, RIVALS_ABOVE] = above
-        view[pick, LOWEST_BANKED] = states[game, main_rival, rules.LOWEST_BANKED]
-        view[pick, HIGHEST_PASSED] = states[game, main_rival, rules.HIGHEST_PASSED]
-        view[pick, SEVEN_BONUS] = states[game, TABLE, rules.SEVEN_BONUS]
-        view[pick, SEALED] = states[game, TABLE, rules.SEALED]
-        view[pick, SAFE_ROLLS] = states[game, TABLE, rules.SAFE_ROLLS]
+        look(states, rows[pick], seats[pick], view, pick)
     return view
+
+
+@kernel
+def look(states: Ints, game: int, seat: int, view: Floats, pick: int) -> None:
+    """Fill `view[pick]` with what one seat sees."""
+    players = states.shape[1] - 1
+    pot, roll = states[game, TABLE, rules.POT], states[game, TABLE, rules.ROLL]
+    mine = states[game, seat, SCORE]
+    best = best_rank = -1
+    main_rival = rivals_in = above = 0
+    for other in range(players - 1):
+        rival = other + (other >= seat)
+        score, still_in = states[game, rival, SCORE], 1 - states[game, rival, BANKED]
+        best = max(best, score)
+        rivals_in += still_in
+        above += score + still_in * pot > mine + pot
+        rank = score + still_in * (rules.MAX_POINTS + 1)
+        main_rival = rival if rank > best_rank else main_rival
+        best_rank = max(best_rank, rank)
+    view[pick, POT] = pot
+    view[pick, ROLL] = roll
+    view[pick, SAFE_LEFT] = max(states[game, TABLE, rules.SAFE_ROLLS] - roll, 0)
+    view[pick, ROUNDS_LEFT] = (
+        states[game, TABLE, rules.ROUNDS] - states[game, TABLE, rules.ROUND] + 1
+    )
+    view[pick, PLAYERS] = players
+    view[pick, RIVALS_IN] = rivals_in
+    view[pick, LEAD] = mine - best
+    view[pick, LEAD_IN] = mine - states[game, main_rival, SCORE]
+    view[pick, RIVALS_ABOVE] = above
+    view[pick, LOWEST_BANKED] = states[game, main_rival, rules.LOWEST_BANKED]
+    view[pick, HIGHEST_PASSED] = states[game, main_rival, rules.HIGHEST_PASSED]
+    view[pick, SEVEN_BONUS] = states[game, TABLE, rules.SEVEN_BONUS]
+    view[pick, SEALED] = states[game, TABLE, rules.SEALED]
+    view[pick, SAFE_ROLLS] = states[game, TABLE, rules.SAFE_ROLLS]
