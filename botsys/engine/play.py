@@ -88,12 +88,14 @@ def play(
             if done.all():
                 return batch.states
             left = np.flatnonzero(~done)
-            states, keys, seating, games = (a.take(left, 0) for a in (states, keys, seating, games))
+            states, seating = states.take(left, axis=0), seating.take(left, axis=0)
+            keys, games = keys[left], games[left]
             opening = None if opening is None else opening[left]
 
         luck = fold(keys, game.moves(states))
         choices = np.zeros(seating.shape, np.int64)
-        all_rows, all_seats, bounds = _group(game.asked(states), seating, len(bots))
+        asked = game.asked(states)
+        all_rows, all_seats, bounds = _group(asked, seating, len(game.topics), len(bots))
         for group, (first, last) in enumerate(pairwise(bounds.tolist())):
             if first == last:
                 continue
@@ -116,15 +118,20 @@ def play(
 
 
 @kernel
-def _group(asked: Ints, seating: Ints, bots: int) -> tuple[Ints, Ints, Ints]:
+def _group(asked: Ints, seating: Ints, topics: int, bots: int) -> tuple[Ints, Ints, Ints]:
     """Sort the asked seats by topic, then bot: their rows, their seats, each group's bounds."""
     # Seats that are not asked form groups too, ahead of the rest: sorting them beats a branch.
-    groups = ((asked.ravel() + 1) * bots + seating.ravel()).astype(np.uint32)
-    # Four counters a group take turns, so that no count waits for the one before.
-    lanes = np.arange(len(groups)).astype(np.uint32) % np.uint32(4) + groups * np.uint32(4)
-    free = np.zeros(4 * (asked.max() + 2) * bots + 1, np.uint32)
+    # Each group has four counters that take turns, so that no count waits for the one before.
+    flat_asked, flat_seating = asked.ravel(), seating.ravel()
+    lanes, free = np.empty(asked.size, np.uint32), np.zeros(4 * (topics + 1) * bots + 1, np.uint32)
+    last = np.uint32(0)
+    for at in range(len(lanes)):
+        lanes[at] = 4 * ((flat_asked[at] + 1) * bots + flat_seating[at]) + (at & 3)
+        last = max(last, lanes[at])
+    if last >= len(free) - 1:
+        raise IndexError("Game.asked gave a number that is no index of Game.topics")
     for lane in lanes:
-        free[lane + np.uint32(1)] += 1
+        free[np.uint32(lane + 1)] += 1
     for lane in range(1, len(free)):
         free[lane] += free[lane - 1]
     bounds = free[4 * bots :: 4].astype(np.int64)

@@ -72,7 +72,7 @@ def copy_winners(trainer: Trainer, steps: StepTable) -> Model | None:
         logger.warning("%s is skipped: its steps have one class only", trainer.name)
         return None
     counts = pairs.shares(np.ones(len(won)))
-    return trainer.model(_classify(trainer, pairs, won * 1.0, counts, 1), greedy=True)
+    return trainer.model(_classify(trainer, pairs, won.astype(np.float64), counts, 1), greedy=True)
 
 
 def predict_rewards(trainer: Trainer, steps: StepTable) -> Model:

@@ -88,6 +88,13 @@ def _network(weights: Floats, regions: Ints, terms: Floats, candidates: Floats) 
 @kernel
 def softmax(scores: Floats, legal: Bools, temperature: float) -> Floats:
     """Turn scores into the legal options' chances, in place. At temperature 0 the best share 1."""
+    if scores.shape[1] == 2 and temperature == 1 and legal.all():  # The same sums, unrolled.
+        for pick in range(len(scores)):
+            gap = scores[pick, 1] - scores[pick, 0]
+            odds = np.exp(-abs(gap))
+            likelier, rarer = 1 / (1 + odds), odds / (1 + odds)
+            scores[pick, 0], scores[pick, 1] = (rarer, likelier) if gap > 0 else (likelier, rarer)
+        return scores
     for pick in range(len(scores)):
         own = min(pick, len(legal) - 1)
         best, top = 0, -np.inf

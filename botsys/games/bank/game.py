@@ -73,7 +73,7 @@ class Bank(Game):
     def start(self, setup: Setup, keys: Keys, loadouts: States) -> States:
         states = np.zeros((len(keys), setup.players + 1, 8), np.int64)
         table = states[:, TABLE]
-        table[:, ROUND], table[:, ROUNDS] = 1, setup.rounds
+        table[:, ROUND], table[:, ROUNDS] = 1, setup.rounds or USUAL_ROUNDS
         table[:, rules.SAFE_ROLLS] = setup.rules["safe_rolls"]
         table[:, rules.SEVEN_BONUS] = setup.rules["seven_bonus"]
         table[:, rules.SEALED] = setup.rules["calls"] == "sealed"
