@@ -124,7 +124,7 @@ def _group(asked: Ints, seating: Ints, topics: int, bots: int) -> tuple[Ints, In
     # Each group has four counters that take turns, so that no count waits for the one before.
     flat_asked, flat_seating = asked.ravel(), seating.ravel()
     lanes, free = np.empty(asked.size, np.uint32), np.zeros(4 * (topics + 1) * bots + 1, np.uint32)
-    last = np.uint32(0)
+    last = 0
     for at in range(len(lanes)):
         lanes[at] = 4 * ((flat_asked[at] + 1) * bots + flat_seating[at]) + (at & 3)
         last = max(last, lanes[at])
