@@ -20,6 +20,8 @@ WIDEST_EXACT = 600
 """Past this many weights in a region, an iterative solver beats factoring their Hessian."""
 CURIOSITY = 0.05
 """How much an option still counts in a fit when the policy has all but dropped it."""
+USUAL_STAKE, LEAST_STAKE = 0.12, 0.02
+"""A region whose advantages are of the usual size learns at the learning rate itself."""
 
 logger = logging.getLogger(__name__)
 _threads = ThreadpoolController()
@@ -56,10 +58,10 @@ def improve(
     for region, members, rows, scale in pairs.by_region():
         ridge = Ridge(smoothing, fit_intercept=False)
         ridge.fit(rows, advantages[members], sample_weight=counts[members])
-        # Where every option is worth little, as at a large table, small advantages matter more.
-        stake = np.sqrt(np.mean(advantages[members] ** 2)) + 0.02
+        # Where little is at stake, as at a large table, small advantages must count for more.
+        stake = np.sqrt(np.mean(advantages[members] ** 2)) + LEAST_STAKE
         weights[region] *= 1 - shrink
-        weights[region] += rate * 0.12 / stake * ridge.coef_.reshape(scale.shape) / scale
+        weights[region] += rate * USUAL_STAKE / stake * ridge.coef_.reshape(scale.shape) / scale
     return trainer.model(weights)
 
 
