@@ -13,15 +13,16 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
+from measure import GAMES, print_table
 
 from botsys.bots.catalog import load_game
 from botsys.bots.roster import Roster
+from botsys.cli.output import share
 from botsys.decisions.picks import Picks
 from botsys.evaluation.match import play_match, wilson
 from botsys.games.openspiel.game import OpenSpiel
 from botsys.models.registry import ModelRegistry
 
-GAMES = 20_000
 FORTS = Path(__file__).resolve().parents[1] / "examples" / "forts.py"
 
 
@@ -30,8 +31,7 @@ def share_of_games(roster: Roster, sign: int) -> str:
     game, lineup = roster.game, [roster.get("bot"), roster.get("random")]
     own, rival = play_match(game, game.setup(), lineup, GAMES).scores.T
     rate = float(np.mean(np.sign(own - rival) == sign))
-    low, high = wilson(rate, GAMES)
-    return f"{rate:.1%} ({low:.1%} to {high:.1%})"
+    return share(rate, wilson(rate, GAMES))
 
 
 def wins(roster: Roster) -> str:
@@ -70,6 +70,18 @@ BENCHMARKS = {
 }
 
 
+def row(name: str, seed: str, workers: str) -> list[str]:
+    game, about, measure, target = BENCHMARKS[name]
+    with TemporaryDirectory() as models:
+        train = [sys.executable, "-m", "botsys", "train", "--game", game, "--models", models]
+        train += ["--seed", seed, "--workers", workers]
+        started = time.perf_counter()
+        subprocess.run(train, check=True, stdout=subprocess.DEVNULL)
+        seconds = time.perf_counter() - started
+        result = measure(Roster(load_game(game), ModelRegistry(Path(models))))
+    return [name, about, target, result, f"{seconds:.0f} s"]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
@@ -79,18 +91,10 @@ def main() -> None:
     if unknown := set(args.names) - set(BENCHMARKS):
         parser.error(f"no benchmark is called {min(unknown)}")
 
-    print(f"| game | measure | target | result ({GAMES:,} games, or exact) | training (≤ 180 s) |")
-    print("| --- | --- | --- | --- | --- |")
-    for name in args.names or BENCHMARKS:
-        game, about, measure, target = BENCHMARKS[name]
-        with TemporaryDirectory() as models:
-            train = [sys.executable, "-m", "botsys", "train", "--game", game, "--models", models]
-            train += ["--seed", args.seed, "--workers", args.workers]
-            started = time.perf_counter()
-            subprocess.run(train, check=True, stdout=subprocess.DEVNULL)
-            seconds = time.perf_counter() - started
-            result = measure(Roster(load_game(game), ModelRegistry(Path(models))))
-        print(f"| {name} | {about} | {target} | {result} | {seconds:.0f} s |", flush=True)
+    print_table(
+        ["game", "measure", "target", f"result ({GAMES:,} games, or exact)", "training (≤ 180 s)"],
+        (row(name, args.seed, args.workers) for name in args.names or BENCHMARKS),
+    )
 
 
 if __name__ == "__main__":

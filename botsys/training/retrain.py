@@ -4,10 +4,10 @@ import logging
 from dataclasses import replace
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from botsys.bots.catalog import trainers_of
 from botsys.learning.curriculum import CurriculumTrainer
+from botsys.learning.logistic import one_thread
 from botsys.learning.outcomes import learn_from_outcomes
 from botsys.models.model import Model
 from botsys.support.errors import BotsysError
@@ -52,7 +52,7 @@ def _from_outcomes(folders: RunFolders) -> tuple[dict[str, Model], int]:
     histories = read_histories(paths, players)
     generation = max((history.generation for history in histories), default=0)
     training = {"generation": generation, "preset": "outcomes"}
-    with threadpool_limits(1):  # Threads would change the order of sums, and so the last bits.
+    with one_thread():
         fitted = filter(None, map(_fit, histories))
         models = {model.trainer: replace(model, training=training) for model in fitted}
     if not models:
