@@ -3,6 +3,7 @@
 Start `botsys serve`, then run `python decide_client.py [URL] [BOT ...]`.
 """
 
+import argparse
 import json
 import random
 import sys
@@ -49,8 +50,7 @@ def play_round(url: str, bots: list[str], players: list[dict[str, Any]], number:
         player.update(banked=False, history=[*player["history"], entry])
 
 
-def main(url: str = "http://127.0.0.1:8000", *names: str) -> None:
-    bots = list(names) or ["bot", "cautious", "bold", "threshold"]
+def main(url: str, bots: list[str]) -> None:
     players: list[dict[str, Any]] = [{"score": 0, "banked": False, "history": []} for _ in bots]
     for number in range(1, ROUNDS + 1):
         play_round(url.rstrip("/"), bots, players, number)
@@ -60,8 +60,11 @@ def main(url: str = "http://127.0.0.1:8000", *names: str) -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("url", nargs="?", default="http://127.0.0.1:8000")
+    parser.add_argument("bots", nargs="*", default=["bot", "cautious", "bold", "threshold"])
     try:
-        main(*sys.argv[1:])
+        main(**vars(parser.parse_args()))
     except HTTPError as error:
         sys.exit(f"The server refused: {error.read().decode()}")
     except URLError as error:

@@ -3,6 +3,7 @@
 python examples/table_client.py [http://127.0.0.1:8000]
 """
 
+import argparse
 import json
 import sys
 import time
@@ -10,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from http.client import IncompleteRead
 from typing import Any
+from urllib.error import HTTPError, URLError
 from urllib.request import Request, urlopen
 
 
@@ -33,7 +35,7 @@ def follow(table_url: str) -> Iterator[dict[str, Any]]:
         time.sleep(1)
 
 
-def main(server: str = "http://127.0.0.1:8000") -> None:
+def main(server: str) -> None:
     seats = [{"name": "Ann"}, {"bot": "bot"}, {"bot": "threshold:200"}]
     table = post(f"{server}/v1/tables", {"seats": seats, "rounds": 5})
     url, token = f"{server}/v1/tables/{table['id']}", table["tokens"][0]
@@ -54,4 +56,11 @@ def main(server: str = "http://127.0.0.1:8000") -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("url", nargs="?", default="http://127.0.0.1:8000")
+    try:
+        main(parser.parse_args().url.rstrip("/"))
+    except HTTPError as error:
+        sys.exit(f"The server refused: {error.read().decode()}")
+    except URLError as error:
+        sys.exit(f"Cannot reach the server; is `botsys serve` running? ({error.reason})")

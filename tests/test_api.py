@@ -123,6 +123,24 @@ def test_the_example_client_plays_a_whole_game(server):
     assert "Round 10:" in played and "Winner: " in played
 
 
+@pytest.mark.parametrize("client", ["decide_client.py", "table_client.py"])
+def test_an_example_client_explains_itself_and_a_refusal(server, client):
+    def run(argument):
+        command = [sys.executable, EXAMPLES / client, argument]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    assert run("--help").stdout.startswith("usage:")
+    assert run(f"{server.url}/nowhere").stderr.startswith("The server refused")
+
+
+@pytest.mark.parametrize("route", ["/v1/races", "/v1/tables"])
+def test_a_body_sent_as_a_form_is_asked_for_its_content_type(server, route):
+    as_curl_does = {"Content-Type": "application/x-www-form-urlencoded"}
+    response = server.http.post(route, content="{}", headers=as_curl_does)
+    assert response.status_code == 422
+    assert "Content-Type: application/json" in response.json()["detail"]
+
+
 GATED_GAME = """
 import time
 from pathlib import Path

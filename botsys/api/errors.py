@@ -1,16 +1,17 @@
 """Turn errors into refusals that name their cause."""
 
 import logging
+from collections.abc import Mapping
+from functools import partial
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 
-from botsys.support.errors import BotsysError, NotFoundError, TooLargeError
+from botsys.support.errors import BotsysError, NotFoundError, TooLargeError, fault_in_words
 
 LONGEST_CAUSE = 500
-_STATUSES: dict[type, int] = {NotFoundError: 404, TooLargeError: 413}
 
 logger = logging.getLogger(__name__)
 
@@ -19,16 +20,25 @@ class Refusal(BaseModel):
     detail: str
 
 
+def refuse_with(app: FastAPI, statuses: Mapping[type[BotsysError], int]) -> None:
+    """Answer each of these errors with its status and its message."""
+
+    async def refuse(status: int, request: Request, error: Exception) -> JSONResponse:
+        return _refusal(status, str(error))
+
+    for kind, status in statuses.items():
+        app.add_exception_handler(kind, partial(refuse, status))
+
+
 def handle_errors(app: FastAPI) -> None:
-    @app.exception_handler(BotsysError)
-    async def refused(request: Request, error: BotsysError) -> JSONResponse:
-        return _refusal(_STATUSES.get(type(error), 422), str(error))
+    refuse_with(app, {BotsysError: 422, NotFoundError: 404, TooLargeError: 413})
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
         fault = error.errors()[0]
-        field = ".".join(map(str, fault["loc"][1:] or fault["loc"]))
-        return _refusal(422, f"{field}: {fault['msg'].removeprefix('Value error, ')}")
+        if isinstance(error.body, bytes):  # FastAPI parses only a body that is declared as JSON.
+            return _refusal(422, "send the body as JSON, with `Content-Type: application/json`")
+        return _refusal(422, fault_in_words(fault["loc"][1:] or fault["loc"], fault["msg"]))
 
     @app.exception_handler(OSError)
     async def cannot_store(request: Request, error: OSError) -> JSONResponse:
@@ -39,4 +49,5 @@ def handle_errors(app: FastAPI) -> None:
 def _refusal(status: int, cause: str) -> JSONResponse:
     # Causes quote input, which may be huge or hold lone surrogates.
     text = cause[:LONGEST_CAUSE].encode(errors="replace").decode()
-    return JSONResponse({"detail": text}, status)
+    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
+    return JSONResponse({"detail": text}, status, headers)

@@ -146,11 +146,13 @@ class Decider:
 
 
 def load_bot(
-    name: str = "bot", game: str = DEFAULT_GAME, models: str | os.PathLike[str] | None = None
+    name: str = "bot",
+    game: str | os.PathLike[str] = DEFAULT_GAME,
+    models: str | os.PathLike[str] | None = None,
 ) -> Decider:
     """A named bot of this game, playing from this folder of models or else the shipped ones."""
     registry = None if models is None else ModelRegistry(Path(models))
-    return Decider(Roster(load_game(game), registry), name)
+    return Decider(Roster(load_game(os.fspath(game)), registry), name)
 
 
 _GENERIC = TypeAdapter(GenericState)
@@ -165,5 +167,4 @@ def _validated(adapter: TypeAdapter[Any], value: object, field: str) -> Any:
     try:
         return adapter.validator.validate_python(value)
     except ValidationError as error:
-        joint = "." if error.errors()[0]["loc"] else ": "
-        raise BotsysError(f"{field}{joint}{explain(error)}") from error
+        raise BotsysError(explain(error, field)) from error

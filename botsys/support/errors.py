@@ -1,5 +1,7 @@
 """The errors that botsys raises on purpose."""
 
+from collections.abc import Sequence
+
 from pydantic import ValidationError
 
 
@@ -15,9 +17,13 @@ class TooLargeError(BotsysError):
     """A request is past a stated limit."""
 
 
-def explain(error: ValidationError) -> str:
-    """The first fault in validated input, as `field: what is wrong`."""
+def explain(error: ValidationError, *within: str) -> str:
+    """The first fault in validated input, which may itself be a field of something larger."""
     fault = error.errors(include_url=False)[0]
-    field = ".".join(map(str, fault["loc"]))
-    message = fault["msg"].removeprefix("Value error, ")
+    return fault_in_words((*within, *fault["loc"]), fault["msg"])
+
+
+def fault_in_words(place: Sequence[str | int], message: str) -> str:
+    """One of pydantic's faults, as `field: what is wrong`."""
+    field, message = ".".join(map(str, place)), message.removeprefix("Value error, ")
     return f"{field}: {message}" if field else message

@@ -6,12 +6,12 @@ from functools import lru_cache, partial
 from typing import Annotated, TypeVar
 
 from anyio import CapacityLimiter, to_thread
-from fastapi import APIRouter, Depends, FastAPI, Header, Query, Request, Response
-from fastapi.responses import JSONResponse
+from fastapi import APIRouter, Depends, FastAPI, Header, Query, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from botsys.api.bodies import StrictRoute
+from botsys.api.errors import refuse_with
 from botsys.api.service import Service
 from botsys.support.errors import BotsysError
 from botsys.tables.coach import Advice, advise
@@ -25,7 +25,6 @@ from botsys.tables.store import TableStore
 
 POLL_SECONDS = 0.1
 """Streams poll the database, since a move may reach any process."""
-_STATUSES = {NotSeatedError: 401, ConflictError: 409, TooManyTablesError: 429, StoreError: 503}
 
 Result = TypeVar("Result")
 _bearer = HTTPBearer(auto_error=False, scheme_name="SeatToken")
@@ -119,12 +118,7 @@ def install(app: FastAPI, service: Service) -> None:
         return await aside(partial(reviewed, table.id), slow=True)
 
     app.include_router(router)
-    for error in _STATUSES:
-        app.add_exception_handler(error, _refuse)
+    refuse_with(
+        app, {NotSeatedError: 401, ConflictError: 409, TooManyTablesError: 429, StoreError: 503}
+    )
     serve_page(app)
-
-
-async def _refuse(request: Request, error: Exception) -> JSONResponse:
-    headers = {"WWW-Authenticate": "Bearer"} if isinstance(error, NotSeatedError) else None
-    status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
-    return JSONResponse({"detail": str(error)}, status, headers)
