@@ -136,6 +136,7 @@ def _finals(done):
         ("evaluate --bot random --opponents random leader --num-players 2", "--num-players 3"),
         ("evaluate --bot nobody", "unknown bot 'nobody'"),
         ("evaluate --bot ./nowhere", "does not exist"),
+        ("evaluate --bot ./", "neither a snapshot"),
         ("evaluate --bot perfect --games 5", "two players only"),
         ("evaluate --models empty", "train some first"),
         ("evaluate --bot random --games 5 --analyze .", "is a folder"),
@@ -148,6 +149,20 @@ def test_a_bad_command_names_its_fault(botsys, command, message):
     done = botsys(*command.split(), status=1)
     assert message in done.stderr
     assert not done.stdout
+
+
+def test_an_unknown_flag_shows_the_commands_own(botsys):
+    assert "--num-players" in botsys("evaluate", "--players", 3, status=2).stderr
+
+
+def test_a_specialist_is_named_by_its_path_and_warned_of_at_other_tables(botsys, serve):
+    short = "--games", 20, "--workers", 1
+    botsys("train", "--models", "six", "--num-players", 6, "--generations", 0, *short)
+    assert "write ./six" in botsys("tournament", "six", "random", status=1).stderr
+    warning = "was trained for tables of 6 only"
+    assert warning in botsys("tournament", "./six", "random", *short).stderr
+    assert warning not in botsys("evaluate", "--models", "six", "--num-players", 6, *short).stderr
+    assert warning in serve("--models", "six").log
 
 
 def test_points_by_round_add_up_to_the_matchs_scores(bank):

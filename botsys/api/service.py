@@ -94,6 +94,8 @@ class Service:
         """Never start a random ~bot in silence, nor at all where models were promised."""
         settings = self.settings
         for name, roster in self._rosters.items():
+            if players := roster.sets["bot"].only_players:
+                logger.warning("%s's ~bot was trained for tables of %s only", name, players)
             if roster.sets["bot"].version or settings.mode == "training":
                 continue
             if settings.models and roster.game.is_played_here and not self._published(roster):

@@ -35,12 +35,14 @@ def build_parser() -> argparse.ArgumentParser:
         about = module.__doc__
         command = commands.add_parser(name, help=about, description=about, allow_abbrev=False)
         module.add_arguments(command)
-        command.set_defaults(run=module.run)
+        command.set_defaults(run=module.run, refuse=command.error)
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = build_parser().parse_args(argv)
+    args, unknown = build_parser().parse_known_args(argv)
+    if unknown:  # argparse would show the list of commands, and not this command's options.
+        args.refuse(f"unrecognized arguments: {' '.join(unknown)}")
 
     from botsys.cli.output import MessageHandler
     from botsys.support.errors import BotsysError

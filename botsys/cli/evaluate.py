@@ -45,7 +45,8 @@ def run(args: Namespace) -> None:
     roster = options.roster_from(args)
     game, seed = roster.game, args.seed or 0
     setup = options.setup_from(args, game)
-    lineup = named_bots(roster, [args.bot, *other_seats(args.opponents, setup.players)])
+    specs = [args.bot, *other_seats(args.opponents, setup.players)]
+    lineup = named_bots(roster, specs, setup.players)
     games = args.games or (_VERBOSE_GAMES if args.verbose else _GAMES)
     if args.verbose:
         _tell_games(game, setup, lineup, games, seed, to_stderr=args.json)

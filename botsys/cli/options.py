@@ -36,7 +36,7 @@ _SHARED: dict[str, dict[str, Any]] = {
     },
     "seed": {"type": int, "metavar": "N", "help": "the same seed gives the same result"},
     "models": {"type": folder, "metavar": "DIR", "help": "a folder of models"},
-    "model": {"type": folder, "metavar": "PATH", "help": "one snapshot's folder, to play as ~bot"},
+    "model": {"type": folder, "metavar": "PATH", "help": "a run or a snapshot, to play as ~bot"},
     "data": {"type": folder, "metavar": "DIR", "help": "a folder of logs"},
     "bots": {"type": folder, "metavar": "FILE", "help": "a TOML file with more named bots"},
     "workers": {"type": positive, "metavar": "N", "help": "processes (default: one a core)"},
@@ -52,7 +52,10 @@ _SHARED: dict[str, dict[str, Any]] = {
 }
 ROSTER = ("game", "models", "model", "bots")
 SETUP = ("num-players", "num-rounds", "rule")
-NAME_HELP = "A NAME is a bot (bold, threshold:200), a snapshot (bot@12) or a path (./models)."
+NAME_HELP = (
+    "A NAME is a bot (bold, threshold:200), a snapshot (bot@12) or a path (./models). "
+    "Without --models, bots play from the shipped models."
+)
 
 
 def add_shared(parser: ArgumentParser, *names: str) -> None:
@@ -79,10 +82,15 @@ def is_path(spec: str) -> bool:
 
 def bot_from(roster: Roster, spec: str) -> Bot:
     """A named bot or, since this is the user's own command line, the path of some models."""
+    from botsys.bots.roster import plain_name
     from botsys.models.registry import models_at
+    from botsys.support.errors import NotFoundError
 
     if is_path(spec):
         return roster.trained("bot", models_at(folder(spec), roster.game.slug))
+    name = plain_name(spec)
+    if name not in roster.definitions and (Path(name) / roster.game.slug).is_dir():
+        raise NotFoundError(f"unknown bot {name!r}; for the folder of that name, write ./{name}")
     return roster.get(spec)
 
 

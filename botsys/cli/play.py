@@ -32,7 +32,8 @@ def run(args: Namespace) -> None:
     setup = options.setup_from(args, game, players)
     seed = secrets.randbelow(10**6) if args.seed is None else args.seed
     person = Person(lambda: game.describe(batch.states, seat, names))
-    lineup = {"You": person, **named_bots(roster, other_seats(opponents, setup.players))}
+    bots = named_bots(roster, other_seats(opponents, setup.players), setup.players)
+    lineup = {"You": person, **bots}
     batch, seats = start_match(
         game, setup, [*lineup.values()], seed, np.array([seed % len(lineup)])
     )

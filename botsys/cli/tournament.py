@@ -37,13 +37,15 @@ def run(args: Namespace) -> None:
     roster = options.roster_from(args)
     game, seed = roster.game, args.seed or 0
     snapshots = _snapshots(roster, args.generations) if args.generations else []
-    entrants = named_bots(roster, [*snapshots, *args.names])
-    if len(entrants) < 2:
+    specs = [*snapshots, *args.names]
+    if len(specs) < 2:
         raise BotsysError(
-            "a tournament needs two entrants or more: name bots, or give --generations"
+            "a tournament needs two entrants or more: name bots, "
+            "or give --generations and a run's --models"
         )
-    players = 2 if snapshots else min(len(entrants), game.usual_players)
+    players = 2 if snapshots else min(len(specs), game.usual_players)
     setup = options.setup_from(args, game, max(players, game.players[0]))
+    entrants = named_bots(roster, specs, setup.players)
     tables = draw_tables(len(entrants), setup.players, seed)
     with open_workers(args.workers) as workers, progress_bar("Playing", len(tables)) as advance:
         results = play_tournament(

@@ -41,6 +41,11 @@ class ModelSet:
             raise NotFoundError(f"there are no {SUFFIX} files in {folder}")
         return cls(folder.resolve().name, models, folder)
 
+    @property
+    def only_players(self) -> int | None:
+        """The table size that these models were trained for, if they never saw another."""
+        return next((model.training.get("players") for model in self.models.values()), None)
+
 
 class _Published(BaseModel):
     format: Literal[1] = 1
@@ -73,7 +78,11 @@ class ModelRegistry:
         """The snapshot with this version or generation number; by default, the published one."""
         wanted = self.published(game, name) if snapshot is None else snapshot
         if wanted is None:
-            raise NotFoundError(f"{self.root} has no {name!r} models for {game}; train some first")
+            place = "botsys ships" if self.root == SHIPPED else f"{self.root} has"
+            raise NotFoundError(
+                f"{place} no {name!r} models for {game}; "
+                "train some first, and give as --models the folder that they were trained into"
+            )
         for version in self.versions(game, name):
             if wanted in (version, str(generation_of(version))):
                 return ModelSet.read(self.folder(game, name) / version)
@@ -110,4 +119,10 @@ def models_at(path: Path, game: str, name: str = "bot") -> ModelSet:
         raise NotFoundError(f"{path} does not exist")
     if (path / game).is_dir():
         return ModelRegistry(path).load(game, name)
-    return ModelSet.read(path if path.is_dir() else path.parent)
+    folder = path if path.is_dir() else path.parent
+    if not any(folder.glob(f"*{SUFFIX}")):
+        raise NotFoundError(
+            f"{path} is neither a snapshot, which holds {SUFFIX} files, "
+            f"nor a folder of models, which holds {game}/{name}"
+        )
+    return ModelSet.read(folder)
