@@ -20,8 +20,10 @@ if TYPE_CHECKING:
         YesNo,
     )
     from botsys.decisions.picks import Picks, Topic
-    from botsys.engine.game import Game
+    from botsys.engine.bot import Bot
+    from botsys.engine.game import NOT_ASKED, Game, Pauses, Setup, Sparring
     from botsys.games.plain import PlainGame
+    from botsys.learning.buckets import BucketTrainer
     from botsys.learning.kinds import (
         AssignmentTrainer,
         CandidateChoiceTrainer,
@@ -33,9 +35,12 @@ if TYPE_CHECKING:
     from botsys.support.errors import BotsysError
 
 __all__ = [
+    "NOT_ASKED",
     "Assignment",
     "AssignmentTrainer",
+    "Bot",
     "BotsysError",
+    "BucketTrainer",
     "Candidate",
     "CandidateChoice",
     "CandidateChoiceTrainer",
@@ -45,8 +50,11 @@ __all__ = [
     "IntegerTrainer",
     "MultipleChoice",
     "MultipleChoiceTrainer",
+    "Pauses",
     "Picks",
     "PlainGame",
+    "Setup",
+    "Sparring",
     "Subset",
     "SubsetTrainer",
     "Topic",
@@ -58,7 +66,9 @@ _HOMES = (
     "support.errors",
     "decisions.picks",
     "decisions.kinds",
+    "engine.bot",
     "engine.game",
+    "learning.buckets",
     "learning.kinds",
     "games.plain",
     "bots.decider",

@@ -1,6 +1,7 @@
 """Games in their authors' files: the tutorial, loading, workers and check-game."""
 
 import io
+import json
 import pickle
 import re
 import shlex
@@ -21,9 +22,8 @@ from botsys.evaluation.match import play_match, start_match
 from botsys.models.registry import ModelRegistry
 from botsys.support.errors import BotsysError
 
-TWENTY = blocks("your-own-game.md", "python")[0]
+TWENTY, BATCHED = blocks("your-own-game.md", "python")
 FORTS = str(ROOT / "examples" / "forts.py")
-PIG = (ROOT / "botsys" / "games" / "pig" / "game.py").read_text(encoding="utf-8")
 
 
 def saved(tmp_path, *edits, source=TWENTY):
@@ -89,8 +89,11 @@ def test_a_file_saved_on_windows_plays_the_same(tmp_path):
     assert (clean == windows).all()
 
 
-def test_every_exported_name_exists():
-    assert all(getattr(package, name).__name__ == name for name in package.__all__)
+def test_the_package_exports_just_what_the_docs_name():
+    docs = "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md"))
+    assert all(hasattr(package, name) for name in package.__all__)
+    assert set(re.findall(r"botsys\.([A-Z]\w+)", docs)) <= set(package.__all__)
+    assert set(package.__all__) <= set(re.findall(r"\w+", docs))
 
 
 INSTALLED = sorted(entry_points(group="botsys.games").names - {"openspiel"})
@@ -104,9 +107,38 @@ def test_every_shipped_game_conforms(name):
     assert list(check_game(load_game(name)))
 
 
-def test_a_file_may_hold_a_batched_game(tmp_path):
-    (tmp_path / "bots.toml").touch()
-    assert len(list(check_game(load_game(saved(tmp_path, source=PIG))))) == 6
+def test_the_tutorials_batched_game_conforms_and_learns(botsys, tmp_path):
+    path = saved(tmp_path, source=BATCHED)
+    assert len(list(check_game(load_game(path)))) == 6
+    botsys("train", "--game", path, "--models", "m", "--generations", 3, "--workers", 1)
+    bot = package.load_bot(game=tmp_path / "twenty.py", models=tmp_path / "m")
+    decision = {"kind": "yes-no", "name": "draw"}
+    low, high = bot.decide_batch([{"features": [n, 0], "decision": decision} for n in (2, 20)])
+    assert low["probabilities"]["yes"] > 0.5 > high["probabilities"]["yes"]
+
+
+def test_a_game_may_name_its_own_rivals_and_pool(botsys, tmp_path):
+    (tmp_path / "rivals.toml").write_text('[twenty.stander]\nstrategy = "stand"')
+    stand = """class Stand(botsys.Bot):
+    def probabilities(self, picks):
+        return (picks.state[:, :1] >= 0) * [1.0, 0.0]
+
+
+class Twenty(botsys.PlainGame):
+    strategies = {"stand": Stand}
+    bots_file = "rivals.toml"
+    pools = {"bot": [botsys.Sparring(("self", "stander"))]}
+"""
+    path = saved(tmp_path, "class Twenty(botsys.PlainGame):\n", stand)
+    botsys("train", "--game", path, "--generations", 1, "--games", 40, "--workers", 1)
+    done = botsys("evaluate", "--game", path, "--bot", "stander", "--games", 200, "--json")
+    assert json.loads(done.stdout)["mean_score"] == pytest.approx(5.5, abs=0.7)
+
+
+def test_a_game_without_shipped_models_asks_for_their_folder(botsys, tmp_path):
+    error = botsys("evaluate", "--game", saved(tmp_path), status=1).stderr
+    assert "botsys ships no 'bot' models for twenty" in error
+    assert "--models" in error
 
 
 DRAW = "+= rng.randint(1, 10)"

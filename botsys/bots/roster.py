@@ -34,7 +34,7 @@ class Roster:
         self._bots: dict[str, Bot] = {}
         self._strategies = {"random": RandomBot, **game.strategies}
         for path in filter(None, (_EVERY_GAMES_BOTS, game.bots_file, bots_file)):
-            for name, definition in read_definitions(path, game.name).items():
+            for name, definition in read_definitions(Path(path), game.name).items():
                 self.definitions[name] = definition
                 try:
                     self._check(name)
