@@ -15,7 +15,8 @@ export async function botsView(root, signal) {
   function show(listing) {
     const saved = listing.snapshots.findLast(({ origin }) => origin === "saved");
     fill(snapshots, shelf(listing, show));
-    comparison.offer(playable(bots, listing), ["bot", saved ? `bot@${saved.version}` : "bold"]);
+    // Not a strong rival: heads-up, two of those wait each other out and tie at 0.
+    comparison.offer(playable(bots, listing), ["bot", saved ? `bot@${saved.version}` : "rookie"]);
   }
 
   const lists = h("div.column", snapshots, namedBots(bots));

@@ -14,7 +14,7 @@ export class Progress {
   #scores = h("div.chart");
   #curves = h(
     "div.pair",
-    h("figure", h("figcaption", "Win rate"), this.#wins),
+    h("figure", h("figcaption", "Win share"), this.#wins),
     h("figure", h("figcaption", "Score"), this.#scores),
   );
   #empty = h("p.empty");
