@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+SHIPPED := --models runs/shipped --resume --curriculum learned
 
 .PHONY: run test lint models
 
@@ -17,9 +18,9 @@ lint: .venv/installed-dev
 
 # Trains the shipped models again. An interrupted run goes on where it stopped.
 models: .venv/installed
-	$(BIN)/botsys train --models runs/shipped --resume --generations 100 --games 8000 --playouts 32
-	$(BIN)/botsys train --models runs/shipped --resume --generations 60 --games 8000 --bot shark
-	$(BIN)/botsys train --models runs/shipped --resume --game pig
+	$(BIN)/botsys train $(SHIPPED) --generations 100 --games 8000 --playouts 32
+	$(BIN)/botsys train $(SHIPPED) --generations 60 --games 8000 --bot shark
+	$(BIN)/botsys train $(SHIPPED) --game pig
 	rm -rf bot_models/bank bot_models/pig
 	$(BIN)/botsys publish runs/shipped --models bot_models
 	$(BIN)/botsys publish runs/shipped --models bot_models --bot shark

@@ -23,7 +23,7 @@ from botsys.evaluation.match import play_match, start_match
 from botsys.support.workers import open_workers
 from botsys.training.selfplay import Match, self_play
 
-TURNS = 3
+TURNS = 5
 
 
 def rate(work: Callable[[], float]) -> float:

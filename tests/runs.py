@@ -2,7 +2,18 @@
 
 from pathlib import Path
 
-SHORT = ("--games", 160, "--num-players", 2, "--num-rounds", 4, "--seed", 5)
+SHORT = (
+    "--games",
+    160,
+    "--num-players",
+    2,
+    "--num-rounds",
+    4,
+    "--seed",
+    5,
+    "--curriculum",
+    "learned",
+)
 
 
 def contents(folder):

@@ -14,8 +14,6 @@ from botsys.engine.game import Game
 from botsys.models.registry import ModelRegistry, ModelSet
 from botsys.support.errors import BotsysError, NotFoundError
 
-__all__ = ["Roster", "plain_name"]
-
 _EVERY_GAMES_BOTS = Path(__file__).with_name("bots.toml")
 
 

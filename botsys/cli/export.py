@@ -17,7 +17,7 @@ def run(args: Namespace) -> None:
     import joblib
 
     from botsys.bots.catalog import load_game
-    from botsys.bots.roster import plain_name
+    from botsys.bots.definitions import plain_name
     from botsys.learning.export import estimator_of
     from botsys.models.registry import SHIPPED, models_at
     from botsys.support.errors import BotsysError

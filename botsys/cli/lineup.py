@@ -6,7 +6,8 @@ from dataclasses import asdict
 from itertools import cycle, islice
 from typing import Any
 
-from botsys.bots.roster import Roster, plain_name
+from botsys.bots.definitions import plain_name
+from botsys.bots.roster import Roster
 from botsys.bots.trained import TrainedBot
 from botsys.cli.options import bot_from, is_path
 from botsys.engine.bot import Bot

@@ -82,7 +82,7 @@ def is_path(spec: str) -> bool:
 
 def bot_from(roster: Roster, spec: str) -> Bot:
     """A named bot or, since this is the user's own command line, the path of some models."""
-    from botsys.bots.roster import plain_name
+    from botsys.bots.definitions import plain_name
     from botsys.models.registry import models_at
     from botsys.support.errors import NotFoundError
 

@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from botsys.bots.catalog import load_game, trainers_of
-    from botsys.bots.roster import plain_name
+    from botsys.bots.definitions import plain_name
     from botsys.bots.trained import TrainedBot
     from botsys.evaluation.metrics import read_metrics, write_metrics
     from botsys.models.registry import ModelRegistry, models_at

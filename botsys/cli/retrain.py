@@ -14,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from botsys.bots.catalog import load_game
-    from botsys.bots.roster import plain_name
+    from botsys.bots.definitions import plain_name
     from botsys.training.folders import RunFolders
     from botsys.training.retrain import retrain
 

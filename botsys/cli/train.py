@@ -46,7 +46,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from botsys.bots.catalog import load_game
-    from botsys.bots.roster import plain_name
+    from botsys.bots.definitions import plain_name
     from botsys.cli.output import messages
     from botsys.cli.progress import training_progress
     from botsys.support.workers import open_workers

@@ -11,7 +11,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from botsys.bots.roster import Roster, plain_name
+from botsys.bots.definitions import plain_name
+from botsys.bots.roster import Roster
 from botsys.bots.trained import TrainedBot
 from botsys.engine.bot import Bot
 from botsys.games.bank import rules

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from botsys.bots.roster import Roster, plain_name
+from botsys.bots.definitions import plain_name
+from botsys.bots.roster import Roster
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game, Setup, Sparring
 from botsys.support.errors import BotsysError

@@ -32,6 +32,7 @@ POOLS = {
 TRAINING = {
     "generations": 40,
     "games": 6000,
+    "curriculum": "fixed",  # It measures a little better here than the learned one.
     "matches": 16,
     "scattered": 0.6,  # From level scores good players wait for each other, and little happens.
     "steps_per_game": 1.4,
