@@ -30,9 +30,11 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install -e .
+	@echo "Installing. This takes about a minute."
+	$(BIN)/pip install -q -e .
 	touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install -e '.[dev]'
+	@echo "Installing. This takes about a minute."
+	$(BIN)/pip install -q -e '.[dev]'
 	touch $@ .venv/installed

@@ -132,8 +132,8 @@ def _group(asked: Ints, seating: Ints, topics: int, bots: int) -> tuple[Ints, In
         raise IndexError("Game.asked gave a number that is no index of Game.topics")
     for lane in lanes:
         free[np.uint32(lane + 1)] += 1
-    for lane in range(1, len(free)):
-        free[lane] += free[lane - 1]
+    for at in range(1, len(free)):
+        free[at] += free[at - 1]
     bounds = free[4 * bots :: 4].astype(np.int64)
     rows, seats = np.empty(asked.size, np.int64), np.empty(asked.size, np.int64)
     for row in range(asked.shape[0]):
