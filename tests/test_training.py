@@ -167,4 +167,4 @@ def test_publish_copies_a_snapshot_into_service_and_rolls_back(botsys):
     botsys("publish", f"models/bank/bot/{first}", "--models", "served")
     assert served.published("bank", "bot") == first
     wrong = botsys("publish", "models", "--models", "served", "--game", "pig", status=1)
-    assert "no .model files" in wrong.stderr
+    assert "holds pig/bot" in wrong.stderr

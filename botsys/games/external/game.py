@@ -28,7 +28,9 @@ class ExternalGame(Game):
     is_played_here = False
     topics = ()
 
-    def __init__(self, file: str) -> None:
+    def __init__(self, file: str = "") -> None:
+        if not file:
+            raise BotsysError("name the TOML file that declares the game, as in --game engine.toml")
         path = Path(file).expanduser()
         declared = read_document(path, Declaration)
         self.name, self.version, self.features = declared.name, declared.version, declared.features
