@@ -121,3 +121,14 @@ def test_each_decision_goes_to_its_trainer(roster):
 def test_a_bad_state_is_refused_by_field(roster, change, field):
     with pytest.raises(BotsysError, match=field):
         Decider(roster, "bot").decide(STATE | change)
+
+
+@pytest.mark.parametrize("name", ["bot", "shark"])
+@pytest.mark.parametrize("players", [2, 4, 8, 20])
+def test_alone_in_the_last_round_it_takes_a_sure_win_and_no_sure_loss(name, players):
+    rivals = [{"score": 900 - 20 * seat, "banked": True} for seat in range(players - 1)]
+    state = {"round": 10, "rounds": 10, "roll": 6, "seat": 0}
+    state["players"] = [{"score": 700, "banked": False}, *rivals]
+    bot = load_bot(name)
+    assert bot.decide(state | {"pot": 260})["probabilities"]["bank"] > 0.99
+    assert bot.decide(state | {"pot": 120})["probabilities"]["bank"] < 0.01

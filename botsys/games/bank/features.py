@@ -72,6 +72,10 @@ def describe(state: Floats, terms: Floats, pick: int) -> int:
     """Fill in one state's terms, and return its region."""
     points, ahead, ahead_of_in = state[pick, POT], state[pick, LEAD], state[pick, LEAD_IN]
     players, rivals_in = state[pick, PLAYERS], state[pick, RIVALS_IN]
+    above = state[pick, RIVALS_ABOVE]
+    if rivals_in == 0 and state[pick, ROUNDS_LEFT] == 1:
+        # Only the best score is left to beat, and large tables get here too rarely to learn that.
+        players, above = 2, min(above, 1)
     # The gap to the best rival after banking or, from ahead, after that rival's banking.
     gap = abs(points - abs(ahead))
     # Far past what training sees only proportions matter, and curves must not run wild.
@@ -97,7 +101,7 @@ def describe(state: Floats, terms: Floats, pick: int) -> int:
     terms[pick, 14] = crowd * pot
     terms[pick, 15] = 2 * max(rivals_in - 1, 0) / (players - 1)
     terms[pick, 16] = terms[pick, 15] * pot
-    terms[pick, 17] = _LOGS[4 * int(state[pick, RIVALS_ABOVE])] - _LOGS[0]
+    terms[pick, 17] = _LOGS[4 * int(above)] - _LOGS[0]
 
     standing = 4 + ((rivals_in == 0) | (ahead_of_in > points))
     standing = 2 if ahead <= 0 else standing
