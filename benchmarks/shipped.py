@@ -16,9 +16,9 @@ THRESHOLDS = range(80, 301, 20)
 
 
 def targets() -> Iterator[tuple[str, str, str]]:
-    for rounds in (10, 15, 20):
+    for rounds, target in ((10, "≤ 53%"), (15, ""), (20, "")):
         exact = BANK.game.best_response(BANK.get("bot"), BANK.game.setup(2, rounds))
-        yield f"a best response to `~bot`, {rounds} rounds", f"{exact:.2%}, exact", "≤ 53%"
+        yield f"a best response to `~bot`, {rounds} rounds", f"{exact:.2%}, exact", target
     yield "`~bot` against `~perfect`", share(match(BANK, "bot", "perfect")), "≥ 49%"
     for rounds in (15, 20):
         outcome = match(BANK, "bot", "threshold", 4, rounds)
