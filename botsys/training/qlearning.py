@@ -23,7 +23,7 @@ from botsys.training.judge import judge
 from botsys.training.pool import check_pool, draw_opponents, draw_setup, pool_of
 from botsys.training.qtable import Explorer
 from botsys.training.selfplay import Match, seat
-from botsys.training.settings import settle
+from botsys.training.settings import check_unchanged, settle
 
 EPISODES_AT_ONCE = 50
 """They share a table of values, and a setup. More would be faster, and learn from older values."""
@@ -114,13 +114,7 @@ class _Run:
             raise BotsysError(f"the run in {self.folders.snapshots} is another learner's")
         model = saved.models[self.trainer.name]
         run = _Run(self.folders, self.roster, {**model.training, **asked})
-        for name, value in run._record().items():
-            if value != model.training.get(name):
-                raise BotsysError(
-                    f"the run in {self.folders.snapshots} has {name} = "
-                    f"{model.training.get(name)!r}, not {value!r}; "
-                    "only --episodes can change when it is resumed"
-                )
+        check_unchanged(self.folders.snapshots, model.training, run._record(), "episodes")
         run.model, run.history = model, history
         return run
 

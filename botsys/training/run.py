@@ -13,7 +13,7 @@ from botsys.training.checkpoint import Checkpoint
 from botsys.training.folders import RunFolders
 from botsys.training.loop import GenerationLoop
 from botsys.training.pool import check_pool, pool_of
-from botsys.training.settings import settle
+from botsys.training.settings import check_unchanged, settle
 
 
 def train(
@@ -55,10 +55,5 @@ def _resumed(folders: RunFolders, asked: Mapping[str, Any]) -> Checkpoint:
     checkpoint = Checkpoint.read(folders.checkpoint)
     before = checkpoint.settings.model_dump()
     settings = settle(folders.game, before | dict(asked))
-    for name, value in settings.model_dump(exclude={"generations"}).items():
-        if value != before[name]:
-            raise BotsysError(
-                f"the run in {folders.logs} has {name} = {before[name]!r}, not {value!r}; "
-                "only --generations can change when it is resumed"
-            )
+    check_unchanged(folders.logs, before, settings.model_dump(), "generations")
     return checkpoint.model_copy(update={"settings": settings})

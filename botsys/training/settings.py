@@ -1,6 +1,7 @@
 """What a run is asked to do. Nothing else, not even the worker count, shapes its models."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -77,3 +78,15 @@ def settle(game: Game, asked: Mapping[str, Any]) -> Settings:
         raise BotsysError("--preset gemp fits logistic models only")
     game.setup(settings.players, settings.rounds, settings.rules)
     return settings
+
+
+def check_unchanged(
+    folder: Path, before: Mapping[str, Any], now: Mapping[str, Any], length: str
+) -> None:
+    """A resumed run may change only the setting that gives its length."""
+    for name, value in now.items():
+        if name != length and value != before.get(name):
+            raise BotsysError(
+                f"the run in {folder} has {name} = {before.get(name)!r}, not {value!r}; "
+                f"only --{length} can change when it is resumed"
+            )
