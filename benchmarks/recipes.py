@@ -12,8 +12,8 @@ from pathlib import Path
 
 from measure import match, print_table, share
 
-from botsys.bots.catalog import load_game
 from botsys.bots.roster import Roster
+from botsys.games.bank.game import Bank
 from botsys.models.registry import ModelRegistry
 from botsys.support.errors import BotsysError
 
@@ -29,7 +29,7 @@ RUNS = (
 )
 SHIPPED = ("bot", "shark", "perfect", "leader", "threshold", "expected-value", "random")
 TABLES = (("random", 2), ("threshold", 2), ("leader", 2), ("random", 4), ("threshold", 4))
-BANK = load_game("bank")
+BANK = Bank()
 
 
 def train(root: Path, flags: str) -> Path:

@@ -16,10 +16,12 @@ import pyspiel
 import serving
 from measure import print_table
 
-from botsys.bots.catalog import load_game, trainers_of
+from botsys.bots.catalog import trainers_of
 from botsys.bots.roster import Roster
 from botsys.engine.play import Answers, play
 from botsys.evaluation.match import play_match, start_match
+from botsys.games.bank.game import Bank
+from botsys.games.pig.game import Pig
 from botsys.support.workers import open_workers
 from botsys.training.selfplay import Match, self_play
 
@@ -84,7 +86,7 @@ def bank_games() -> tuple[float, float]:
 
 def pig_moves() -> tuple[float, float]:
     """Both sides count players' decisions, and neither counts the die's moves."""
-    pig, theirs, games = load_game("pig"), pyspiel.load_game("pig"), 100_000
+    pig, theirs, games = Pig(), pyspiel.Pig(), 100_000
     lineup = [Roster(pig).get("bot")] * 2
     counts: list[int] = []
 
@@ -110,7 +112,7 @@ def pig_moves() -> tuple[float, float]:
 
 
 def self_play_on_two_workers() -> tuple[float, float]:
-    bank = load_game("bank")
+    bank = Bank()
     bot, trainers = Roster(bank).get("bot"), trainers_of(bank, "bot")
     jobs = [
         (Match(bank, bank.setup(), trainers, bot, [bot], 1, range(375), 525, 12, seed),)

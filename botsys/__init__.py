@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     )
     from botsys.decisions.picks import Picks, Topic
     from botsys.engine.bot import Bot
-    from botsys.engine.game import NOT_ASKED, Game, Pauses, Setup, Sparring
+    from botsys.engine.game import Game
+    from botsys.engine.practice import Pauses, Sparring
+    from botsys.engine.rules import NOT_ASKED, Setup
     from botsys.games.plain import PlainGame
     from botsys.learning.buckets import BucketTrainer
     from botsys.learning.kinds import (
@@ -67,6 +69,8 @@ _HOMES = (
     "decisions.picks",
     "decisions.kinds",
     "engine.bot",
+    "engine.rules",
+    "engine.practice",
     "engine.game",
     "learning.buckets",
     "learning.kinds",

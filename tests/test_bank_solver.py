@@ -8,9 +8,9 @@ import pytest
 
 from botsys.decisions.picks import Picks
 from botsys.engine.bot import Bot, yes_no
-from botsys.engine.game import Setup
 from botsys.engine.luck import game_keys
 from botsys.engine.play import Batch, play
+from botsys.engine.rules import Setup
 from botsys.games.bank import rules, view
 from botsys.games.bank.baselines import Leader, Random, Threshold
 from botsys.games.bank.game import Bank

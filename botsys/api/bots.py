@@ -40,7 +40,7 @@ def install(router: APIRouter, service: Service) -> None:
                 models = roster.sets.get(definition.models or "")
                 bot = NamedBot(
                     name=f"~{name}",
-                    game=roster.game.name,
+                    game=roster.spec.name,
                     about=definition.about,
                     models=definition.models,
                     model_version=models.version if models else None,

@@ -20,7 +20,7 @@ from botsys.api.bodies import MAX_BULK_BODY, parse_json
 from botsys.api.service import Service
 from botsys.bots.decider import MOST_STATES, Decided, Decider
 from botsys.decisions.described import GenericState
-from botsys.engine.game import Game
+from botsys.engine.spec import GameSpec
 from botsys.support.errors import BotsysError, explain
 
 SMALL_BODY = 16 * 1024
@@ -121,7 +121,7 @@ def _parse(schema: type[_One | _Many], body: bytes) -> _One | _Many:
         raise BotsysError(explain(error)) from error
 
 
-def _documented(games: list[Game], batch: bool) -> tuple[object, object]:
+def _documented(games: list[GameSpec], batch: bool) -> tuple[object, object]:
     """Annotations that show a body in OpenAPI as one of these games' requests."""
     requests, examples = {}, {}
     for game in games:

@@ -61,10 +61,10 @@ def install(router: APIRouter, service: Service) -> None:
     def post_episodes(body: Episodes) -> Stored:
         """Add finished games to the step logs, all or none. Posting one again is harmless."""
         roster = service.roster(body.game)
-        if roster.game.is_played_here:
-            raise BotsysError(f"{roster.game.name} learns by self-play, and takes no episodes")
+        if roster.spec.is_played_here:
+            raise BotsysError(f"{roster.spec.name} learns by self-play, and takes no episodes")
         check_size([move.state for episode in body.episodes for move in episode.moves])
-        logs, version = service.folders(roster.game).logs, roster.sets["bot"].version
+        logs, version = service.folders(roster.spec).logs, roster.sets["bot"].version
         generation = generation_of(version) + 1 if version else 0
         episodes, unrouted = [], 0
         for place, episode in enumerate(body.episodes):
@@ -80,14 +80,14 @@ def install(router: APIRouter, service: Service) -> None:
                     lines[trainer].append(step.to_line())
             by_log = {t.log(logs): b"".join(own) for t, own in lines.items() if t}
             episodes.append(Episode(str(episode.id), episode.model_dump_json().encode(), by_log))
-        stored = store_episodes(logs / f"{roster.game.slug}-episodes.sqlite", episodes)
+        stored = store_episodes(logs / f"{roster.spec.slug}-episodes.sqlite", episodes)
         return Stored(
             stored=stored, repeated=len(episodes) - stored, moves_without_trainer=unrouted
         )
 
 
 def _steps(roster: Roster, move: Move) -> tuple[Trainer | None, list[LearningStep]]:
-    move.state.check_features(roster.game.features)
+    move.state.check_features(roster.spec.features)
     decision, chosen = move.state.decision.decision(), move.state.decision.choices_for(move.action)
     own = [trainer for trainer in roster.trainers if trainer.model_set == "bot"]
     if (trainer := route(own, decision.topic)) is None:

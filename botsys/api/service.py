@@ -17,7 +17,7 @@ from botsys.api.store import Store
 from botsys.bots.catalog import load_game
 from botsys.bots.decider import Decider
 from botsys.bots.roster import Roster
-from botsys.engine.game import Game
+from botsys.engine.spec import GameSpec
 from botsys.models.registry import ModelRegistry, ModelSet
 from botsys.support.errors import BotsysError, NotFoundError
 from botsys.training.folders import RunFolders
@@ -65,7 +65,7 @@ class Service:
             raise NotFoundError(f"unknown game {game!r}; this server has {', '.join(self.games)}")
         return roster
 
-    def folders(self, game: Game) -> RunFolders:
+    def folders(self, game: GameSpec) -> RunFolders:
         """Where `train` and `retrain` work when they are given this server's flags."""
         return RunFolders.of(game, self.settings.models, self.settings.data)
 
@@ -98,7 +98,7 @@ class Service:
                 logger.warning("%s's ~bot was trained for tables of %s only", name, players)
             if roster.sets["bot"].version or settings.mode == "training":
                 continue
-            if settings.models and roster.game.is_played_here and not self._published(roster):
+            if settings.models and roster.spec.is_played_here and not self._published(roster):
                 raise BotsysError(
                     f"{settings.models} has no published models for {name}; "
                     "train some, or serve with --mode training"
@@ -108,7 +108,7 @@ class Service:
     def warm_up(self) -> None:
         """Load the kernels now, or the first decision would hold up every other request."""
         for roster in self._rosters.values():
-            if schema := roster.game.state_schema:
+            if schema := roster.spec.state_schema:
                 Decider(roster, "bot").decide(schema.example)
 
     async def watch(self) -> None:
@@ -120,14 +120,14 @@ class Service:
         roster = self._rosters[game]
         serving = {name: models.version for name, models in roster.sets.items()}
         if news := dict(self._published(roster).items() - serving.items()):
-            self._rosters[game] = self._load(roster.game)
+            self._rosters[game] = self._load(roster.spec)
             logger.info("%s now plays from %s", game, ", ".join(news.values()))
 
     def _published(self, roster: Roster) -> dict[str, str]:
         sets = sorted({each.models for each in roster.definitions.values() if each.models})
-        return {name: v for name in sets if (v := self.store.published(roster.game.slug, name))}
+        return {name: v for name in sets if (v := self.store.published(roster.spec.slug, name))}
 
-    def _load(self, game: Game) -> Roster:
+    def _load(self, game: GameSpec) -> Roster:
         """A roster with every bot built, so that any fault shows now and not in a request."""
         roster = Roster(game, self.store, self.settings.bots)
         roster.sets["bot"] = ModelSet(None, {})  # Until there are models, it falls back.

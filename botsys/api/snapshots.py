@@ -61,10 +61,10 @@ class Shelf:
 
     def __init__(self, service: Service, game: str | None) -> None:
         self._roster: Roster = service.roster(game)
-        self._store, self._place = service.store, (self._roster.game.slug, SET)
+        self._store, self._place = service.store, (self._roster.spec.slug, SET)
         self._notes_file: Path = self._store.folder(*self._place) / "notes.json"
         run = service.runs.latest()
-        ours = run and run.game == self._roster.game.name
+        ours = run and run.game == self._roster.spec.name
         self._run = ModelRegistry(service.runs.models(run)) if run and ours else None
 
     def listing(self) -> Snapshots:
@@ -102,7 +102,7 @@ class Shelf:
         is_kept = version in self._store.versions(*self._place)
         source = self._store if is_kept else self._run
         if source is None or version not in source.versions(*self._place):
-            raise NotFoundError(f"{self._roster.game.name} has no snapshot {version!r}")
+            raise NotFoundError(f"{self._roster.spec.name} has no snapshot {version!r}")
         models = source.load(*self._place, version)
         self._roster.trained(SET, models)
         self._notes_file.parent.mkdir(parents=True, exist_ok=True)

@@ -7,14 +7,15 @@ from importlib.metadata import entry_points
 from pathlib import Path
 
 from botsys.bots.game_file import read_game_file
-from botsys.engine.game import Game
+from botsys.engine.practice import Practice
+from botsys.engine.spec import GameSpec
 from botsys.learning.trainer import Trainer
 from botsys.support.errors import BotsysError, NotFoundError
 
 DEFAULT_GAME = "bank"
 
 
-def load_game(name: str) -> Game:
+def load_game(name: str) -> GameSpec:
     """The installed game of this name. `family:argument` passes the argument to its class."""
     if name.lower().endswith(".py"):
         return read_game_file(Path(name).expanduser())
@@ -27,17 +28,23 @@ def load_game(name: str) -> Game:
         raise NotFoundError(f"unknown game {name!r}; give a .py or .toml file, or one of: {known}")
     factory = installed[family.lower()].load()
     try:
-        game: Game = factory(argument) if argument else factory()
+        game: GameSpec = factory(argument) if argument else factory()
     except TypeError as error:
         raise BotsysError(f"cannot make the game {name!r}: {error}") from error
     return game
 
 
-def trainers_of(game: Game, model_set: str | None = None) -> list[Trainer]:
+def trainers_of(game: GameSpec, model_set: str | None = None) -> list[Trainer]:
     """The game's trainers, or those of one set. The first that applies to a decision takes it."""
     installed = [cls for cls in _installed_trainers() if cls.game in (game.name, "*")]
     trainers: list[Trainer] = [cls(game) for cls in (*game.trainers, *installed)]
     return [t for t in trainers if model_set is None or t.model_set in (model_set, "*")]
+
+
+def model_sets(game: GameSpec) -> list[str]:
+    """The names of the sets of models that the game's bots can play from."""
+    pools = game.pools if isinstance(game, Practice) else ()
+    return sorted({"bot", *pools, *(trainer.model_set for trainer in trainers_of(game))} - {"*"})
 
 
 @cache

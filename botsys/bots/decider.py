@@ -17,6 +17,7 @@ from botsys.bots.roster import Roster
 from botsys.bots.trained import route
 from botsys.decisions.described import Action, GenericState, check_size, plain
 from botsys.engine.answer import answer
+from botsys.engine.game import playable
 from botsys.engine.luck import draw
 from botsys.engine.request import StateSchema
 from botsys.models.registry import ModelRegistry
@@ -43,8 +44,8 @@ class Decider:
     """A named bot that answers states, one at a time or many at once."""
 
     def __init__(self, roster: Roster, name: str) -> None:
-        self._game, self._trainers, self._bot = roster.game, roster.trainers, roster.get(name)
-        self._schema = roster.game.state_schema
+        self._game, self._trainers, self._bot = roster.spec, roster.trainers, roster.get(name)
+        self._schema = roster.spec.state_schema
         self.is_slow = self._bot.slow
         self.is_quick = self._schema is not None and not self.is_slow
         """Whether one state is sure to take only microseconds."""
@@ -98,14 +99,14 @@ class Decider:
     ) -> list[Decided]:
         # Plain lists where they will do: for one state, each numpy call costs more than its work.
         decided: list[Any] = [None] * len(described)
-        luck = np.array([seed], np.uint64)
+        game, luck = playable(self._game), np.array([seed], np.uint64)
         for places, states, seats in schema.restore(described, rules):
-            asked, by_topic = self._game.asked(states), defaultdict(list)
+            asked, by_topic = game.asked(states), defaultdict(list)
             for row, seat in enumerate(seats.tolist()):
                 by_topic[asked.item(row, seat)].append(row)
             for topic, rows in by_topic.items():
                 group, own_places = np.array(rows), [places[row] for row in rows]
-                picks = self._game.picks(states, topic, group, seats[group])
+                picks = game.picks(states, topic, group, seats[group])
                 chances = self._bot.probabilities(picks)
                 drawn = draw(chances, luck, np.zeros(len(rows), np.int64), np.array(own_places))
                 trainer, version, fallback = self._bot.source(picks.topic)

@@ -66,7 +66,8 @@ def _classes(module: ModuleType) -> list[type]:
 
 def _is_guarded(cls: type, name: str, method: object) -> bool:
     """Whether the framework enters the author's code by this method."""
-    interface = any(name in vars(base) for base in (Game, Trainer, Bot))
+    interface = any(name in vars(base) for kind in (Game, Trainer, Bot) for base in kind.mro())
+    interface &= name == "__init__" or not name.startswith("__")
     authors = name in vars(cls) or name == "__init__" or issubclass(cls, Game)
     return interface and authors and isinstance(method, FunctionType)
 

@@ -6,11 +6,12 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from botsys.bots.catalog import trainers_of
+from botsys.bots.catalog import model_sets, trainers_of
 from botsys.bots.definitions import Definition, plain_name, read_definitions
 from botsys.bots.trained import TrainedBot
 from botsys.engine.bot import Bot, RandomBot
-from botsys.engine.game import Game
+from botsys.engine.game import Game, playable
+from botsys.engine.spec import GameSpec
 from botsys.models.registry import ModelRegistry, ModelSet
 from botsys.support.errors import BotsysError, NotFoundError
 
@@ -21,9 +22,9 @@ class Roster:
     """A game's bots. Each set of models is read once, so a roster never mixes two versions."""
 
     def __init__(
-        self, game: Game, registry: ModelRegistry | None = None, bots_file: Path | None = None
+        self, game: GameSpec, registry: ModelRegistry | None = None, bots_file: Path | None = None
     ) -> None:
-        self.game = game
+        self.spec = game
         self.registry = registry or ModelRegistry()
         self.trainers = trainers_of(game)
         self.definitions: dict[str, Definition] = {}
@@ -39,6 +40,11 @@ class Roster:
                 except BotsysError as error:
                     raise BotsysError(f"{path}: {error}") from error
 
+    @property
+    def game(self) -> Game:
+        """The game, for those who mean to play it."""
+        return playable(self.spec)
+
     def names(self) -> list[str]:
         """The bots that can play, without their `~`. One whose models are absent cannot."""
         return [
@@ -46,7 +52,7 @@ class Roster:
             for name, definition in self.definitions.items()
             if definition.models is None
             or definition.models in self.sets
-            or self.registry.published(self.game.slug, definition.models)
+            or self.registry.published(self.spec.slug, definition.models)
         ]
 
     def get(self, spec: str) -> Bot:
@@ -58,7 +64,7 @@ class Roster:
         name, colon, setting = rest.partition(":")
         if name not in self.definitions:
             known = ", ".join(f"~{name}" for name in self.names())
-            raise NotFoundError(f"unknown bot {name!r}; {self.game.name} has {known}")
+            raise NotFoundError(f"unknown bot {name!r}; {self.spec.name} has {known}")
         definition = self.definitions[name]
         if colon if definition.models else at:
             raise NotFoundError(
@@ -80,22 +86,21 @@ class Roster:
 
     def _check(self, name: str) -> None:
         """Refuse a misspelt definition now, since later it would be ignored or fail in play."""
-        definition, game = self.definitions[name], self.game
+        definition, game = self.definitions[name], self.spec
         if definition.models is None:
             _require(name, "strategy", definition.strategy, self._strategies)
             if definition.setting is not None:
                 self._rule_based(name, definition.setting)
         elif not self.registry.folder(game.slug, definition.models).exists():
-            sets = {"bot", *game.pools, *(trainer.model_set for trainer in self.trainers)} - {"*"}
-            _require(name, "set of models", definition.models, sorted(sets))
+            _require(name, "set of models", definition.models, model_sets(game))
         for option in definition.lean if game.options else ():
             _require(name, "lean option", option, game.options)
 
     def _models(self, name: str, snapshot: str | None) -> ModelSet:
         if snapshot is not None:
-            return self.registry.load(self.game.slug, name, snapshot)
+            return self.registry.load(self.spec.slug, name, snapshot)
         if name not in self.sets:
-            self.sets[name] = self.registry.load(self.game.slug, name)
+            self.sets[name] = self.registry.load(self.spec.slug, name)
         return self.sets[name]
 
     def _rule_based(self, name: str, setting: float | None) -> Bot:

@@ -11,7 +11,8 @@ from botsys.cli import options
 
 if TYPE_CHECKING:
     from botsys.engine.bot import Bot
-    from botsys.engine.game import Game, Setup
+    from botsys.engine.game import Game
+    from botsys.engine.rules import Setup
     from botsys.evaluation.match import Outcome
 
 _GAMES, _VERBOSE_GAMES = 10_000, 10

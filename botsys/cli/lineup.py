@@ -11,7 +11,8 @@ from botsys.bots.roster import Roster
 from botsys.bots.trained import TrainedBot
 from botsys.cli.options import bot_from, is_path
 from botsys.engine.bot import Bot
-from botsys.engine.game import Game, Setup
+from botsys.engine.game import Game
+from botsys.engine.rules import Setup
 from botsys.evaluation.wording import numbered
 from botsys.support.errors import BotsysError
 

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from botsys.bots.roster import Roster
     from botsys.engine.bot import Bot
-    from botsys.engine.game import Game, Setup
+    from botsys.engine.game import Game
+    from botsys.engine.rules import Setup
 
 
 def positive(text: str) -> int:
@@ -72,7 +73,7 @@ def roster_from(args: Namespace) -> Roster:
     registry = ModelRegistry(args.models) if args.models else None
     roster = Roster(load_game(args.game), registry, args.bots)
     if args.model:
-        roster.sets["bot"] = models_at(args.model, roster.game.slug)
+        roster.sets["bot"] = models_at(args.model, roster.spec.slug)
     return roster
 
 
@@ -87,9 +88,9 @@ def bot_from(roster: Roster, spec: str) -> Bot:
     from botsys.support.errors import NotFoundError
 
     if is_path(spec):
-        return roster.trained("bot", models_at(folder(spec), roster.game.slug))
+        return roster.trained("bot", models_at(folder(spec), roster.spec.slug))
     name = plain_name(spec)
-    if name not in roster.definitions and (Path(name) / roster.game.slug).is_dir():
+    if name not in roster.definitions and (Path(name) / roster.spec.slug).is_dir():
         raise NotFoundError(f"unknown bot {name!r}; for the folder of that name, write ./{name}")
     return roster.get(spec)
 

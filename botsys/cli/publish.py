@@ -14,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from botsys.bots.catalog import load_game, trainers_of
+    from botsys.bots.catalog import load_game, model_sets, trainers_of
     from botsys.bots.definitions import plain_name
     from botsys.bots.trained import TrainedBot
     from botsys.evaluation.metrics import read_metrics, write_metrics
@@ -22,7 +22,7 @@ def run(args: Namespace) -> None:
     from botsys.support.errors import NotFoundError
 
     game, model_set = load_game(args.game), plain_name(args.bot)
-    if model_set not in game.pools:
+    if model_set not in model_sets(game):
         raise NotFoundError(f"{game.name} has no set of models called {model_set!r}")
     models = models_at(args.source, game.slug, model_set)
     TrainedBot(trainers_of(game), models)  # Refuses models that do not fit the game.

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from botsys.support.arrays import Bools, Floats
+from botsys.support.arrays import Bools, Floats, Ints, Keys, States
 
 Kind = Literal["yes-no", "multiple-choice", "integer", "candidate", "subset", "assignment"]
 
@@ -30,9 +30,19 @@ class Menu(NamedTuple):
     rows: Sequence[Sequence[float]] | None = None
 
 
+class Origin(NamedTuple):
+    """The games that picks were asked in. They hold secrets, which a fair bot must not read."""
+
+    states: States
+    rows: Ints
+    seats: Ints
+    luck: Keys
+    """For each row of `states`. A bot's own draws come from `engine.luck.own_keys`."""
+
+
 @dataclass(slots=True)
 class Picks:
-    """A batch of n picks on one topic. It is all that a bot sees.
+    """A batch of n picks on one topic: what a bot is asked.
 
     `options`, `legal` and `candidates` have an entry for each pick, or one that all share.
     """
@@ -46,6 +56,8 @@ class Picks:
     """(n or 1, options). Shorter lists of options are padded with False."""
     candidates: Floats | None = None
     """(n or 1, options, columns): the options' features. None if they have only their names."""
+    origin: Origin | None = None
+    """None if only features are known, as in a request that carries no state."""
 
     @classmethod
     def of(cls, topic: Topic, state: Floats, menus: Sequence[Menu]) -> "Picks":

@@ -4,8 +4,12 @@ import hashlib
 
 import numpy as np
 
+from botsys.decisions.picks import Origin
 from botsys.support.arrays import Floats, Ints, Keys
 from botsys.support.compiled import kernel
+
+_OWN_STREAMS = 2**40
+"""Far past the outputs of a move's luck that seats and dice draw."""
 
 
 def derive_seed(*parts: object) -> int:
@@ -17,6 +21,11 @@ def derive_seed(*parts: object) -> int:
 def game_keys(seed: int, games: Ints) -> Keys:
     """One key for each numbered game."""
     return fold(np.full(len(games), seed, np.uint64), games)
+
+
+def own_keys(origin: Origin) -> Keys:
+    """For each pick, luck for the bot's own use, which says nothing of the dice to come."""
+    return fold(origin.luck[origin.rows], _OWN_STREAMS + origin.seats)
 
 
 @kernel

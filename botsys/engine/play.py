@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from botsys.decisions.picks import Picks
+from botsys.decisions.picks import Origin, Picks
 from botsys.engine.bot import Bot
-from botsys.engine.game import Game, Setup
+from botsys.engine.game import Game
 from botsys.engine.luck import draw, fold
+from botsys.engine.rules import Setup
 from botsys.support.arrays import Bools, Floats, Ints, Keys, States
 from botsys.support.compiled import kernel
 from botsys.support.errors import BotsysError
@@ -104,6 +105,7 @@ def play(
                 continue  # It is the first option, which `choices` already holds.
             rows, seats = all_rows[first:last], all_seats[first:last]
             picks = game.picks(states, topic, rows, seats)
+            picks.origin = Origin(states, rows, seats, luck)
             probabilities = bots[bot].probabilities(picks)
             chosen = draw(probabilities, luck, rows, seats)
             _record(choices, rows, seats, chosen)

@@ -14,9 +14,11 @@ from botsys.bots.roster import Roster
 from botsys.bots.trained import route
 from botsys.decisions.picks import Picks
 from botsys.engine.bot import RandomBot, uniform
-from botsys.engine.game import Game, Setup
+from botsys.engine.game import Game
 from botsys.engine.luck import derive_seed, game_keys
 from botsys.engine.play import Answers, Batch, play
+from botsys.engine.rules import Setup
+from botsys.engine.spec import GameSpec
 from botsys.learning.trainer import Trainer
 from botsys.support.arrays import Floats
 from botsys.support.errors import BotsysError
@@ -30,12 +32,13 @@ Transcripts = dict[int, list[Any]]
 logger = logging.getLogger(__name__)
 
 
-def check_game(game: Game, workers: Workers = in_process) -> Iterator[str]:
+def check_game(game: GameSpec, workers: Workers = in_process) -> Iterator[str]:
     """Yield the name of each check as it passes. The first fault raises BotsysError."""
-    inspector = _Inspector(game)
-    if not game.is_played_here:
+    if not isinstance(game, Game):
+        trainers_of(game)
         yield "its decisions are declared soundly; the rules are its own engine's to check"
         return
+    inspector = _Inspector(game)
     _check_ending(game, inspector)
     yield "games end, with legal moves and sound features and scores"
     inspector.check_trainers()

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from botsys.engine.analysis import Axis, Grid
 from botsys.engine.bot import Bot
-from botsys.engine.game import Game, Setup
-from botsys.engine.grid import Axis, Grid
+from botsys.engine.game import Game
+from botsys.engine.rules import Setup
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ from itertools import cycle, islice
 import numpy as np
 
 from botsys.engine.bot import Bot
-from botsys.engine.game import Game, Setup
+from botsys.engine.game import Game
 from botsys.engine.luck import derive_seed, game_keys
 from botsys.engine.play import Batch, play
+from botsys.engine.rules import Setup
 from botsys.support.arrays import Floats, Ints
 from botsys.support.workers import Workers, in_process
 

@@ -9,8 +9,9 @@ import numpy as np
 from openskill.models import PlackettLuce
 
 from botsys.engine.bot import Bot
-from botsys.engine.game import Game, Setup
+from botsys.engine.game import Game
 from botsys.engine.luck import derive_seed
+from botsys.engine.rules import Setup
 from botsys.evaluation.match import play_match, wilson
 from botsys.support.arrays import Bools, Floats, Ints
 from botsys.support.workers import Workers, in_process

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from botsys.engine.game import Game, Setup
+from botsys.engine.game import Game
+from botsys.engine.rules import Setup
 
 
 def counted(number: int, noun: str) -> str:

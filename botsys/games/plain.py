@@ -14,8 +14,9 @@ from botsys.bots.catalog import trainers_of
 from botsys.bots.trained import route
 from botsys.decisions.kinds import Chosen, Decision
 from botsys.decisions.picks import Menu, Picks, Topic
-from botsys.engine.game import NOT_ASKED, Game, Setup
+from botsys.engine.game import Game
 from botsys.engine.play import MAX_MOVES
+from botsys.engine.rules import NOT_ASKED, Setup
 from botsys.support.arrays import Bools, Floats, Ints, Keys, States
 from botsys.support.errors import BotsysError
 

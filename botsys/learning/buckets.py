@@ -5,7 +5,7 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from botsys.engine.game import Game
+from botsys.engine.spec import GameSpec
 from botsys.learning.trainer import Trainer
 from botsys.support.arrays import Floats, Ints
 
@@ -20,7 +20,7 @@ class BucketTrainer(Trainer):
     buckets: Mapping[str, tuple[float, ...]]
     """For some of the game's features, the values at which a new bucket starts."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: GameSpec) -> None:
         labels = [_labels(feature, edges) for feature, edges in self.buckets.items()]
         self.regions = tuple(", ".join(parts) for parts in product(*labels))
         super().__init__(game)

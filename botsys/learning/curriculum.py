@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from botsys.decisions.picks import Picks, Topic
-from botsys.engine.game import Game, Sparring
+from botsys.engine.practice import Sparring
+from botsys.engine.spec import GameSpec
 from botsys.learning.trainer import Trainer
 from botsys.models.model import Layout
 
@@ -20,7 +21,7 @@ class CurriculumTrainer(Trainer):
     decision = CURRICULUM_PICK.name
     columns = ("bias", "self", "past", "log players", "recent log-odds of losing")
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: GameSpec) -> None:
         super().__init__(game)
         self.features = ("newness",)
         self.layout = Layout(self.regions, ("bias", *self.features), self.columns)

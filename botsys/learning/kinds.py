@@ -2,7 +2,7 @@
 
 from botsys.decisions.kinds import Assignment, CandidateChoice, Subset
 from botsys.decisions.ranges import INTEGER_COLUMNS
-from botsys.engine.game import Game
+from botsys.engine.spec import GameSpec
 from botsys.learning.trainer import Trainer
 
 
@@ -13,7 +13,7 @@ class YesNoTrainer(Trainer):
     yes = "yes"
     """What the game calls saying yes."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: GameSpec) -> None:
         self.columns = (self.yes,)
         super().__init__(game)
 
@@ -24,7 +24,7 @@ class MultipleChoiceTrainer(Trainer):
     kind = "multiple-choice"
     options: tuple[str, ...]
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: GameSpec) -> None:
         self.columns = tuple(self.options)
         super().__init__(game)
 
@@ -40,7 +40,7 @@ class CandidateChoiceTrainer(Trainer):
     kind = "candidate"
     candidate_features: tuple[str, ...]
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: GameSpec) -> None:
         self.columns = CandidateChoice.columns(self.candidate_features)
         super().__init__(game)
 
@@ -49,7 +49,7 @@ class SubsetTrainer(Trainer):
     kind = "subset"
     candidate_features: tuple[str, ...]
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: GameSpec) -> None:
         self.columns = Subset.columns(self.candidate_features)
         super().__init__(game)
 
@@ -59,6 +59,6 @@ class AssignmentTrainer(Trainer):
     item_features: tuple[str, ...]
     slot_features: tuple[str, ...]
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: GameSpec) -> None:
         self.columns = Assignment.columns(self.item_features, self.slot_features)
         super().__init__(game)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from botsys.decisions.picks import Kind, Picks, Topic
-from botsys.engine.game import Game
+from botsys.engine.spec import GameSpec
 from botsys.models.model import Family, Layout, Model
 from botsys.steps.log import StepLog
 from botsys.steps.step import LearningStep
@@ -39,7 +39,7 @@ class Trainer:
     columns: tuple[str, ...]
     """The names of an option's features."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: GameSpec) -> None:
         self.name = type(self).__name__
         self.game_slug = game.slug
         self.features = game.features

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from botsys.decisions.picks import Picks
 from botsys.engine.bot import Bot
-from botsys.engine.game import NOT_ASKED
+from botsys.engine.rules import NOT_ASKED
 from botsys.games.bank import rules
 from botsys.games.bank.game import OPTIONS, Bank
 from botsys.support.arrays import States

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from botsys.engine.game import Sparring
+from botsys.engine.practice import Sparring
 from botsys.learning.curriculum import CurriculumTrainer
 from botsys.models.model import Model
 from botsys.steps.step import LearningStep, LoggedDecision

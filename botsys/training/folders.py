@@ -9,21 +9,21 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from botsys.bots.catalog import trainers_of
-from botsys.engine.game import Game
+from botsys.engine.spec import GameSpec
 from botsys.models.registry import ModelRegistry
 from botsys.support.errors import BotsysError
 
 
 @dataclass(frozen=True)
 class RunFolders:
-    game: Game
+    game: GameSpec
     models: Path
     data: Path
     model_set: str = "bot"
 
     @classmethod
     def of(
-        cls, game: Game, models: Path | None, data: Path | None, model_set: str = "bot"
+        cls, game: GameSpec, models: Path | None, data: Path | None, model_set: str = "bot"
     ) -> "RunFolders":
         """By default `models` and `data`. If only `models` is given, the logs go inside it."""
         usual_data = models / "data" if models else Path("data")

@@ -6,8 +6,8 @@ one match's own games, so it knows those opponents, and is thrown away with the 
 
 import numpy as np
 
-from botsys.engine.game import Pauses
 from botsys.engine.play import Move
+from botsys.engine.practice import Pauses
 from botsys.support.arrays import Bools, Floats, Ints, States
 
 MOST_ROWS = 20_000

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from botsys.engine.bot import Bot
-from botsys.engine.game import Game, Setup
+from botsys.engine.game import Game
+from botsys.engine.rules import Setup
 from botsys.evaluation.match import lineup_of, play_match
 from botsys.support.workers import Workers, in_process
 

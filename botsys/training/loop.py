@@ -12,6 +12,7 @@ from botsys.bots.catalog import trainers_of
 from botsys.bots.roster import Roster
 from botsys.bots.trained import TrainedBot
 from botsys.engine.bot import Bot
+from botsys.engine.game import playable
 from botsys.engine.luck import derive_seed
 from botsys.evaluation.metrics import Metrics, read_metrics, write_metrics
 from botsys.learning.curriculum import CurriculumTrainer
@@ -40,7 +41,7 @@ class GenerationLoop:
         self, folders: RunFolders, checkpoint: Checkpoint, roster: Roster, workers: Workers
     ) -> None:
         self.folders, self.saved, self.roster, self.workers = folders, checkpoint, roster, workers
-        self.game, self.settings = folders.game, checkpoint.settings
+        self.game, self.settings = playable(folders.game), checkpoint.settings
         self.place = self.game.slug, folders.model_set
         self.trainers = trainers_of(self.game, folders.model_set)
         self.curriculum = next(t for t in self.trainers if isinstance(t, CurriculumTrainer))

@@ -8,7 +8,9 @@ import numpy as np
 from botsys.bots.definitions import plain_name
 from botsys.bots.roster import Roster
 from botsys.engine.bot import Bot
-from botsys.engine.game import Game, Setup, Sparring
+from botsys.engine.game import Game
+from botsys.engine.practice import Sparring
+from botsys.engine.rules import Setup
 from botsys.support.errors import BotsysError
 from botsys.training.settings import Settings
 

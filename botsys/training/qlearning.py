@@ -83,7 +83,7 @@ class _Run:
     """Its snapshots and metrics are all that it needs to go on."""
 
     def __init__(self, folders: RunFolders, roster: Roster, asked: Mapping[str, Any]) -> None:
-        self.folders, self.roster, self.game = folders, roster, folders.game
+        self.folders, self.roster, self.game = folders, roster, roster.game
         self.place = self.game.slug, folders.model_set
         try:
             self.settings = settings = QSettings.model_validate(asked)

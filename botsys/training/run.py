@@ -6,6 +6,7 @@ from typing import Any
 
 from botsys.bots.catalog import trainers_of
 from botsys.bots.roster import Roster
+from botsys.engine.game import playable
 from botsys.evaluation.metrics import Metrics
 from botsys.support.errors import BotsysError
 from botsys.support.workers import Workers, in_process
@@ -27,7 +28,7 @@ def train(
     report: Callable[[Metrics, int], None] = lambda metrics, last: None,
 ) -> Checkpoint:
     """Run the generation loop. `report` hears of each generation, and which will be the last."""
-    game = folders.game
+    game = playable(folders.game)
     if folders.model_set not in game.pools:
         known = ", ".join(game.pools)
         raise BotsysError(f"{game.name} has no set {folders.model_set!r} to train; it has {known}")
@@ -54,6 +55,6 @@ def train(
 def _resumed(folders: RunFolders, asked: Mapping[str, Any]) -> Checkpoint:
     checkpoint = Checkpoint.read(folders.checkpoint)
     before = checkpoint.settings.model_dump()
-    settings = settle(folders.game, before | dict(asked))
+    settings = settle(playable(folders.game), before | dict(asked))
     check_unchanged(folders.logs, before, settings.model_dump(), "generations")
     return checkpoint.model_copy(update={"settings": settings})

@@ -9,9 +9,10 @@ import numpy as np
 from botsys.bots.trained import route
 from botsys.decisions.picks import Picks
 from botsys.engine.bot import Bot
-from botsys.engine.game import Game, Setup
+from botsys.engine.game import Game
 from botsys.engine.luck import game_keys
 from botsys.engine.play import Batch, play
+from botsys.engine.rules import Setup
 from botsys.learning.trainer import Trainer
 from botsys.steps.step import LearningStep, LoggedDecision
 from botsys.steps.table import StepTable

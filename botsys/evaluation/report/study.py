@@ -9,8 +9,8 @@ import numpy as np
 from botsys.bots.roster import Roster
 from botsys.bots.trained import TrainedBot
 from botsys.engine.bot import Bot
-from botsys.engine.game import Setup
 from botsys.engine.play import Move, play
+from botsys.engine.rules import Setup
 from botsys.evaluation.heatmaps import Heatmap, heatmaps
 from botsys.evaluation.match import Outcome, lineup_of, play_match, start_match
 from botsys.evaluation.metrics import Metrics, read_metrics

@@ -9,9 +9,10 @@ import numpy as np
 from pydantic import ValidationError
 
 from botsys.decisions.picks import Picks, Topic
+from botsys.engine.analysis import Grid
 from botsys.engine.bot import Bot
-from botsys.engine.game import Game, Setup
-from botsys.engine.grid import Grid
+from botsys.engine.game import Game
+from botsys.engine.rules import Setup
 from botsys.games.bank import baselines, heatmaps, narration, request, rules, view
 from botsys.games.bank.house_rules import MAX_ROUNDS, USUAL_ROUNDS, HouseRules
 from botsys.games.bank.outlook import BETWEEN_ROUNDS

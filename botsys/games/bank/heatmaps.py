@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from botsys.engine.game import Game, Setup
-from botsys.engine.grid import Axis, Grid
+from botsys.engine.analysis import Axis, Grid
+from botsys.engine.game import Game
+from botsys.engine.rules import Setup
 from botsys.games.bank import rules
 from botsys.games.bank.rules import TABLE
 from botsys.support.errors import BotsysError

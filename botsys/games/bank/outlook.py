@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from botsys.engine.game import Pauses
+from botsys.engine.practice import Pauses
 from botsys.games.bank.rules import ROLL, ROUND, ROUNDS, SCORE, TABLE
 from botsys.support.arrays import Bools, Floats, Ints
 from botsys.support.compiled import kernel

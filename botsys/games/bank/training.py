@@ -1,6 +1,6 @@
 """Whom BANK's learners practise against, and the settings that suit it."""
 
-from botsys.engine.game import Sparring
+from botsys.engine.practice import Sparring
 
 _LENGTHS = (10, 10, 10, 10, 10, 10, 15, 20)
 _SMALL, _LARGE = (3, 4, 4, 4, 5), (6, 7, 8, 10, 13, 17, 20)

@@ -1,10 +1,9 @@
 """Another engine's game as the framework sees it: features and trainers, and no rules."""
 
 from pathlib import Path
-from typing import Any, NoReturn
 
 from botsys.decisions.picks import Topic
-from botsys.engine.game import Game
+from botsys.engine.spec import GameSpec
 from botsys.games.external.declaration import Declaration, DeclaredDecision, trainer_name
 from botsys.learning import kinds
 from botsys.learning.trainer import Trainer
@@ -24,10 +23,7 @@ _BASES = {
 }
 
 
-class ExternalGame(Game):
-    is_played_here = False
-    topics = ()
-
+class ExternalGame(GameSpec):
     def __init__(self, file: str = "") -> None:
         if not file:
             raise BotsysError("name the TOML file that declares the game, as in --game engine.toml")
@@ -35,13 +31,6 @@ class ExternalGame(Game):
         declared = read_document(path, Declaration)
         self.name, self.version, self.features = declared.name, declared.version, declared.features
         self.trainers = [_trainer(name, each) for name, each in declared.decisions.items()]
-
-    def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
-        raise BotsysError(
-            f"{self.name} is played by its own engine: serve it, post its episodes, and retrain"
-        )
-
-    setup = start = asked = picks = moves = step = over = scores = _refuse
 
 
 class _DeclaredTrainer(Trainer):

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from botsys.decisions.picks import Picks, Topic
-from botsys.engine.game import Game, Setup
+from botsys.engine.game import Game
+from botsys.engine.rules import Setup
 from botsys.games.openspiel.loading import in_full_view, load, tensor_of
 from botsys.games.openspiel.settings import training_for
 from botsys.games.openspiel.trainer import MoveTrainer

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from botsys.engine.game import Sparring
+from botsys.engine.practice import Sparring
 from botsys.games.openspiel.loading import in_full_view
 
 EFFORT = 350_000

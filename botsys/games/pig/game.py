@@ -8,7 +8,9 @@ import numpy as np
 
 from botsys.decisions.picks import Picks, Topic
 from botsys.engine.bot import Bot
-from botsys.engine.game import Game, Setup, Sparring
+from botsys.engine.game import Game
+from botsys.engine.practice import Sparring
+from botsys.engine.rules import Setup
 from botsys.games.pig import baselines, narration, request, rules
 from botsys.games.pig.rules import GOAL, HOLD, THROWS, TURN, TURN_TOTAL
 from botsys.games.pig.solver import solve

@@ -7,7 +7,8 @@ import numpy as np
 
 from botsys.decisions.picks import Picks
 from botsys.engine.bot import Bot
-from botsys.engine.game import Game, Setup
+from botsys.engine.game import Game
+from botsys.engine.rules import Setup
 from botsys.games.bank import rules, view
 from botsys.games.bank.house_rules import HouseRules
 from botsys.games.bank.rules import BANK, BANKED, MAX_POINTS, SCORE, TABLE

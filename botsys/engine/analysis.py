@@ -1,0 +1,44 @@
+"""The optional part of a game that lets a bot be studied: rounds, heatmaps and a solver."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from botsys.decisions.picks import Picks
+from botsys.engine.bot import Bot
+from botsys.engine.rules import Setup
+from botsys.engine.spec import GameSpec
+from botsys.support.arrays import Ints, States
+from botsys.support.errors import BotsysError
+
+
+@dataclass(frozen=True)
+class Axis:
+    name: str
+    values: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A plane of positions, on which a bot's play can be drawn."""
+
+    title: str
+    option: str
+    """The option whose chance is worth drawing."""
+    x: Axis
+    y: Axis
+    picks: Picks
+    """One for each cell, a row of x values at a time."""
+
+
+class Analysis(GameSpec):
+    def rounds(self, states: States) -> Ints:
+        """Each game's round, from 1. Only a game whose setup has rounds is asked."""
+        raise BotsysError(f"{self.name} does not say which round a game is in")
+
+    def grids(self, setup: Setup, in_round: int) -> Sequence[Grid]:
+        """Planes of positions in this round, from which heatmaps are drawn. Optional."""
+        return ()
+
+    def best_response(self, bot: Bot, setup: Setup) -> float:
+        """The win share of the best possible opponent of `bot`, heads-up. Optional."""
+        raise BotsysError(f"{self.name} has no exact best response")

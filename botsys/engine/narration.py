@@ -1,0 +1,31 @@
+"""The optional part of a game that puts it into words."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from botsys.decisions.picks import Picks
+from botsys.engine.rules import NOT_ASKED, Rules
+from botsys.support.arrays import Ints, Keys, States
+
+
+class Narration(Rules):
+    def describe(self, states: States, seat: int, names: Sequence[str]) -> str:
+        """What an asked seat of the batch's only game may know, for a person to read."""
+        seen = zip(self.features, self._pick(states, seat).state[0], strict=True)
+        return ", ".join(f"{feature}: {value:g}" for feature, value in seen)
+
+    def narrate(
+        self, states: States, choices: Ints, luck: Keys, names: Sequence[str]
+    ) -> Iterable[str]:
+        """What all may know of the step that the batch's only game is about to take, in lines.
+
+        By default, every choice. A game with secret ones must leave those out.
+        """
+        for seat in np.flatnonzero(self.asked(states)[0] != NOT_ASKED).tolist():
+            pick = self._pick(states, seat)
+            yield f"  {names[seat]} ({pick.topic.name}): {pick.options_of(0)[choices[0, seat]]}"
+
+    def _pick(self, states: States, seat: int) -> Picks:
+        topic = int(self.asked(states)[0, seat])
+        return self.picks(states, topic, np.array([0]), np.array([seat]))

@@ -1,0 +1,102 @@
+"""What the engine needs to play a game: many of them advancing in lockstep."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from botsys.decisions.picks import Picks, Topic
+from botsys.engine.bot import Bot
+from botsys.engine.spec import GameSpec
+from botsys.support.arrays import Bools, Floats, Ints, Keys, States
+from botsys.support.errors import BotsysError
+
+NOT_ASKED = -1
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What is settled before a game starts. `Game.setup` makes a checked one."""
+
+    players: int
+    rounds: int | None = None
+    rules: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Rules(GameSpec, ABC):
+    """A game's rules over a batch of states. It holds no state of play and draws no dice."""
+
+    is_played_here = True
+    topics: Sequence[Topic]
+    players: range = range(2, 3)
+    usual_players = 2
+    batch_size = 2048
+    """Games to advance at once: enough to hide Python's overhead, few enough to stay in cache."""
+
+    def setup(
+        self,
+        players: int | None = None,
+        rounds: int | None = None,
+        rules: Mapping[str, Any] | None = None,
+    ) -> Setup:
+        """Check a setup and fill in what is left out."""
+        if rounds is not None or rules:
+            raise BotsysError(f"{self.name} has no number of rounds or house rules to set")
+        players = self.usual_players if players is None else players
+        if players not in self.players:
+            fewest, most = self.players[0], self.players[-1]
+            allowed = f"{fewest}" if fewest == most else f"{fewest} to {most}"
+            raise BotsysError(f"{self.name} takes {allowed} players, not {players}")
+        return Setup(players)
+
+    @abstractmethod
+    def start(self, setup: Setup, keys: Keys, loadouts: States) -> States:
+        """A new game for each key. `loadouts` is (games, seats) of each seat's `Bot.loadout`."""
+
+    @abstractmethod
+    def asked(self, states: States) -> Ints:
+        """(games, seats): the index in `topics` of what each seat must decide, or NOT_ASKED.
+
+        Several seats may be asked at once, or none while chance moves.
+        """
+
+    @abstractmethod
+    def picks(self, states: States, topic: int, rows: Ints, seats: Ints) -> Picks:
+        """What these seats of these games see."""
+
+    @abstractmethod
+    def moves(self, states: States) -> Ints:
+        """A number for the coming move that its game never uses twice. Luck is keyed by it.
+
+        Playouts are less noisy if lines of play that part share their numbers again later.
+        """
+
+    @abstractmethod
+    def step(self, states: States, choices: Ints, luck: Keys) -> None:
+        """Apply the asked seats' choices (games, seats) in place. Leave finished games alone."""
+
+    @abstractmethod
+    def over(self, states: States) -> Bools: ...
+
+    @abstractmethod
+    def scores(self, states: States) -> Floats:
+        """(games, seats). The highest final score wins."""
+
+    def win_shares(self, states: States) -> Floats:
+        """(games, seats): 1 for a win, split in a tie."""
+        scores = self.scores(states)
+        winners = scores == scores.max(axis=1, keepdims=True)
+        shares: Floats = winners / winners.sum(axis=1, keepdims=True)
+        return shares
+
+    def payoffs(self, states: States) -> Floats:
+        """(games, seats): what training maximises, from 0 to 1."""
+        return self.win_shares(states)
+
+    def copy(self, states: States, rows: Ints) -> States:
+        """Copies of these games that share nothing with them or each other."""
+        return states[rows]
+
+    def sprint(self, states: States, keys: Keys, bots: Sequence[Bot], seating: Ints) -> bool:
+        """Play to the end by a faster way to the very same games, or return False. Optional."""
+        return False
