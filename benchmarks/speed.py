@@ -23,7 +23,8 @@ from botsys.evaluation.match import play_match, start_match
 from botsys.games.bank.game import Bank
 from botsys.games.pig.game import Pig
 from botsys.support.workers import open_workers
-from botsys.training.selfplay import Match, self_play
+from botsys.training.learners.sampling import play_and_sample
+from botsys.training.match import Match
 
 TURNS = 5
 
@@ -115,14 +116,14 @@ def self_play_on_two_workers() -> tuple[float, float]:
     bank = Bank()
     bot, trainers = Roster(bank).get("bot"), trainers_of(bank, "bot")
     jobs = [
-        (Match(bank, bank.setup(), trainers, bot, [bot], 1, range(375), 525, 12, seed),)
+        (Match(bank, bank.setup(), trainers, bot, [bot], 1, range(375), seed), 525, 12)
         for seed in range(48)
     ]
 
     def on(count: int) -> Callable[[], float]:
         def work() -> int:
             with open_workers(count) as workers:
-                return 375 * len(list(workers(self_play, jobs)))
+                return 375 * len(list(workers(play_and_sample, jobs)))
 
         return work
 

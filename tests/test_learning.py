@@ -19,9 +19,14 @@ from botsys.models.registry import SHIPPED, ModelRegistry, ModelSet
 from botsys.steps.buffer import HistorySample, ReplayBuffer
 from botsys.steps.step import LearningStep, LoggedDecision
 from botsys.steps.table import StepTable
-from botsys.training.selfplay import Match, self_play
+from botsys.training.learners.sampling import play_and_sample
+from botsys.training.match import Match
 
 DECISION = LoggedDecision("bank-now", "yes-no", ("roll", "bank"))
+
+
+def regions_of(state):
+    return (state[:, 0] >= 5).astype(int)
 
 
 def numbered(first, count):
@@ -32,19 +37,29 @@ def numbered(first, count):
 @settings(max_examples=40, derandomize=True, deadline=None)
 @given(st.lists(st.integers(1, 30), min_size=1, max_size=8), st.integers(1, 60))
 def test_memories_hold_each_step_at_most_once_and_lose_none_needlessly(sizes, capacity):
-    recent, fair, total = ReplayBuffer(capacity), HistorySample(0, capacity), 0
-    for generation, size in enumerate(sizes):
+    recent, fair, total = ReplayBuffer(regions_of, 0, capacity), HistorySample(0, capacity), 0
+    for size in sizes:
         for memory in (recent, fair):
-            memory.add(generation, numbered(total, size))
+            memory.add(numbered(total, size))
         total += size
     assert recent.steps().state[:, 0].tolist() == list(range(total))[-capacity:]
     assert len(set(fair.steps().state[:, 0])) == len(fair.steps()) == min(total, capacity)
 
 
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.lists(st.integers(1, 30), min_size=1, max_size=8))
+def test_a_region_that_play_has_left_keeps_its_latest_steps_however_they_were_batched(sizes):
+    buffer, total = ReplayBuffer(regions_of, 3, 10), 0
+    for size in [*sizes, 20]:
+        buffer.add(numbered(total, size))
+        total += size
+    assert buffer.steps().state[:, 0].tolist() == [2, 3, 4, *range(total - 10, total)]
+
+
 def test_a_sample_of_history_favours_no_generation():
     sample = HistorySample(0, 2000)
     for generation in range(4):
-        sample.add(generation, numbered(2000 * generation, 2000))
+        sample.add(numbered(2000 * generation, 2000))
     assert np.bincount(sample.steps().state[:, 0].astype(int) // 2000) == pytest.approx(500, abs=70)
 
 
@@ -58,8 +73,8 @@ def test_a_step_survives_its_line_exactly(state, chance):
 def test_served_probabilities_are_scikit_learns_own(bank):
     trainer = next(t for t in trainers_of(bank, "bot") if t.name == "BankNowTrainer")
     bot = Roster(bank).get("bot")
-    match = Match(bank, bank.setup(4), [trainer], bot, [bot], 1, range(300), 4000, 0, 0)
-    steps = self_play(match).tables[trainer.name]
+    match = Match(bank, bank.setup(4), [trainer], bot, [bot], 1, range(300), 0)
+    steps = play_and_sample(match, 4000, 0)[0].tables[trainer.name]
     served = TrainedBot([trainer], ModelSet(None, {trainer.name: logistic.imitate(trainer, steps)}))
 
     regions, terms = trainer.expand(steps.state)
@@ -74,10 +89,10 @@ def test_served_probabilities_are_scikit_learns_own(bank):
 
 def test_a_forecast_agrees_with_playing_to_the_end(bank, monkeypatch):
     bot, trainers = Roster(bank).get("random"), trainers_of(bank, "bot")
-    match = Match(bank, bank.setup(2, 4), trainers, bot, [bot], 1, range(6000), 150, 500, 0)
-    cut_short = self_play(match).tables["BankNowTrainer"]
+    match = Match(bank, bank.setup(2, 4), trainers, bot, [bot], 1, range(6000), 0)
+    cut_short = play_and_sample(match, 150, 500)[0].tables["BankNowTrainer"]
     monkeypatch.setattr(bank, "pauses", None)
-    in_full = self_play(match).tables["BankNowTrainer"]
+    in_full = play_and_sample(match, 150, 500)[0].tables["BankNowTrainer"]
     assert np.array_equal(cut_short.state, in_full.state)
     assert 0 < np.abs(cut_short.playouts - in_full.playouts).mean() < 0.03
 

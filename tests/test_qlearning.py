@@ -1,14 +1,19 @@
 import json
+from types import MappingProxyType
 
 import numpy as np
 import pytest
 
+from botsys import BucketTrainer
 from botsys.bots.catalog import trainers_of
 from botsys.evaluation.metrics import read_metrics
+from botsys.learning.options import FitOptions
 from botsys.models.registry import ModelRegistry
+from botsys.steps.step import LearningStep, LoggedDecision
+from botsys.steps.table import StepTable
 from botsys.training.folders import RunFolders
-from botsys.training.qlearning import QSettings, train_table
-from botsys.training.qtable import update
+from botsys.training.learners.qlearning import QSettings
+from botsys.training.run import train
 
 TRAIN = ("train", "--learner", "qlearning", "--models", "run")
 TINY = ("--num-players", 2, "--num-rounds", 2, "--save-interval", 100)
@@ -18,12 +23,23 @@ def versions(folder):
     return ModelRegistry(folder).versions("bank", "bot")
 
 
-def test_updates_by_hand():
+class Table(BucketTrainer):
+    columns = ("roll", "bank")
+    buckets = MappingProxyType({"pot": (1, 2)})
+
+
+def test_updates_by_hand(bank):
     """One seat waits in bucket 0, then banks in bucket 1 and wins. Another waits in 2 and loses."""
-    table = np.array([[0.0, 0.0], [0.9, 0.2], [0.0, 0.0]])
-    episodes, buckets, choices = np.array([[0, 1, 0], [0, 2, 1], [0, 0, 1]])
-    legal = np.array([[True, True], [True, True], [False, True]])
-    update(table, episodes, buckets, choices, legal, np.array([1.0, -1.0]), 0.5, 0.9)
+    trainer = Table(bank)
+    weights = np.array([[0.0, 0.0], [0.9, 0.2], [0.0, 0.0]])[:, :, None]
+    both, forced = (LoggedDecision("", "yes-no", each) for each in (bank.options, ("bank",)))
+    steps = [
+        LearningStep([0], "roll", 1, both, game=0),
+        LearningStep([2], "roll", -1, both, game=1),
+        LearningStep([1], "bank", 1, forced, game=0),
+    ]
+    options = FitOptions(start=trainer.model(weights), rate=0.5, discount=0.9)
+    table = trainer.fit(StepTable.of(steps, bank.options), options).weights[:, :, 0]
     assert table == pytest.approx(np.array([[0.5 * 0.9 * 0.6, 0], [0.9, 0.6], [-0.5, 0]]))
 
 
@@ -69,15 +85,17 @@ def test_an_interrupted_run_resumes_to_the_same_tables(botsys, bank, tmp_path):
     asked = {"learner": "qlearning", "players": 2, "rounds": 2, "save_interval": 100, "seed": 4}
     asked["opponents"] = ["self", "past", "threshold:60..300"]
     whole, broken = (RunFolders.of(bank, tmp_path / name, None) for name in ("whole", "run"))
-    train_table(whole, asked | {"episodes": 300})
+    train(whole, asked | {"episodes": 300})
     with pytest.raises(KeyboardInterrupt):
-        train_table(broken, asked | {"episodes": 300}, report=interrupt)
+        train(broken, asked | {"episodes": 300}, report=interrupt)
     assert len(versions(broken.models)) == 1
     for _ in range(2):
         botsys(*TRAIN, "--resume", "--episodes", 300)
         assert versions(broken.models) == versions(whole.models)
     refused = botsys(*TRAIN, "--resume", "--discount", 0.5, status=1)
     assert "discount = 0.95, not 0.5" in refused.stderr
+    botsys("retrain", "--data", whole.data, "--models", "again")
+    assert versions(tmp_path / "again") == versions(whole.models)[-1:]
 
 
 def test_another_run_is_never_replaced_unasked(botsys, bank, tmp_path):

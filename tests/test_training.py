@@ -10,14 +10,14 @@ from botsys.bots.catalog import trainers_of
 from botsys.bots.roster import Roster
 from botsys.evaluation.match import play_match
 from botsys.evaluation.metrics import read_metrics
+from botsys.learning.options import FitOptions
 from botsys.models.registry import ModelRegistry
-from botsys.steps.step import LearningStep
-from botsys.training import selfplay
-from botsys.training.curriculum import Lesson, losing_rate
+from botsys.steps.table import StepTable
+from botsys.training.curriculum import Curriculum
 from botsys.training.judge import judge
+from botsys.training.learners import sampling, settle
+from botsys.training.match import losing_rate
 from botsys.training.pool import pool_of
-from botsys.training.recipe import Recipe
-from botsys.training.settings import settle
 
 
 def steps_in(path):
@@ -36,12 +36,12 @@ def test_a_short_run_beats_its_bootstrap(botsys, bank):
 
 
 def test_a_run_with_its_signal_shuffled_does_not(botsys, bank, monkeypatch):
-    honest = selfplay.play_out
+    honest = sampling.play_out
 
     def shuffled(*arguments):
         return arguments[-1].permuted(honest(*arguments), axis=1)
 
-    monkeypatch.setattr(selfplay, "play_out", shuffled)
+    monkeypatch.setattr(sampling, "play_out", shuffled)
     botsys("train", *SHORT, "--games", 1000, "--generations", 5, "--workers", 1)
     assert against_bootstrap(bank, "models") < 0.58
 
@@ -108,26 +108,31 @@ def test_bad_settings_are_refused_before_anything_is_written(botsys, flags, caus
     assert not list(Path().iterdir())
 
 
-def test_opponents_restrict_the_pool_and_a_fixed_curriculum_fits_no_model(botsys):
+def test_opponents_restrict_the_pool_and_a_fixed_curriculum_is_fitted_but_not_followed(botsys):
     flags = ("--opponents", "~Leader", "self", "--curriculum", "fixed", "--workers", 1)
     botsys("train", *SHORT, "--generations", 1, *flags)
     picks = steps_in("data/bank-curriculum-pick-trainer.jsonl")
     assert Counter(step["action"] for step in picks) == {"leader at 2": 16, "self at 2": 16}
-    assert not list(Path("models").rglob("Curriculum*"))
+    assert {tuple(step["probabilities"]) for step in picks} == {(0.5, 0.5)}
+    assert (
+        ModelRegistry(Path("models"))
+        .load("bank", "bot")
+        .models["CurriculumPickTrainer"]
+        .weights.any()
+    )
 
 
 def test_the_curriculum_turns_to_opponents_that_the_learner_loses_to(bank):
     settings = settle(bank, {"curriculum": "learned", "players": 2, "opponents": ["a", "b"]})
     trainer = next(t for t in trainers_of(bank, "bot") if t.name == "CurriculumPickTrainer")
-    pool, recipe = pool_of(bank, "bot", settings), Recipe([trainer], settings)
-    losses, model, rng = [0.5, 0.5], None, np.random.default_rng(0)
+    curriculum = Curriculum(trainer, pool_of(bank, "bot", settings), [])
+    tables, model, rng = [], None, np.random.default_rng(0)
     for generation in range(8):
-        lesson = Lesson(trainer, pool, generation, losses, model)
-        results = [(entry, (0.05, 0.8)[entry]) for entry in lesson.draw(16, rng)]
-        steps = [LearningStep.parse(json.loads(lesson.step(*r).to_line())) for r in results]
-        recipe.remember(generation, selfplay.Played.of({trainer: steps}).tables)
-        losses, model = lesson.losses_after(results), recipe.fit(generation)[trainer.name]
-    assert lesson.chances[1] > 0.7
+        entries = curriculum.draw(generation, model, 16, rng)
+        played = curriculum.record(generation, entries, [(0.05, 0.8)[entry] for entry in entries])
+        tables.append(played.tables[trainer.name])
+        model = trainer.fit(StepTable.join(tables), FitOptions())
+    assert curriculum.chances[1] > 0.7
 
 
 @pytest.mark.parametrize("players", [2, 4, 17])
@@ -147,9 +152,9 @@ def test_only_a_clear_loss_is_held_back(bank):
 
 
 def test_a_set_that_is_held_back_is_kept_but_not_served(botsys, monkeypatch):
-    honest = selfplay.play_out
+    honest = sampling.play_out
     botsys("train", *SHORT, "--games", 600, "--generations", 2, "--workers", 1)
-    monkeypatch.setattr(selfplay, "play_out", lambda *arguments: 1 - honest(*arguments))
+    monkeypatch.setattr(sampling, "play_out", lambda *arguments: 1 - honest(*arguments))
     result = botsys("train", "--resume", "--generations", 6, "--workers", 1)
     history, registry = read_metrics(Path("models/bank/bot")), ModelRegistry(Path("models"))
     served = [metrics.version for metrics in history if metrics.published][-1]

@@ -22,7 +22,7 @@ from botsys.training.folders import RunFolders
 
 def create_app(settings: ServerSettings) -> FastAPI:
     if settings.mode == "retrain":
-        from botsys.training.retrain import retrain  # Only this mode loads scikit-learn.
+        from botsys.training.run import retrain
 
         for source in settings.game:
             retrain(RunFolders.of(load_game(source), settings.models, settings.data))

@@ -95,6 +95,7 @@ def _steps(roster: Roster, move: Move) -> tuple[Trainer | None, list[LearningSte
     chances = None if move.picks is None else [pick.probabilities for pick in move.picks]
     steps = steps_taken(decision, chosen, move.state.features, move.reward, chances)
     for step in steps:
+        step.feature_version = trainer.full_version
         if step.decision.candidates:
             trainer.check_columns(decision.topic, len(step.decision.candidates[0]))
     return trainer, steps

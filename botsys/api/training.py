@@ -13,8 +13,8 @@ from botsys.bots.roster import Roster
 from botsys.evaluation.metrics import Metrics, read_metrics
 from botsys.models.registry import ModelRegistry
 from botsys.support.errors import BotsysError
+from botsys.training.learners import settle
 from botsys.training.pool import check_pool, pool_of
-from botsys.training.settings import settle
 
 # They go on a command line, so none may look like a flag or a path.
 Opponent = Annotated[str, Field(pattern=r"^~?[A-Za-z0-9][A-Za-z0-9_:.@-]{0,79}$")]

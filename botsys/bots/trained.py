@@ -26,7 +26,11 @@ class TrainedBot(Bot):
         temperature: float = 1.0,
     ) -> None:
         """`lean` adds to the named options' scores, which are then divided by `temperature`."""
-        self.trainers = [trainer for trainer in trainers if trainer.name in models.models]
+        self.trainers = [
+            trainer.at_version(models.models[trainer.name].feature_version)
+            for trainer in trainers
+            if trainer.name in models.models
+        ]
         self.models = models
         self.lean = dict(lean)
         self.temperature = temperature

@@ -10,15 +10,20 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = "The folders default as they do for train."
     add_shared(parser, "game", "models", "data")
     parser.add_argument("--bot", default="bot", metavar="SET", help="the set of models to fit")
+    parser.add_argument(
+        "--method",
+        choices=["advantages", "winners", "imitation"],
+        help="what the labels are (default: the run's own if it left a checkpoint, or advantages)",
+    )
 
 
 def run(args: Namespace) -> None:
     from botsys.bots.catalog import load_game
     from botsys.bots.definitions import plain_name
     from botsys.training.folders import RunFolders
-    from botsys.training.retrain import retrain
+    from botsys.training.run import retrain
 
     folders = RunFolders.of(load_game(args.game), args.models, args.data, plain_name(args.bot))
     # Another engine's server must go on storing its episodes beside the earlier ones.
     data = None if folders.game.is_played_here else folders.data
-    announce(args.game, folders.models, retrain(folders), data)
+    announce(args.game, folders.models, retrain(folders, args.method), data)

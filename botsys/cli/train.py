@@ -2,7 +2,6 @@
 
 import shlex
 from argparse import ArgumentParser, Namespace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -51,20 +50,19 @@ def run(args: Namespace) -> None:
     from botsys.cli.progress import training_progress
     from botsys.support.workers import open_workers
     from botsys.training.folders import RunFolders
-    from botsys.training.qlearning import train_table
     from botsys.training.run import train
 
     _refuse_other_learners_flags(args)
     folders = RunFolders.of(load_game(args.game), args.models, args.data, plain_name(args.bot))
     try:
         with open_workers(args.workers, args.scheduler) as workers, training_progress() as report:
-            learn = partial(train, workers=workers) if args.learner == _SELF_PLAY else train_table
-            learn(
+            train(
                 folders,
                 _asked(args),
                 resume=args.resume,
                 overwrite=args.overwrite,
                 bots_file=args.bots,
+                workers=workers,
                 report=report,
             )
     except KeyboardInterrupt:

@@ -80,11 +80,25 @@ class Picks:
         """The options' features. An option with only a name has a 1 in the column of that name."""
         return self.named_rows(columns) if self.candidates is None else self.candidates
 
+    def described(self, columns: tuple[str, ...]) -> tuple[Ints, Floats]:
+        """The column that has each option's name or -1, and the features that fill the last."""
+        width, candidates = self.legal.shape[1], self.candidates
+        if candidates is not None and candidates.shape[2] == len(columns):
+            return np.full((1, width), -1), candidates
+        named = np.array([_places(options, columns, width) for options in self.options])
+        return named, np.zeros((1, width, 0)) if candidates is None else candidates
+
     def named_rows(self, columns: tuple[str, ...]) -> Floats:
         width = self.legal.shape[1]
         if len(self.options) == 1:
             return named_rows(self.options[0], columns, width)
         return np.concatenate([named_rows(options, columns, width) for options in self.options])
+
+
+@lru_cache(maxsize=1024)
+def _places(options: tuple[str, ...], columns: tuple[str, ...], width: int) -> Ints:
+    places = {name: place for place, name in enumerate(columns)}
+    return np.array([places.get(name, -1) for name in options] + [-1] * (width - len(options)))
 
 
 @lru_cache(maxsize=1024)

@@ -5,25 +5,29 @@ the difference of their rows. So each step sets the option that was taken agains
 """
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import sparse
 
-from botsys.learning.trainer import Trainer
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Bools, Floats, Ints
+
+if TYPE_CHECKING:
+    from botsys.learning.trainer import Trainer
 
 Rows = Any
 """A design matrix: dense while it is narrow, sparse when it is wide."""
 WIDEST_DENSE = 128
+WEIGHT_FLOOR = 0.05
+"""How much an option still counts in a fit when the policy has all but dropped it."""
 
 
 class Comparisons:
-    def __init__(self, trainer: Trainer, steps: StepTable, among: Bools | None = None) -> None:
+    def __init__(self, trainer: "Trainer", steps: StepTable, among: Bools | None = None) -> None:
         """Compare each step's action with its other options, or with those of them in `among`."""
         owners = steps.owners
-        actions = (steps.first_options + steps.chosen)[owners]
+        actions = steps.actions[owners]
         others = actions != np.arange(len(owners))
         self.other: Ints = np.flatnonzero(others if among is None else others & among)
         self.taken: Ints = actions[self.other]
@@ -31,8 +35,13 @@ class Comparisons:
         self._trainer, self._steps = trainer, steps
 
     def by_region(self) -> Iterator[tuple[int, Ints, Rows, Floats]]:
-        differences = self._steps.candidates[self.taken] - self._steps.candidates[self.other]
-        return rows_by_region(self._trainer, self._steps.state, self.step, differences)
+        steps, width = self._steps, len(self._trainer.layout.columns)
+        differences = steps.columns(self.taken, width) - steps.columns(self.other, width)
+        return rows_by_region(self._trainer, steps.state, self.step, differences)
+
+    def weights(self) -> Floats:
+        """A comparison counts for more the likelier its other option was."""
+        return self.shares(self._steps.probabilities[self.other] + WEIGHT_FLOOR)
 
     def shares(self, weights: Floats) -> Floats:
         """Scale each comparison's weight so that every step counts as one."""
@@ -41,7 +50,7 @@ class Comparisons:
 
 
 def rows_by_region(
-    trainer: Trainer, state: Floats, steps: Ints, columns: Floats
+    trainer: "Trainer", state: Floats, steps: Ints, columns: Floats
 ) -> Iterator[tuple[int, Ints, Rows, Floats]]:
     """Cross each row of `columns` with its step's terms.
 

@@ -8,8 +8,11 @@ import numpy as np
 from botsys.decisions.picks import Picks, Topic
 from botsys.engine.practice import Sparring
 from botsys.engine.spec import GameSpec
+from botsys.learning.options import FitOptions
 from botsys.learning.trainer import Trainer
-from botsys.models.model import Layout
+from botsys.models.model import Layout, Model
+from botsys.steps.step import LearningStep
+from botsys.steps.table import StepTable
 
 CURRICULUM_PICK = Topic("curriculum-pick", "candidate")
 
@@ -20,11 +23,23 @@ class CurriculumTrainer(Trainer):
     kind = CURRICULUM_PICK.kind
     decision = CURRICULUM_PICK.name
     columns = ("bias", "self", "past", "log players", "recent log-odds of losing")
+    fewest_steps = 10_000
 
     def __init__(self, game: GameSpec) -> None:
         super().__init__(game)
         self.features = ("newness",)
         self.layout = Layout(self.regions, ("bias", *self.features), self.columns)
+
+    def fit(self, steps: StepTable, options: FitOptions) -> Model:
+        """Whatever the method: every pick's reward is known, so it is the label."""
+        from botsys.learning import logistic
+
+        return logistic.predict_rewards(self, steps)
+
+    def checked(self, step: LearningStep) -> LearningStep:
+        if step.feature_version is None:  # Lines without one hold a losing rate, from 0 to 1.
+            step.reward = 2 * step.reward - 1
+        return super().checked(step)
 
     def picks(self, generation: int, pool: Sequence[Sparring], losses: Sequence[float]) -> Picks:
         """The decision for this generation, given the recent losing rate against each entry."""

@@ -2,103 +2,93 @@
 
 import logging
 import warnings
-from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, Ridge
-from threadpoolctl import ThreadpoolController
 
+from botsys.learning.advantages import step_scale
 from botsys.learning.comparisons import Comparisons, Rows, rows_by_region
-from botsys.learning.trainer import Trainer
+from botsys.learning.options import FitOptions
 from botsys.models.model import Model
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats
 
+if TYPE_CHECKING:
+    from botsys.learning.trainer import Trainer
+
 WIDEST_EXACT = 600
 """Past this many weights in a region, an iterative solver beats factoring their Hessian."""
-CURIOSITY = 0.05
-"""How much an option still counts in a fit when the policy has all but dropped it."""
-USUAL_STAKE, LEAST_STAKE = 0.12, 0.02
-"""A region whose advantages are of the usual size learns at the learning rate itself."""
 
 logger = logging.getLogger(__name__)
-_threads = ThreadpoolController()
 
 
-def one_thread() -> AbstractContextManager[object]:
-    """Fit inside this. More threads would change the order of sums, and so a model's last bits."""
-    limit: AbstractContextManager[object] = _threads.limit(limits=1)
-    return limit
-
-
-def imitate(trainer: Trainer, steps: StepTable) -> Model:
+def imitate(trainer: "Trainer", steps: StepTable) -> Model:
     """Fit the logged probabilities as soft labels: the average of the policies that played."""
     pairs = Comparisons(trainer, steps)
     taken, other = steps.probabilities[pairs.taken], steps.probabilities[pairs.other]
     if len(trainer.layout.terms) * len(trainer.layout.columns) > WIDEST_EXACT:
         return trainer.model(_fit_log_odds(trainer, pairs, taken, other))
     labels = np.divide(taken, taken + other, out=np.full(len(taken), 0.5), where=taken + other > 0)
-    return trainer.model(_classify(trainer, pairs, labels, pairs.shares(other + CURIOSITY), 100))
+    return trainer.model(_classify(trainer, pairs, labels, pairs.weights(), C=100))
 
 
-def improve(
-    trainer: Trainer, model: Model, steps: StepTable, rate: float, shrink: float, smoothing: float
-) -> Model:
-    """One step of mirror descent: shrink the logits a little, and add `rate` × the advantage.
+def improve(trainer: "Trainer", model: Model, steps: StepTable, options: FitOptions) -> Model:
+    """One step of mirror descent: shrink the logits a little, and add the rate × the advantage.
 
     Playouts are noisy, so their advantages are smoothed by a ridge fit on the model's features.
     That makes the new logits linear in those features, and the step a sum of weights.
     """
     pairs = Comparisons(trainer, steps, among=~np.isnan(steps.playouts))
     advantages = steps.playouts[pairs.taken] - steps.playouts[pairs.other]
-    counts = pairs.shares(steps.probabilities[pairs.other] + CURIOSITY)
-    weights = model.weights.copy()
+    counts, weights = pairs.weights(), model.weights.copy()
     for region, members, rows, scale in pairs.by_region():
-        ridge = Ridge(smoothing, fit_intercept=False)
+        ridge = Ridge(options.smoothing, fit_intercept=False)
         ridge.fit(rows, advantages[members], sample_weight=counts[members])
-        # Where little is at stake, as at a large table, small advantages must count for more.
-        stake = np.sqrt(np.mean(advantages[members] ** 2)) + LEAST_STAKE
-        weights[region] *= 1 - shrink
-        weights[region] += rate * USUAL_STAKE / stake * ridge.coef_.reshape(scale.shape) / scale
+        size = options.rate * step_scale(advantages[members])
+        weights[region] *= 1 - options.shrink
+        weights[region] += size * ridge.coef_.reshape(scale.shape) / scale
     return trainer.model(weights)
 
 
-def copy_winners(trainer: Trainer, steps: StepTable) -> Model | None:
+def copy_winners(trainer: "Trainer", steps: StepTable) -> Model | None:
     """GEMP's labels: the action after a win, the opposite after a loss. The model is greedy."""
     pairs = Comparisons(trainer, steps)
     won = steps.rewards[pairs.step] > 0
-    favoured = np.where(won, pairs.taken, pairs.other)
-    if len(np.unique(steps.candidates[favoured], axis=0)) < 2:
+    favoured = steps.columns(np.where(won, pairs.taken, pairs.other), len(trainer.layout.columns))
+    if not np.ptp(favoured, axis=0).any():
         logger.warning("%s is skipped: its steps have one class only", trainer.name)
         return None
     counts = pairs.shares(np.ones(len(won)))
-    return trainer.model(_classify(trainer, pairs, won.astype(np.float64), counts, 1), greedy=True)
+    return trainer.model(
+        _classify(trainer, pairs, won.astype(np.float64), counts, C=1), greedy=True
+    )
 
 
-def predict_rewards(trainer: Trainer, steps: StepTable) -> Model:
-    """Fit the reward, from 0 to 1, of the option that was taken. Scores are then its log-odds."""
-    taken = steps.candidates[steps.first_options + steps.chosen]
-    weights = np.zeros(trainer.layout.shape)
+def predict_rewards(trainer: "Trainer", steps: StepTable) -> Model:
+    """Fit the reward, from -1 to 1, of the option that was taken. Scores are its log-odds."""
+    taken = steps.columns(steps.actions, len(trainer.layout.columns))
+    labels, weights = (1 + steps.rewards.clip(-1, 1)) / 2, np.zeros(trainer.layout.shape)
     every = np.arange(len(steps))
     for region, members, rows, scale in rows_by_region(trainer, steps.state, every, taken):
-        fitted = regression(rows, steps.rewards[members], np.ones(len(members)), 10)
+        fitted = regression(rows, labels[members], np.ones(len(members)), C=10)
         weights[region] = fitted.coef_.reshape(scale.shape) / scale
     return trainer.model(weights)
 
 
 def _classify(
-    trainer: Trainer, pairs: Comparisons, labels: Floats, counts: Floats, freedom: float
+    trainer: "Trainer", pairs: Comparisons, labels: Floats, counts: Floats, C: float
 ) -> Floats:
     weights = np.zeros(trainer.layout.shape)
     for region, members, rows, scale in pairs.by_region():
-        fitted = regression(rows, labels[members], counts[members], freedom)
+        fitted = regression(rows, labels[members], counts[members], C)
         weights[region] = fitted.coef_.reshape(scale.shape) / scale
     return weights
 
 
-def _fit_log_odds(trainer: Trainer, pairs: Comparisons, taken: Floats, other: Floats) -> Floats:
+def _fit_log_odds(trainer: "Trainer", pairs: Comparisons, taken: Floats, other: Floats) -> Floats:
     """Least squares on the labels' log-odds, for a model too wide to be fitted exactly.
 
     Near-certain labels give an iterative logistic solver almost no gradient, so it would stop
@@ -112,10 +102,14 @@ def _fit_log_odds(trainer: Trainer, pairs: Comparisons, taken: Floats, other: Fl
     return weights
 
 
-def regression(rows: Rows, labels: Floats, counts: Floats, freedom: float) -> LogisticRegression:
-    """Fit soft labels: each row stands twice, as a yes and as a no, weighted by its label."""
+def regression(rows: Rows, labels: Floats, counts: Floats, C: float) -> LogisticRegression:
+    """Fit soft labels: each row stands twice, as a yes and as a no, weighted by its label.
+
+    `C` is the inverse of the penalty. It scales the rows' weights, which comes to the same as the
+    argument that scikit-learn 1.10 deprecates.
+    """
     solver = "newton-cholesky" if rows.shape[1] <= WIDEST_EXACT else "lbfgs"
-    estimator = LogisticRegression(C=freedom, fit_intercept=False, solver=solver, tol=1e-5)
+    estimator = LogisticRegression(fit_intercept=False, solver=solver, tol=1e-5)
     twice = sparse.vstack([rows, rows]) if sparse.issparse(rows) else np.vstack([rows, rows])
     with warnings.catch_warnings():
         # The iteration limit is a budget: a fit that uses it up is close enough to play.
@@ -123,5 +117,5 @@ def regression(rows: Rows, labels: Floats, counts: Floats, freedom: float) -> Lo
         return estimator.fit(
             twice,
             np.repeat([1, 0], len(labels)),
-            sample_weight=np.concatenate([counts * labels, counts * (1 - labels)]),
+            sample_weight=C * np.concatenate([counts * labels, counts * (1 - labels)]),
         )

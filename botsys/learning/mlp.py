@@ -1,14 +1,19 @@
 """The MLP family's fits: in each region, a hidden layer from a state and an option to a score."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 from sklearn.neural_network import MLPRegressor
 
-from botsys.learning.trainer import Trainer
+from botsys.learning.advantages import step_scale
+from botsys.learning.options import FitOptions
 from botsys.models.model import Model
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from botsys.learning.trainer import Trainer
 
 HIDDEN_UNITS = 48
 IMITATION_UPDATES, IMPROVEMENT_UPDATES = 2500, 250
@@ -17,7 +22,7 @@ BATCH = 128
 LEAST_CHANCE = 1e-4
 
 
-def imitate(trainer: Trainer, steps: StepTable) -> Model:
+def imitate(trainer: "Trainer", steps: StepTable) -> Model:
     """Fit the logged log-probabilities, each less the mean of its step's."""
     logits = _centred(np.log(steps.probabilities + LEAST_CHANCE), steps.owners)
     regions, columns, terms = trainer.layout.shape
@@ -27,9 +32,7 @@ def imitate(trainer: Trainer, steps: StepTable) -> Model:
     return trainer.model(weights, family="mlp")
 
 
-def improve(
-    trainer: Trainer, model: Model, steps: StepTable, rate: float, shrink: float, smoothing: float
-) -> Model:
+def improve(trainer: "Trainer", model: Model, steps: StepTable, options: FitOptions) -> Model:
     """One step of mirror descent: train on toward the shrunk scores plus `rate` × the advantage.
 
     The fit is short, and that is what smooths the playouts' noise; `smoothing` is not needed.
@@ -40,8 +43,8 @@ def improve(
     for region, places, inputs in _inputs(trainer, steps, played):
         own = weights[region]
         scores = np.maximum(inputs @ own[:, :-2].T + own[:, -2], 0) @ own[:, -1]
-        gains = rate * 0.12 / (np.sqrt(2 * np.mean(advantages[places] ** 2)) + 0.02)
-        targets = (1 - shrink) * scores + gains * advantages[places]
+        gains = options.rate * step_scale(2**0.5 * advantages[places])
+        targets = (1 - options.shrink) * scores + gains * advantages[places]
         weights[region] = _fit(own if own.any() else None, inputs, targets, IMPROVEMENT_UPDATES)
     return trainer.model(weights, family="mlp")
 
@@ -52,14 +55,20 @@ def _centred(values: Floats, owners: Ints) -> Floats:
 
 
 def _inputs(
-    trainer: Trainer, steps: StepTable, options: Ints
+    trainer: "Trainer", steps: StepTable, options: Ints
 ) -> Iterator[tuple[int, Ints, Floats]]:
     """A region, the places in `options` that fall in it, and their terms beside their columns."""
     regions, terms = trainer.expand(steps.state)
     owners = steps.owners[options]
     for region in np.unique(regions[owners]).tolist():
         places = np.flatnonzero(regions[owners] == region)
-        yield region, places, np.hstack([terms[owners[places]], steps.candidates[options[places]]])
+        yield (
+            region,
+            places,
+            np.hstack(
+                [terms[owners[places]], steps.columns(options[places], len(trainer.layout.columns))]
+            ),
+        )
 
 
 def _fit(start: Floats | None, inputs: Floats, targets: Floats, updates: int) -> Floats:

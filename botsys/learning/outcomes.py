@@ -1,32 +1,41 @@
 """Learn from outcomes alone, where a game cannot be played out again from a logged state."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from sklearn.linear_model import Ridge
 
 from botsys.learning.comparisons import Comparisons, rows_by_region
-from botsys.learning.logistic import CURIOSITY, imitate
-from botsys.learning.trainer import Trainer
 from botsys.models.model import Model
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats
+
+if TYPE_CHECKING:
+    from botsys.learning.trainer import Trainer
 
 RATE = 6
 """Logits gained for an advantage of one standard deviation of the rewards."""
 SMOOTHING = 10
 
 
-def learn_from_outcomes(trainer: Trainer, steps: StepTable) -> Model:
-    """The policy that played, moved toward the options after which games went better than usual.
+def one_class(trainer: "Trainer", steps: StepTable) -> str | None:
+    """What all the steps share, if that leaves nothing to compare."""
+    if not np.ptp(steps.rewards):
+        return "reward"
+    taken = steps.columns(steps.actions, len(trainer.layout.columns))
+    return None if np.ptp(taken, axis=0).any() else "action"
+
+
+def improve(trainer: "Trainer", model: Model, steps: StepTable) -> Model:
+    """Move the model toward the options after which games went better than usual.
 
     Between two equally likely options, twice the surprise in the reward has their difference in
     value as its mean. A ridge fit smooths it, as it does the advantages from playouts.
     """
-    weights = imitate(trainer, steps).weights.copy()
-    if not (spread := steps.rewards.std()):
-        return trainer.model(weights)
+    weights, spread = model.weights.copy(), steps.rewards.std()
     pairs = Comparisons(trainer, steps)
     advantages = 2 * _surprises(trainer, steps)[pairs.step] / spread
-    counts = pairs.shares(steps.probabilities[pairs.other] + CURIOSITY)
+    counts = pairs.weights()
     for region, members, rows, scale in pairs.by_region():
         own, own_counts = advantages[members], counts[members]
         ridge = Ridge(SMOOTHING, fit_intercept=False).fit(rows, own, sample_weight=own_counts)
@@ -39,7 +48,7 @@ def learn_from_outcomes(trainer: Trainer, steps: StepTable) -> Model:
     return trainer.model(weights)
 
 
-def _surprises(trainer: Trainer, steps: StepTable) -> Floats:
+def _surprises(trainer: "Trainer", steps: StepTable) -> Floats:
     """Each reward, less what its state alone predicts."""
     surprises: Floats = steps.rewards - steps.rewards.mean()
     every, ones = np.arange(len(steps)), np.ones((len(steps), 1))

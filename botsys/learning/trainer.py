@@ -1,22 +1,29 @@
-"""A trainer owns one kind of decision: when it applies, its features, its log and its model."""
+"""A trainer owns one kind of decision: when it applies, its features, its log and its fit."""
 
+import logging
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations_with_replacement
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from botsys.decisions.picks import Kind, Picks, Topic
 from botsys.engine.spec import GameSpec
+from botsys.learning.advantages import with_rewards
+from botsys.learning.options import FitOptions
 from botsys.models.model import Family, Layout, Model
 from botsys.steps.log import StepLog
 from botsys.steps.step import LearningStep
+from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats, Ints
 from botsys.support.compiled import kernel
 from botsys.support.errors import BotsysError
 
 SIGNIFICANT_DIGITS = 6
+
+logger = logging.getLogger(__name__)
 
 
 class Trainer:
@@ -31,6 +38,10 @@ class Trainer:
 
     feature_version = 1
     """Raise it when `expand` changes what a region or term means."""
+    earlier: Sequence[type["Trainer"]] = ()
+    """Trainers with the features of earlier versions, which go on playing those models."""
+    game_version: int | None = None
+    """For one of those, the version of the game that its models were trained on, if not this."""
     regions: tuple[str, ...] = ("all",)
     terms: tuple[str, ...] = ()
     """The names of what `expand` returns. Left empty: a bias, then the game's features."""
@@ -38,15 +49,50 @@ class Trainer:
     """Add the product of every two features to those terms, and the square of each."""
     columns: tuple[str, ...]
     """The names of an option's features."""
+    fewest_steps = 0
+    """How many of each region's latest steps it fits on, however old, if a run keeps fewer."""
 
     def __init__(self, game: GameSpec) -> None:
         self.name = type(self).__name__
         self.game_slug = game.slug
         self.features = game.features
-        self.full_version = f"{game.version}.{self.feature_version}"
+        self.full_version = f"{self.game_version or game.version}.{self.feature_version}"
         pairs = combinations_with_replacement(self.features if self.pairwise else (), 2)
         terms = self.terms or ("bias", *self.features, *(f"{a} × {b}" for a, b in pairs))
         self.layout = Layout(self.regions, terms, self.columns)
+        self._earlier = [cls(game) for cls in self.earlier if cls is not type(self)]
+        for trainer in self._earlier:
+            trainer.name = self.name
+
+    def fit(self, steps: StepTable, options: FitOptions) -> Model | None:
+        """The model to publish, from logged steps. None if they teach nothing."""
+        # Imported here, so that a server which only plays starts without scikit-learn.
+        from botsys.learning import logistic, mlp, outcomes
+
+        if options.method == "winners":
+            return logistic.copy_winners(self, steps)
+        imitate = mlp.imitate if options.family == "mlp" else logistic.imitate
+        if options.method == "imitation":
+            return imitate(self, steps)
+        if not np.isnan(steps.playouts).all():
+            earned = with_rewards(steps, options.playouts)
+            return self.partial_fit(earned, replace(options, start=imitate(self, steps)))
+        if same := outcomes.one_class(self, steps):
+            logger.warning("%s is skipped: one class only, every step has one %s", self.name, same)
+            return None
+        return outcomes.improve(self, logistic.imitate(self, steps), steps)
+
+    def partial_fit(self, steps: StepTable, options: FitOptions) -> Model:
+        """`options.start`, moved one step toward what paid in these steps."""
+        from botsys.learning import logistic, mlp
+
+        assert options.start
+        improve = mlp.improve if options.family == "mlp" else logistic.improve
+        return improve(self, options.start, steps, options)
+
+    def at_version(self, version: str) -> "Trainer":
+        """The trainer of this name that has this version of the features, or else this one."""
+        return next((each for each in self._earlier if each.full_version == version), self)
 
     def applies_to(self, topic: Topic) -> bool:
         return (
@@ -96,14 +142,22 @@ class Trainer:
         words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", self.name).lower()
         return StepLog(folder / f"{self.game_slug}-{words}.jsonl")
 
-    def parse(self, fields: Any) -> LearningStep:
-        """A line of this trainer's log as a step, or ValueError."""
-        step = LearningStep.parse(fields)
+    def checked(self, step: LearningStep) -> LearningStep:
+        """A step from this trainer's log, ready to be fitted on, or ValueError."""
         if len(step.state) != len(self.features):
             raise ValueError(f"stateVector has {len(step.state)} numbers, not {len(self.features)}")
         if any(len(row) != len(self.layout.columns) for row in step.decision.candidates or ()):
             raise ValueError(f"each candidate must have {len(self.layout.columns)} numbers")
         return step
+
+    def outdated(self, step: LearningStep, version: str) -> bool:
+        """Whether the numbers of a step that was logged at this feature version mean other things.
+
+        A log holds the game's own features, so a new `expand` can still read it.
+        """
+        if step.decision.candidates:
+            return version != self.full_version
+        return version.partition(".")[0] != self.full_version.partition(".")[0]
 
 
 @kernel

@@ -1,33 +1,67 @@
 """Bounded memories of one trainer's steps: the most recent, or a fair sample of all."""
 
+from collections.abc import Callable
+from typing import Protocol
+
 import numpy as np
 
 from botsys.steps.table import StepTable
+from botsys.support.arrays import Bools, Floats, Ints
 
 REPLAY_CAPACITY = 100_000
 HISTORY_CAPACITY = 300_000
 
 
-class ReplayBuffer:
-    """The latest `capacity` steps, each exactly once."""
+class Buffer(Protocol):
+    """What it holds depends on the steps and their order, and not on how they were batched."""
 
-    def __init__(self, capacity: int = REPLAY_CAPACITY) -> None:
-        self.capacity = capacity
-        self._generations: list[tuple[int, StepTable]] = []
-
-    def add(self, generation: int, steps: StepTable) -> None:
-        self._generations.append((generation, steps))
-        while sum(len(table) for _, table in self._generations[1:]) >= self.capacity:
-            del self._generations[0]
+    def add(self, steps: StepTable) -> None: ...
 
     def steps(self, since: int = 0) -> StepTable | None:
-        """What the buffer holds from generation `since` on, if anything."""
-        tables = [table for generation, table in self._generations if generation >= since]
-        if not tables:
+        """What to fit on, given the first generation that is still recent. None if nothing."""
+
+
+class ReplayBuffer:
+    """The latest `capacity` steps and, however old they are, the latest `fewest` of each region.
+
+    Play leaves some regions behind as it improves. Those then keep what they knew.
+    """
+
+    def __init__(
+        self, regions_of: Callable[[Floats], Ints], fewest: int, capacity: int = REPLAY_CAPACITY
+    ) -> None:
+        self._regions_of, self._fewest, self._capacity = regions_of, fewest, capacity
+        self._tables: list[StepTable] = []
+        self._regions = np.empty(0, np.int64)
+
+    def add(self, steps: StepTable) -> None:
+        self._tables.append(steps)
+        self._regions = np.concatenate([self._regions, self._regions_of(steps.state)])
+        if len(self._regions) > 2 * self._capacity:
+            kept = np.flatnonzero(self._latest() | self._latest_of_regions())
+            self._tables, self._regions = [self._all().take(kept)], self._regions[kept]
+
+    def steps(self, since: int = 0) -> StepTable | None:
+        if not self._tables:
             return None
-        steps = StepTable.join(tables)
-        excess = len(steps) - self.capacity
-        return steps.take(np.arange(excess, len(steps))) if excess > 0 else steps
+        steps = self._all()
+        kept = self._latest() & (steps.generations >= since) | self._latest_of_regions()
+        return steps.take(np.flatnonzero(kept)) if kept.any() else steps
+
+    def _all(self) -> StepTable:
+        if len(self._tables) > 1:
+            self._tables = [StepTable.join(self._tables)]
+        return self._tables[0]
+
+    def _latest(self) -> Bools:
+        return np.arange(len(self._regions)) >= len(self._regions) - self._capacity
+
+    def _latest_of_regions(self) -> Bools:
+        order = np.argsort(self._regions, kind="stable")
+        ends = np.cumsum(np.bincount(self._regions))[self._regions[order]]
+        latest = np.empty(len(order), np.bool_)
+        latest[order] = np.arange(len(order)) >= ends - self._fewest
+        return latest
 
 
 class HistorySample:
@@ -39,7 +73,7 @@ class HistorySample:
         self._steps: StepTable | None = None
         self._lots = np.empty(0)
 
-    def add(self, generation: int, steps: StepTable) -> None:
+    def add(self, steps: StepTable) -> None:
         lots = np.concatenate([self._lots, self._rng.random(len(steps))])
         kept = np.sort(np.argsort(lots)[: self.capacity])
         everything = steps if self._steps is None else StepTable.join([self._steps, steps])

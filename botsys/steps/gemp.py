@@ -54,7 +54,7 @@ class GempLine(BaseModel):
         else:
             decision, chosen = self._multiple_choice()
         # GEMP's code gives 10 or 0, and its documentation 1 or -1.
-        if steps := steps_taken(decision, chosen, self.state, float(self.reward > 0)):
+        if steps := steps_taken(decision, chosen, self.state, 1 if self.reward > 0 else -1):
             return steps
         raise UnusableError("there was only one option")
 

@@ -29,15 +29,18 @@ class LearningStep:
     action: str
     """The option that was taken, by its meaning and never by its index."""
     reward: Number
+    """What came of it for whoever decided: from -1 to 1, unless another engine posted it."""
     decision: LoggedDecision
     is_current_player: Annotated[
         bool, Field(validation_alias=AliasChoices("isCurrentPlayer", "fpPlayer"))
     ] = True
-    generation: int | None = None
+    generation: Annotated[int, Field(ge=0, lt=2**31)] | None = None
     game: int | str | None = None
     probabilities: list[Chance] | None = None
     playouts: list[Number | None] | None = None
     """Each option's mean payoff when the game was played out from here; None if it was not."""
+    seat: Annotated[int, Field(ge=0, lt=1024)] | None = None
+    feature_version: Annotated[str | None, Field(validation_alias="featureVersion")] = None
 
     __pydantic_config__ = ConfigDict(allow_inf_nan=False)
 
@@ -53,8 +56,10 @@ class LearningStep:
             "decision": asked | _present(candidates=decision.candidates),
         }
         extras = _present(
+            featureVersion=self.feature_version,
             generation=self.generation,
             game=self.game,
+            seat=self.seat,
             probabilities=self.probabilities,
             playouts=self.playouts,
         )

@@ -1,19 +1,23 @@
 """Many steps of one trainer as arrays, which is how fits read them."""
 
+import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from itertools import chain
 
 import numpy as np
 
-from botsys.decisions.picks import named_rows
+from botsys.decisions.picks import Picks
 from botsys.steps.step import LearningStep
 from botsys.support.arrays import Floats, Ints
+
+_SEATS = 1024
+_BY_OPTION = {"named", "candidates", "probabilities", "playouts"}
 
 
 @dataclass(frozen=True)
 class StepTable:
-    """The first four arrays have a row for each step; the rest, for each option of each step."""
+    """The last four arrays have a row for each option of each step; the rest, for each step."""
 
     state: Floats
     rewards: Floats
@@ -21,9 +25,15 @@ class StepTable:
     """How many options each step had."""
     chosen: Ints
     """The action's place among its step's options."""
+    generations: Ints
+    episodes: Ints
+    """The same number for the steps of one seat in one game."""
+    named: Ints
+    """The column that has the option's name, or -1."""
     candidates: Floats
+    """The option's features, if it has more than a name. They fill the last columns."""
     probabilities: Floats
-    """Uniform where the log has none."""
+    """Where the log has none, 1 for the action: the actions then show how the policy played."""
     playouts: Floats
     """NaN where the option was not played out."""
 
@@ -36,46 +46,86 @@ class StepTable:
         return np.cumsum(self.sizes) - self.sizes
 
     @property
+    def actions(self) -> Ints:
+        """The row of the option that each step took."""
+        return self.first_options + self.chosen
+
+    @property
     def owners(self) -> Ints:
         """The step of each option."""
         return np.repeat(np.arange(len(self)), self.sizes)
 
+    def columns(self, options: Ints, width: int) -> Floats:
+        """These options' rows, with a number for each of their trainer's `width` columns."""
+        rows: Floats = (self.named[options, None] == np.arange(width)).astype(np.float64)
+        rows[:, width - self.candidates.shape[1] :] += self.candidates[options]
+        return rows
+
     @classmethod
     def of(cls, steps: Sequence[LearningStep], columns: tuple[str, ...]) -> "StepTable":
-        """Self-play and logs both come through here, so a refit sees the very same numbers."""
-        sizes = [len(step.decision.options) for step in steps]
-        candidates, probabilities, playouts = [], [], []
-        for step, size in zip(steps, sizes, strict=True):
-            decision = step.decision
-            candidates.append(decision.candidates or named_rows(decision.options, columns, size)[0])
-            probabilities.append(step.probabilities or [1 / size] * size)
-            playouts.append(step.playouts or [None] * size)
+        """All that is logged comes through here, so a refit sees the very same numbers."""
+        places = {name: place for place, name in enumerate(columns)}
+        width = max(len((step.decision.candidates or [[]])[0]) for step in steps)
+        named, candidates, probabilities, playouts = [], [], [], []
+        for step in steps:
+            options, rows = step.decision.options, step.decision.candidates
+            is_described = rows and len(rows[0]) == len(columns)
+            named.append([-1 if is_described else places.get(name, -1) for name in options])
+            candidates.append(rows or [[0.0] * width] * len(options))
+            probabilities.append(step.probabilities or [name == step.action for name in options])
+            playouts.append(step.playouts or [None] * len(options))
         return cls(
             state=np.array([step.state for step in steps], np.float64),
             rewards=np.array([step.reward for step in steps], np.float64),
-            sizes=np.array(sizes),
+            sizes=np.array([len(step.decision.options) for step in steps]),
             chosen=np.array([step.decision.options.index(step.action) for step in steps]),
-            candidates=np.concatenate(candidates, dtype=np.float64),
+            generations=np.array([step.generation or 0 for step in steps]),
+            episodes=np.array([_episode(step) for step in steps]),
+            named=np.array([*chain.from_iterable(named)]),
+            candidates=np.array([*chain.from_iterable(candidates)], np.float64),
             probabilities=np.array([*chain.from_iterable(probabilities)], np.float64),
             playouts=np.array([*chain.from_iterable(playouts)], np.float64),
         )
 
     @classmethod
+    def of_picks(
+        cls, picks: Picks, columns: tuple[str, ...], chances: Floats, choices: Ints, episodes: Ints
+    ) -> "StepTable":
+        """Picks that are learned from without being logged. Their rewards are still to come."""
+        steps, options = np.nonzero(np.broadcast_to(picks.legal, chances.shape))
+        sizes = np.bincount(steps, minlength=len(picks))
+        named, candidates = picks.described(columns)
+        return cls(
+            state=picks.state,
+            rewards=np.zeros(len(picks)),
+            sizes=sizes,
+            chosen=np.bincount(steps[options < choices[steps]], minlength=len(picks)),
+            generations=np.zeros(len(picks), np.int64),
+            episodes=episodes,
+            named=named[steps % len(named), options],
+            candidates=candidates[steps % len(candidates), options],
+            probabilities=chances[steps, options],
+            playouts=np.full(len(steps), np.nan),
+        )
+
+    @classmethod
     def join(cls, tables: Sequence["StepTable"]) -> "StepTable":
+        width = max(table.candidates.shape[1] for table in tables)
+        tables = [
+            t if t.candidates.shape[1] else replace(t, candidates=np.zeros((len(t.named), width)))
+            for t in tables
+        ]
         names = [field.name for field in fields(cls)]
         return cls(*(np.concatenate([getattr(table, name) for table in tables]) for name in names))
 
     def take(self, steps: Ints) -> "StepTable":
-        """These steps, which must be in ascending order."""
-        taken = np.zeros(len(self), np.bool_)
-        taken[steps] = True
-        options = np.repeat(taken, self.sizes)
-        return StepTable(
-            self.state[steps],
-            self.rewards[steps],
-            self.sizes[steps],
-            self.chosen[steps],
-            self.candidates[options],
-            self.probabilities[options],
-            self.playouts[options],
-        )
+        """These steps, in this order."""
+        sizes = self.sizes[steps]
+        shifts = self.first_options[steps] - (np.cumsum(sizes) - sizes)
+        options = np.arange(sizes.sum()) + np.repeat(shifts, sizes)
+        names = [field.name for field in fields(self)]
+        return StepTable(*(getattr(self, n)[options if n in _BY_OPTION else steps] for n in names))
+
+
+def _episode(step: LearningStep) -> int:
+    return zlib.crc32(str(step.game).encode()) * _SEATS + (step.seat or 0)

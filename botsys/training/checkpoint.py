@@ -1,35 +1,76 @@
 """All that a run needs to go on, beside its logs. Writing it is what completes a generation."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
-from botsys.evaluation.metrics import Metrics
+from botsys.bots.catalog import trainers_of
+from botsys.evaluation.metrics import Metrics, read_metrics
+from botsys.learning.trainer import Trainer
 from botsys.models.file import ModelFile
+from botsys.models.model import Model
 from botsys.support.files import read_document, write_atomically
-from botsys.training.settings import Settings
+from botsys.training.folders import RunFolders
 
 
 class Checkpoint(BaseModel):
-    format: Literal[1] = 1
-    settings: Settings
+    format: Literal[1, 2] = 2
+    settings: dict[str, Any]
     history: list[Metrics] = []
     """One entry for each complete generation. Their snapshots are the `past` opponents."""
     log_sizes: dict[str, int] = {}
     """Each trainer's log in bytes. Whatever lies beyond is from an unfinished generation."""
     learner: dict[str, ModelFile] = {}
     """The set that plays the next generation."""
+    starts: dict[str, ModelFile] = {}
+    """What the published set's fits started from: the lessons of steps that were not logged."""
     losses: list[float] = []
     """The curriculum's recent losing rate against each entry of the pool."""
+
+    @model_validator(mode="after")
+    def _migrate(self) -> Self:
+        if self.format == 1:  # It had no choice of method, and kept no old steps for a region.
+            method = "winners" if self.settings.get("preset") == "gemp" else "imitation"
+            self.format, self.settings = 2, self.settings | {"method": method, "region_steps": 0}
+        return self
 
     @property
     def published(self) -> Metrics | None:
         return next((metrics for metrics in reversed(self.history) if metrics.published), None)
 
+    @property
+    def feature_versions(self) -> dict[str, str]:
+        return {name: file.feature_version for name, file in self.learner.items()}
+
+    def starts_for(self, trainers: Sequence[Trainer]) -> dict[str, Model]:
+        """Those of `starts` that still have these trainers' features."""
+        starts = {name: file.model() for name, file in self.starts.items()}
+        usable = (t for t in trainers if t.name in starts and not t.mismatch(starts[t.name]))
+        return {trainer.name: starts[trainer.name] for trainer in usable}
+
     @classmethod
-    def read(cls, path: Path) -> "Checkpoint":
-        return read_document(path, cls)
+    def of(cls, folders: RunFolders) -> "Checkpoint | None":
+        """That of the run in these folders, if there is one."""
+        path = folders.checkpoint
+        return read_document(path, cls, newest_format=2) if path.exists() else None
+
+    @classmethod
+    def of_table(cls, folders: RunFolders) -> "Checkpoint | None":
+        """One for a Q-table that has only snapshots and metrics, as it had in format 1."""
+        history = read_metrics(folders.snapshots)
+        if not history or history[-1].states_learned is None:
+            return None
+        models = folders.registry.load(*folders.place, history[-1].version).models
+        record = dict(next(iter(models.values())).training)
+        record.pop("generation", None)
+        return cls(
+            settings=record,
+            history=history,
+            log_sizes={t.name: t.log(folders.logs).size() for t in trainers_of(folders.game)},
+            learner={name: ModelFile.of(model) for name, model in models.items()},
+        )
 
     def write(self, path: Path) -> None:
         write_atomically(path, self.model_dump_json().encode())

@@ -10,6 +10,8 @@ from filelock import FileLock, Timeout
 
 from botsys.bots.catalog import trainers_of
 from botsys.engine.spec import GameSpec
+from botsys.learning.buckets import BucketTrainer
+from botsys.learning.trainer import Trainer
 from botsys.models.registry import ModelRegistry
 from botsys.support.errors import BotsysError
 
@@ -34,8 +36,13 @@ class RunFolders:
         return ModelRegistry(self.models)
 
     @property
+    def place(self) -> tuple[str, str]:
+        """What the registry knows the run's snapshots by."""
+        return self.game.slug, self.model_set
+
+    @property
     def snapshots(self) -> Path:
-        return self.registry.folder(self.game.slug, self.model_set)
+        return self.registry.folder(*self.place)
 
     @property
     def logs(self) -> Path:
@@ -57,9 +64,13 @@ class RunFolders:
                     raise BotsysError(f"another run is training in {lock.parent}") from error
             yield
 
+    def _logs_here(self, trainer: Trainer) -> bool:
+        is_table = isinstance(trainer, BucketTrainer)  # It always plays as ~bot.
+        return trainer.model_set in (self.model_set, "*") or (is_table and self.model_set == "bot")
+
     def clear(self, overwrite: bool) -> None:
         """Make way for a new run. An earlier one is deleted only with `overwrite`."""
-        logs = [t.log(self.logs).path for t in trainers_of(self.game, self.model_set)]
+        logs = [t.log(self.logs).path for t in trainers_of(self.game) if self._logs_here(t)]
         earlier = [*self.snapshots.glob("[!.]*"), *filter(Path.exists, [*logs, self.checkpoint])]
         if earlier and not overwrite:
             raise BotsysError(

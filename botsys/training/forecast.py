@@ -8,6 +8,7 @@ import numpy as np
 
 from botsys.engine.play import Move
 from botsys.engine.practice import Pauses
+from botsys.learning.threads import one_thread
 from botsys.support.arrays import Bools, Floats, Ints, States
 
 MOST_ROWS = 20_000
@@ -28,7 +29,7 @@ class Forecast:
     def fit(self, payoffs: Floats, rng: np.random.Generator) -> None:
         """Learn from the pauses that `follow` saw, now that their games' payoffs are known."""
         # Imported here, so that the workers of games without pauses stay free of scikit-learn.
-        from botsys.learning.logistic import one_thread, regression
+        from botsys.learning.logistic import regression
 
         games = np.concatenate(self._games)
         rows, seats = np.nonzero(self._own_seats[games])
@@ -36,7 +37,7 @@ class Forecast:
         rows, seats = rows[kept], seats[kept]
         outlooks = self.pauses.outlook(np.concatenate(self._states), rows, seats)
         with one_thread():
-            fitted = regression(outlooks, payoffs[games[rows], seats], np.ones(len(rows)), 1)
+            fitted = regression(outlooks, payoffs[games[rows], seats], np.ones(len(rows)), C=1)
         self._weights = fitted.coef_[0]
 
     def payoffs(self, states: States, rows: Ints, seats: Ints) -> Floats:

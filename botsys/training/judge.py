@@ -22,6 +22,10 @@ class Verdict:
     median_score: float
     against_published: float | None
     published: bool
+    states_learned: int | None = None
+
+
+UNJUDGED = Verdict({}, 0, 0, 0, None, published=True)
 
 
 def judge(

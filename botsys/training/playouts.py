@@ -7,7 +7,7 @@ from botsys.engine.luck import game_keys
 from botsys.engine.play import Batch, play
 from botsys.support.arrays import Floats, Ints
 from botsys.training.forecast import Forecast
-from botsys.training.sampler import Moments
+from botsys.training.reservoir import Sample
 
 MOST_OPTIONS = 4
 """Of a longer list, the action and a sample that favours the likelier options are played out."""
@@ -15,7 +15,7 @@ MOST_OPTIONS = 4
 
 def play_out(
     batch: Batch,
-    moments: Moments,
+    sample: Sample,
     picks: Picks,
     chances: Floats,
     repeats: int,
@@ -26,7 +26,7 @@ def play_out(
     game = batch.game
     lots = rng.standard_exponential(chances.shape) / (chances + 1 / chances.shape[1])
     lots = np.where(picks.legal, lots, np.inf)
-    lots[np.arange(len(lots)), moments.choices] = -1
+    lots[np.arange(len(lots)), sample.choices] = -1
     tried = (lots.argsort(axis=1).argsort(axis=1) < MOST_OPTIONS) & picks.legal
     tried_picks, tried_options = np.nonzero(tried)
 
@@ -36,11 +36,11 @@ def play_out(
     payoffs = np.empty(len(pick))
     batches = -(-len(pick) // (4 * game.batch_size))
     for part in np.array_split(np.arange(len(pick)), batches) if batches else ():
-        rows, seats = np.arange(len(part)), moments.seats[pick[part]]
-        seating = batch.seating[moments.games[pick[part]]]
+        rows, seats = np.arange(len(part)), sample.seats[pick[part]]
+        seating = batch.seating[sample.games[pick[part]]]
         opening = np.full(seating.shape, -1)
         opening[rows, seats] = option[part]
-        states = game.copy(moments.states, pick[part])
+        states = game.copy(sample.states, pick[part])
         playouts = Batch(game, states, keys[part], batch.bots, seating)
         payoffs[part] = _payoffs(playouts, opening, seats, forecast)
 

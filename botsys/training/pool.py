@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from botsys.bots.definitions import plain_name
 from botsys.bots.roster import Roster
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game
@@ -15,7 +14,6 @@ from botsys.support.errors import BotsysError
 from botsys.training.settings import Settings
 
 DRAWS_FROM_A_RANGE = 2
-GEMP_POOL = (Sparring(("random",), weight=1), Sparring(("self",), weight=4))
 
 
 def pool_of(game: Game, model_set: str, settings: Settings) -> list[Sparring]:
@@ -26,9 +24,7 @@ def pool_of(game: Game, model_set: str, settings: Settings) -> list[Sparring]:
         pool = [replace(entry, players=(settings.players,)) for entry in fitting]
     if settings.rounds:
         pool = [replace(entry, rounds=(settings.rounds,)) for entry in pool]
-    wanted = [Sparring((plain_name(name),)) for name in settings.opponents]
-    wanted = wanted or list(GEMP_POOL if settings.preset == "gemp" else ())
-    if wanted:
+    if wanted := settings.rivals(game):
         pool = [
             replace(table, opponents=entry.opponents, weight=entry.weight * table.weight)
             for entry in wanted

@@ -1,20 +1,23 @@
-"""Start or resume a training run."""
+"""Start or resume a training run, or fit one set from logs."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from botsys.bots.catalog import trainers_of
 from botsys.bots.roster import Roster
 from botsys.engine.game import playable
 from botsys.evaluation.metrics import Metrics
+from botsys.learning.options import Method
 from botsys.support.errors import BotsysError
 from botsys.support.workers import Workers, in_process
+from botsys.training.archive import Archive, RunArchive
 from botsys.training.checkpoint import Checkpoint
 from botsys.training.folders import RunFolders
-from botsys.training.loop import GenerationLoop
-from botsys.training.pool import check_pool, pool_of
-from botsys.training.settings import check_unchanged, settle
+from botsys.training.learners import learner_class, settle
+from botsys.training.learners.outcomes import Outcomes
+from botsys.training.learners.sparring import SparringLearner
+from botsys.training.logs import log_files
+from botsys.training.loop import run_generations
 
 
 def train(
@@ -32,29 +35,57 @@ def train(
     if folders.model_set not in game.pools:
         known = ", ".join(game.pools)
         raise BotsysError(f"{game.name} has no set {folders.model_set!r} to train; it has {known}")
-    if len(trainers_of(game, folders.model_set)) < 2:  # The curriculum's is always there.
-        raise BotsysError(f"{game.name} has no trainers; `botsys check-game` shows what to add")
     # Rivals come from this run's folder if another set was trained there, else from the shipped.
     beside = folders.model_set != "bot" and folders.registry.published(game.slug, "bot")
     roster = Roster(game, folders.registry if beside else None, bots_file)
-    checkpoint = Checkpoint(settings=settle(game, asked))
-    check_pool(pool_of(game, folders.model_set, checkpoint.settings), roster)
 
-    with folders.locked():
-        if resume and folders.checkpoint.exists():
-            checkpoint = _resumed(folders, asked)
+    def prepare() -> tuple[SparringLearner, bool]:
+        """The learner, and whether it goes on with an earlier run."""
+        if earlier := resume and (Checkpoint.of(folders) or Checkpoint.of_table(folders)):
+            saved = _resumed(folders, earlier, asked)
         else:
+            saved = Checkpoint(settings=settle(game, asked).model_dump(mode="json"))
+        return learner_class(game, saved.settings)(folders, saved, roster, workers), bool(earlier)
+
+    prepare()  # Bad settings fail here, before any folder is touched.
+    with folders.locked():
+        learner, is_resumed = prepare()
+        if not is_resumed:
             folders.clear(overwrite)
-            checkpoint.write(folders.checkpoint)
-        loop = GenerationLoop(folders, checkpoint, roster, workers)
-        for metrics in loop.run():
-            report(metrics, checkpoint.settings.generations)
-        return loop.saved
+            learner.saved.write(folders.checkpoint)
+        archive = RunArchive(folders, learner)
+        archive.recover()
+        if generations := learner.generations():
+            learner.recall()
+        for metrics in run_generations(learner, archive):
+            report(metrics, generations[-1])
+        return learner.saved
 
 
-def _resumed(folders: RunFolders, asked: Mapping[str, Any]) -> Checkpoint:
-    checkpoint = Checkpoint.read(folders.checkpoint)
-    before = checkpoint.settings.model_dump()
-    settings = settle(playable(folders.game), before | dict(asked))
-    check_unchanged(folders.logs, before, settings.model_dump(), "generations")
-    return checkpoint.model_copy(update={"settings": settings})
+def retrain(folders: RunFolders, method: Method | None = None) -> str:
+    """Fit, save and publish a set from the logs, and return its version."""
+    if not log_files(folders.logs, folders.game.slug):
+        raise BotsysError(
+            f"{folders.logs} holds no logs called {folders.game.slug}-*.jsonl; "
+            "name their folder with --data"
+        )
+    with folders.locked():
+        learner = Outcomes(folders, method)
+        (metrics,) = run_generations(learner, Archive(folders, learner.trainers))
+    return metrics.version
+
+
+def _resumed(folders: RunFolders, saved: Checkpoint, asked: Mapping[str, Any]) -> Checkpoint:
+    """A resumed run may change only the setting that gives its length."""
+    game = playable(folders.game)
+    before = settle(game, saved.settings)
+    if asked.get("learner", before.learner) != before.learner:
+        raise BotsysError(f"the run in {folders.logs} is another learner's: {before.learner}")
+    now = settle(game, before.model_dump() | dict(asked), type(before))
+    for name, value in now:
+        if name != now.length and value != getattr(before, name):
+            raise BotsysError(
+                f"the run in {folders.logs} has {name} = {getattr(before, name)!r}, "
+                f"not {value!r}; only --{now.length} can change when it is resumed"
+            )
+    return saved.model_copy(update={"settings": now.model_dump(mode="json")})

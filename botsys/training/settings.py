@@ -1,37 +1,76 @@
 """What a run is asked to do. Nothing else, not even the worker count, shapes its models."""
 
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any, Literal
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
+from botsys.bots.definitions import plain_name
 from botsys.engine.game import Game
-from botsys.models.model import Family
-from botsys.support.errors import BotsysError, explain
+from botsys.engine.practice import Sparring
+from botsys.learning.options import FitOptions, Method
+from botsys.learning.trainer import Trainer
+from botsys.steps.buffer import Buffer, ReplayBuffer
 
 
-class Settings(BaseModel):
+class FitSettings(BaseModel):
+    """Which logged steps a generation's snapshot is fitted on, and how."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    length: ClassVar[str] = "generations"
+    """The one setting that may change when a run is resumed."""
 
-    preset: Literal["default", "gemp"] = "default"
-    model_family: Family = "logistic"
+    learner: str
+    method: Method = "advantages"
+    region_steps: int = Field(0, ge=0)
+    """How many of each region's latest steps are fitted on, however old they are."""
+
+    def buffer(self, trainer: Trainer) -> Buffer:
+        fewest = max(self.region_steps, trainer.fewest_steps)
+        return ReplayBuffer(lambda state: trainer.expand(state)[0], fewest)
+
+    def first_replayed(self, generation: int) -> int:
+        return generation
+
+    def fit_options(self, generation: int) -> FitOptions:
+        return FitOptions(self.method)
+
+
+class Settings(FitSettings):
+    """What every learner that plays games is told. Each adds its own."""
+
     seed: int = Field(0, ge=0, lt=2**63)
-    generations: int = Field(30, ge=0, le=10_000)
-    """After generation 0, the random bootstrap."""
-    games: int = Field(1000, ge=1, le=10_000_000)
-    """In each generation."""
-
     players: int | None = None
     rounds: int | None = None
     rules: dict[str, Any] = {}
     opponents: tuple[str, ...] = ()
     curriculum: Literal["learned", "fixed"] = "learned"
-    matches: int = Field(8, ge=1)
-    """Curriculum picks in each generation, at least. They share its games equally."""
+    """A fixed one fits its model too, but goes by the pool's weights."""
     scattered: float = Field(0.3, ge=0, le=1)
     """The share of games that start from unusual positions, if the game offers any."""
+    judge_games: int = Field(400, ge=1)
 
+    @classmethod
+    def defaults(cls, game: Game) -> Mapping[str, Any]:
+        """What suits this game better than the fields' own defaults."""
+        return {}
+
+    def rivals(self, game: Game) -> Sequence[Sparring]:
+        """Who takes the place of the game's own opponents at its pool's tables, if anyone."""
+        return [Sparring((plain_name(name),)) for name in self.opponents]
+
+
+class GenerationSettings(Settings):
+    """A run of generations of self-play."""
+
+    learner: str = "self-play"
+    preset: Literal["default", "gemp"] = "default"
+    generations: int = Field(30, ge=0, le=10_000)
+    """After generation 0, the random bootstrap."""
+    games: int = Field(1000, ge=1, le=10_000_000)
+    """In each generation."""
+    matches: int = Field(8, ge=1)
+    """Curriculum picks in each generation, at least. They share its games equally."""
     steps_per_game: float = Field(2, gt=0)
     """How many steps are logged, on average. A generation logs no more than the buffer holds."""
     playouts: int = Field(4, ge=0, le=1024)
@@ -47,46 +86,11 @@ class Settings(BaseModel):
     `shrink` it damps cycles, at the cost of a second fit but without weakening the policy."""
     smoothing: float = Field(10, gt=0)
     """The ridge penalty on advantages."""
-    judge_games: int = Field(400, ge=1)
+
+    @classmethod
+    def defaults(cls, game: Game) -> Mapping[str, Any]:
+        return game.training
 
     def rate_at(self, generation: int) -> float:
         # The schedule ignores `generations`, so that a finished run can be resumed for longer.
         return self.learning_rate / (1 + generation / self.half_life)
-
-
-GEMP: Mapping[str, Any] = {
-    "generations": 5,
-    "games": 10_000,
-    "curriculum": "fixed",
-    "matches": 10,
-    "scattered": 0,
-    "steps_per_game": 1000,
-    "playouts": 0,
-}
-
-
-def settle(game: Game, asked: Mapping[str, Any]) -> Settings:
-    """The settings that were asked for, over the preset's, over the game's, over the defaults."""
-    preset = GEMP if asked.get("preset") == "gemp" else {}
-    try:
-        settings = Settings.model_validate({**game.training, **preset, **asked})
-    except ValidationError as error:
-        raise BotsysError(explain(error)) from error
-    if settings.preset == "default" and not settings.playouts:
-        raise BotsysError("playouts: the default recipe needs at least 1")
-    if settings.preset == "gemp" and settings.model_family != "logistic":
-        raise BotsysError("--preset gemp fits logistic models only")
-    game.setup(settings.players, settings.rounds, settings.rules)
-    return settings
-
-
-def check_unchanged(
-    folder: Path, before: Mapping[str, Any], now: Mapping[str, Any], length: str
-) -> None:
-    """A resumed run may change only the setting that gives its length."""
-    for name, value in now.items():
-        if name != length and value != before.get(name):
-            raise BotsysError(
-                f"the run in {folder} has {name} = {before.get(name)!r}, not {value!r}; "
-                f"only --{length} can change when it is resumed"
-            )

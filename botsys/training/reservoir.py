@@ -10,14 +10,13 @@ from botsys.engine.game import Game
 from botsys.engine.play import Answers
 from botsys.learning.trainer import Trainer
 from botsys.support.arrays import Floats, Ints, States
+from botsys.training.match import LEARNER
 
-LEARNER = 0
-"""The learner's index among a training batch's bots."""
-LEAST_DOUBT = 0.02
+DOUBT_FLOOR = 0.02
 
 
 @dataclass(frozen=True)
-class Moments:
+class Sample:
     """Picks as they were made, each with a copy of its game at that moment."""
 
     states: States
@@ -30,11 +29,11 @@ class Moments:
     def __len__(self) -> int:
         return len(self.lots)
 
-    def take(self, which: Ints) -> "Moments":
-        return Moments(*(getattr(self, field.name)[which] for field in fields(self)))
+    def take(self, which: Ints) -> "Sample":
+        return Sample(*(getattr(self, field.name)[which] for field in fields(self)))
 
 
-class Sampler:
+class Reservoir:
     """A weighted reservoir (Efraimidis and Spirakis): each pick draws a lot, and the lowest stay.
 
     With `prefer_doubt`, a pick is likelier to stay the less sure the learner was. Playouts are
@@ -51,7 +50,7 @@ class Sampler:
     ) -> None:
         self._game, self._trainers, self._quota, self._rng = game, trainers, quota, rng
         self._prefer_doubt = prefer_doubt
-        self._kept: list[Moments] = []
+        self._kept: list[Sample] = []
         self._count = 0
         self._bar = np.inf
 
@@ -62,7 +61,7 @@ class Sampler:
         lots = self._rng.standard_exponential(len(picks))
         if self._prefer_doubt:
             chances = answers.probabilities
-            lots /= 1 + LEAST_DOUBT - np.einsum("ij,ij->i", chances, chances)
+            lots /= 1 + DOUBT_FLOOR - np.einsum("ij,ij->i", chances, chances)
         which = np.flatnonzero((lots < self._bar) & (picks.legal.sum(axis=1) > 1))
         which = which[np.argsort(lots[which])[: self._quota]]
         if not len(which):
@@ -71,21 +70,21 @@ class Sampler:
         topics = np.full(len(which), self._game.topics.index(picks.topic))
         states, games = self._game.copy(answers.states, rows), answers.games[rows]
         seats, choices = answers.seats[which], answers.choices[which]
-        self._kept.append(Moments(states, games, seats, topics, choices, lots[which]))
+        self._kept.append(Sample(states, games, seats, topics, choices, lots[which]))
         self._count += len(which)
         if self._count > 2 * self._quota:
             self._prune()
 
-    def by_topic(self) -> Iterator[tuple[int, Moments]]:
+    def by_topic(self) -> Iterator[tuple[int, Sample]]:
         """The sample, in an order that does not depend on how the game numbers its topics."""
         if self._kept:
-            moments = self._prune()
-            for topic in dict.fromkeys(moments.topics.tolist()):
-                yield topic, moments.take(np.flatnonzero(moments.topics == topic))
+            sample = self._prune()
+            for topic in dict.fromkeys(sample.topics.tolist()):
+                yield topic, sample.take(np.flatnonzero(sample.topics == topic))
 
-    def _prune(self) -> Moments:
-        names = [field.name for field in fields(Moments)]
-        moments = Moments(*(np.concatenate([getattr(m, n) for m in self._kept]) for n in names))
-        moments = moments.take(np.argsort(moments.lots)[: self._quota])
-        self._kept, self._count, self._bar = [moments], len(moments), moments.lots[-1]
-        return moments
+    def _prune(self) -> Sample:
+        names = [field.name for field in fields(Sample)]
+        sample = Sample(*(np.concatenate([getattr(m, n) for m in self._kept]) for n in names))
+        sample = sample.take(np.argsort(sample.lots)[: self._quota])
+        self._kept, self._count, self._bar = [sample], len(sample), sample.lots[-1]
+        return sample

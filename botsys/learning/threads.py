@@ -1,0 +1,20 @@
+"""Keep numerical libraries to one thread, since more would change the order of their sums."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+from threadpoolctl import ThreadpoolController
+
+
+@cache
+def _controller() -> ThreadpoolController:
+    import sklearn.linear_model  # noqa: F401  A controller sees only the libraries loaded before it.
+
+    return ThreadpoolController()
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    with _controller().limit(limits=1):
+        yield

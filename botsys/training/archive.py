@@ -1,0 +1,90 @@
+"""Where the generation loop keeps what it makes: logs, snapshots and the checkpoint."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+
+from botsys.evaluation.metrics import Metrics, read_metrics, write_metrics
+from botsys.learning.trainer import Trainer
+from botsys.models.file import model_bytes
+from botsys.models.model import Model
+from botsys.training.folders import RunFolders
+from botsys.training.judge import Verdict
+from botsys.training.learners.sparring import SparringLearner
+from botsys.training.played import Played
+
+
+@dataclass
+class Effort:
+    games: int = 0
+    steps: int = 0
+    seconds: float = 0
+
+    def add(self, played: Played) -> None:
+        self.games += played.games
+        self.steps += played.steps
+
+
+class Archive:
+    """Puts each snapshot straight into service. No snapshot is ever deleted."""
+
+    def __init__(self, folders: RunFolders, trainers: Sequence[Trainer]) -> None:
+        self.folders, self.registry = folders, folders.registry
+        self._logs = {trainer.name: trainer.log(folders.logs) for trainer in trainers}
+
+    def log(self, played: Played) -> None:
+        for name, lines in played.lines.items():
+            self._logs[name].append(lines)
+
+    def publish(
+        self, generation: int, fitted: Mapping[str, Model], verdict: Verdict, effort: Effort
+    ) -> Metrics:
+        metrics = self._save(generation, fitted, verdict, effort)
+        self.registry.publish(*self.folders.place, metrics.version)
+        return metrics
+
+    def _save(
+        self, generation: int, fitted: Mapping[str, Model], verdict: Verdict, effort: Effort
+    ) -> Metrics:
+        return Metrics(
+            generation=generation,
+            version=self.registry.save(*self.folders.place, fitted, generation),
+            model_bytes=sum(len(model_bytes(model)) for model in fitted.values()),
+            **asdict(effort),
+            **asdict(verdict),
+        )
+
+
+class RunArchive(Archive):
+    """Also keeps a run's checkpoint, and serves only the snapshots that the judge passed."""
+
+    def __init__(self, folders: RunFolders, learner: SparringLearner) -> None:
+        super().__init__(folders, learner.trainers)
+        self._learner = learner
+
+    def publish(
+        self, generation: int, fitted: Mapping[str, Model], verdict: Verdict, effort: Effort
+    ) -> Metrics:
+        """Keep the snapshot, then the checkpoint. Until that is written, nothing has happened."""
+        for before in self._learner.saved.history[-1:]:
+            games, steps = effort.games + before.games, effort.steps + before.steps
+            effort = Effort(games, steps, effort.seconds + before.seconds)
+        effort.seconds = round(effort.seconds, 2)
+        metrics = self._save(generation, fitted, verdict, effort)
+        sizes = {name: log.size() for name, log in self._logs.items()}
+        self._learner.checkpoint(metrics, sizes).write(self.folders.checkpoint)
+        self._serve()
+        return metrics
+
+    def recover(self) -> None:
+        """Undo what an interrupted generation logged, and finish what a complete one had left."""
+        saved = self._learner.saved
+        for name, log in self._logs.items():
+            log.cut_to(saved.log_sizes.get(name, 0))
+        if read_metrics(self.folders.snapshots) != saved.history:
+            self._serve()
+
+    def _serve(self) -> None:
+        saved = self._learner.saved
+        if saved.published:
+            self.registry.publish(*self.folders.place, saved.published.version)
+            write_metrics(self.folders.snapshots, saved.history)

@@ -1,0 +1,81 @@
+"""What the generation loop asks of a learner."""
+
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from botsys.learning.curriculum import CurriculumTrainer
+from botsys.learning.threads import one_thread
+from botsys.learning.trainer import Trainer
+from botsys.models.model import Model
+from botsys.steps.table import StepTable
+from botsys.support.errors import BotsysError
+from botsys.training.judge import Verdict
+from botsys.training.played import Played
+from botsys.training.settings import FitSettings
+
+logger = logging.getLogger(__name__)
+
+
+class Learner(ABC):
+    """It comes by steps in a way of its own. The trainers then fit them."""
+
+    remedy = "play more games, or run check-game"
+    """What to try if nothing can be fitted."""
+
+    def __init__(self, trainers: Sequence[Trainer], settings: FitSettings) -> None:
+        self.trainers, self.settings = trainers, settings
+        self.players = [each for each in trainers if not isinstance(each, CurriculumTrainer)]
+        """The trainers of the game's own decisions."""
+        self.starts: dict[str, Model] = {}
+        """For the next fits to start from: what was learned from steps that are in no log."""
+        self._buffers = {trainer.name: settings.buffer(trainer) for trainer in trainers}
+        self._idle: set[str] = set()
+
+    @abstractmethod
+    def generations(self) -> range:
+        """Those that are still to be run."""
+
+    @abstractmethod
+    def play(self, generation: int) -> Iterator[Played]: ...
+
+    def remember(self, tables: Mapping[str, StepTable]) -> None:
+        for name, steps in tables.items():
+            self._buffers[name].add(steps)
+
+    def fit(self, generation: int) -> dict[str, Model]:
+        """The set to publish. It depends on nothing but the logs, the settings and `starts`."""
+        settings, models = self.settings, {}
+        record = settings.model_dump(mode="json", exclude={settings.length})
+        with one_thread():
+            for trainer in self.trainers:
+                if model := self._fit(trainer, generation):
+                    training = {"generation": generation, **record}
+                    models[trainer.name] = replace(model, training=training)
+        if not any(trainer.name in models for trainer in self.players):
+            raise BotsysError(f"no trainer could be fitted; {self.remedy}")
+        return models
+
+    def replayed(self, trainer: Trainer, generation: int) -> StepTable | None:
+        """What the trainer's model of this generation is fitted on."""
+        return self._buffers[trainer.name].steps(self.settings.first_replayed(generation))
+
+    def steps_of(self, trainer: Trainer, generation: int) -> StepTable | None:
+        """What the trainer logged in one recent generation."""
+        steps = self._buffers[trainer.name].steps(since=generation)
+        return steps and steps.take(np.flatnonzero(steps.generations == generation))
+
+    @abstractmethod
+    def judge(self, generation: int, fitted: Mapping[str, Model]) -> Verdict: ...
+
+    def _fit(self, trainer: Trainer, generation: int) -> Model | None:
+        start = self.starts.get(trainer.name)
+        if steps := self.replayed(trainer, generation):
+            return trainer.fit(steps, replace(self.settings.fit_options(generation), start=start))
+        if trainer in self.players and not start and trainer.name not in self._idle:
+            logger.warning("%s is skipped: it has no steps", trainer.name)
+            self._idle.add(trainer.name)
+        return start

@@ -1,0 +1,65 @@
+"""Policy mirror descent on playouts, for games that are cheap to play out.
+
+One policy practises, and steps toward the options whose playouts paid. Where good play is mixed it
+circles the equilibrium, so what is published is fitted on the steps of many generations.
+"""
+
+from dataclasses import replace
+
+from pydantic import Field
+
+from botsys.learning.options import FitOptions
+from botsys.learning.threads import one_thread
+from botsys.learning.trainer import Trainer
+from botsys.models.model import Family, Model
+from botsys.steps.buffer import REPLAY_CAPACITY
+from botsys.training.learners.sampling import SamplingLearner
+from botsys.training.settings import GenerationSettings
+
+
+class MirrorDescentSettings(GenerationSettings):
+    model_family: Family = "logistic"
+    playouts: int = Field(4, ge=1, le=1024)
+    region_steps: int = Field(100, ge=0)
+
+    def first_replayed(self, generation: int) -> int:
+        # The last policy alone oscillates, and early ones are weak: average the last quarter.
+        return generation - generation // 4
+
+    def fit_options(self, generation: int) -> FitOptions:
+        return FitOptions(
+            self.method,
+            self.model_family,
+            rate=self.rate_at(generation),
+            smoothing=self.smoothing,
+            playouts=self.playouts,
+        )
+
+
+class MirrorDescent(SamplingLearner):
+    schema = MirrorDescentSettings
+    settings: MirrorDescentSettings
+    most_steps = REPLAY_CAPACITY // 2  # A step needs this generation and the last in the buffer.
+
+    def fit(self, generation: int) -> dict[str, Model]:
+        fitted = super().fit(generation)
+        with one_thread():
+            practised = {
+                trainer.name: self._step(trainer, model, generation)
+                for trainer in self.players
+                if (model := self.models.get(trainer.name) or fitted.get(trainer.name))
+            }
+        self.models = fitted | practised
+        return fitted
+
+    def _step(self, trainer: Trainer, model: Model, generation: int) -> Model:
+        settings, options = self.settings, self.settings.fit_options(generation)
+        if not (latest := self.steps_of(trainer, generation)):
+            return model
+        rate, extra = options.rate, 0.0
+        if settings.optimism and (earlier := self.steps_of(trainer, generation - 1)):
+            extra = rate * settings.optimism
+            model = trainer.partial_fit(earlier, replace(options, start=model, rate=-extra))
+        shrink = min(rate * settings.shrink, 1)
+        options = replace(options, start=model, rate=rate + extra, shrink=shrink)
+        return trainer.partial_fit(latest, options)

@@ -1,0 +1,67 @@
+"""Learn from games that are already in the logs: posted episodes, GEMP's, or an earlier run's."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from botsys.bots.catalog import trainers_of
+from botsys.engine.game import playable
+from botsys.learning.options import METHODS, Method
+from botsys.models.model import Model
+from botsys.support.errors import BotsysError
+from botsys.training.checkpoint import Checkpoint
+from botsys.training.folders import RunFolders
+from botsys.training.judge import UNJUDGED, Verdict
+from botsys.training.learners import learner_class, settle
+from botsys.training.learners.base import Learner
+from botsys.training.logs import LogReader, log_files
+from botsys.training.played import Played
+from botsys.training.settings import FitSettings
+
+POSTED = FitSettings(learner="outcomes", region_steps=2000)
+"""The steps since the models last changed, and earlier ones too if those are few."""
+
+logger = logging.getLogger(__name__)
+
+
+class Outcomes(Learner):
+    """One generation. A run's checkpoint lends it that run's settings, and so its published set."""
+
+    remedy = "the messages above say why"
+
+    def __init__(self, folders: RunFolders, method: Method | None) -> None:
+        trainers, settings = trainers_of(folders.game, folders.model_set), POSTED
+        reader = LogReader(trainers)
+        if saved := Checkpoint.of(folders):
+            if saved.published is None:
+                raise BotsysError(f"the run in {folders.logs} has not finished a generation")
+            game = playable(folders.game)
+            settings = own = settle(game, saved.settings)
+            trainers = list(learner_class(game, saved.settings).trainers_for(folders, own))
+            reader = LogReader(trainers, saved.published.generation, saved.feature_versions)
+        super().__init__(trainers, settings.model_copy(update={"method": method} if method else {}))
+        logger.info("Fitting by %s: %s.", self.settings.method, METHODS[self.settings.method])
+        self.starts = saved.starts_for(trainers) if saved else {}
+
+        latest, counts = dict[str, int](), Counter[str]()
+        for tables in reader.read(log_files(folders.logs, folders.game.slug)):
+            self.remember(tables)
+            for name, steps in tables.items():
+                latest[name] = int(steps.generations[-1])
+                counts[name] += len(steps)
+        self._generation = reader.last_generation or max(latest.values(), default=0)
+        for trainer in self.players:
+            if replayed := self.replayed(trainer, self._generation):
+                used, read = f"{len(replayed):,}", f"{counts[trainer.name]:,}"
+                logger.info("%s learns from %s of %s steps", trainer.name, used, read)
+
+    def generations(self) -> range:
+        return range(self._generation, self._generation + 1)
+
+    def play(self, generation: int) -> Iterator[Played]:
+        """Others have played the games."""
+        return iter(())
+
+    def judge(self, generation: int, fitted: Mapping[str, Model]) -> Verdict:
+        """The rules may be another engine's, and the user asked for just this set."""
+        return UNJUDGED

@@ -1,0 +1,71 @@
+"""Generations of self-play in which only a logged sample of the steps is learned from."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from botsys.bots.trained import route
+from botsys.engine.play import play
+from botsys.learning.trainer import Trainer
+from botsys.steps.buffer import REPLAY_CAPACITY
+from botsys.steps.step import LearningStep
+from botsys.training.forecast import Forecast
+from botsys.training.learners.sparring import SparringLearner, split
+from botsys.training.match import LEARNER, Match
+from botsys.training.played import Played, rewards_of, steps_of
+from botsys.training.playouts import play_out
+from botsys.training.reservoir import Reservoir
+from botsys.training.settings import GenerationSettings
+
+BOOTSTRAP_GAMES = 1000
+
+
+class SamplingLearner(SparringLearner):
+    settings: GenerationSettings
+    most_steps = REPLAY_CAPACITY
+    """Logged in one generation."""
+
+    def generations(self) -> range:
+        return range(len(self.saved.history), self.settings.generations + 1)
+
+    def play(self, generation: int) -> Iterator[Played]:
+        """Let the curriculum pick the matches, and play them. Its picks are steps too."""
+        settings = self.settings
+        games = settings.games if generation else min(settings.games, BOOTSTRAP_GAMES)
+        count = min(max(settings.matches, games // self.game.batch_size), games)
+        quota = max(int(min(settings.steps_per_game * games, self.most_steps) / count), 1)
+        learner = self.bot(self.models) if generation else self.roster.get("random")
+        entries, rng = self.draw_entries(generation, count)
+        jobs = [
+            (self.match(generation, entry, learner, numbers, rng), quota, settings.playouts)
+            for entry, numbers in zip(entries, split(games, count), strict=True)
+        ]
+        played, lost = zip(*self.workers(play_and_sample, jobs), strict=True)
+        yield Played.join([*played, self.curriculum.record(generation, entries, lost)])
+
+
+def play_and_sample(match: Match, quota: int, playouts: int) -> tuple[Played, float]:
+    """Keep some of the learner's steps, and play those out. Also gives its losing rate."""
+    game, rng = match.game, np.random.default_rng(match.seed)
+    batch = match.start(rng)
+    reservoir = Reservoir(game, match.trainers, quota, rng, prefer_doubt=playouts > 0)
+    cut_short = game.pauses if playouts else None
+    forecast = Forecast(cut_short, batch.seating == LEARNER) if cut_short else None
+    final = play(batch, reservoir.watch, follow=forecast.follow if forecast else None)
+    if forecast:
+        forecast.fit(game.payoffs(final), rng)
+    rewards = rewards_of(game.payoffs(final))
+
+    steps: dict[Trainer, list[LearningStep]] = defaultdict(list)
+    for topic, kept in reservoir.by_topic():
+        picks = game.picks(kept.states, topic, np.arange(len(kept)), kept.seats)
+        chances = match.learner.probabilities(picks)
+        results = play_out(batch, kept, picks, chances, playouts, forecast, rng).round(4)
+        trainer = route(match.trainers, picks.topic)
+        assert trainer is not None
+        earned, games = rewards[kept.games, kept.seats], match.games.start + kept.games
+        steps[trainer] += steps_of(
+            picks, chances, kept.choices, earned, games, kept.seats, results if playouts else None
+        )
+    return Played.of(steps, match.generation, len(final)), match.losing_rate(final)

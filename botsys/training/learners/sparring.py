@@ -1,0 +1,139 @@
+"""What the learners that play their own games share: a pool, a curriculum and a judge."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import ClassVar
+
+import numpy as np
+
+from botsys.bots.catalog import trainers_of
+from botsys.bots.roster import Roster
+from botsys.bots.trained import TrainedBot
+from botsys.engine.bot import Bot
+from botsys.engine.luck import derive_seed
+from botsys.evaluation.metrics import Metrics
+from botsys.learning.trainer import Trainer
+from botsys.models.file import ModelFile
+from botsys.models.model import Model
+from botsys.models.registry import ModelSet
+from botsys.support.errors import BotsysError
+from botsys.support.workers import Workers
+from botsys.training.checkpoint import Checkpoint
+from botsys.training.curriculum import Curriculum, curriculum_trainer
+from botsys.training.folders import RunFolders
+from botsys.training.judge import Verdict, judge
+from botsys.training.learners.base import Learner
+from botsys.training.logs import LogReader
+from botsys.training.match import Match
+from botsys.training.pool import check_pool, draw_opponents, draw_setup, pool_of
+from botsys.training.settings import Settings
+
+
+class SparringLearner(Learner):
+    """Goes on from a checkpoint, which for a new run is an empty one."""
+
+    schema: ClassVar[type[Settings]]
+    settings: Settings
+
+    def __init__(
+        self, folders: RunFolders, saved: Checkpoint, roster: Roster, workers: Workers
+    ) -> None:
+        self.folders, self.saved, self.roster, self.workers = folders, saved, roster, workers
+        self.game, settings = roster.game, self.schema.model_validate(saved.settings)
+        super().__init__(self.trainers_for(folders, settings), settings)
+        if not self.players:
+            name = self.game.name
+            raise BotsysError(f"{name} has no trainers; `botsys check-game` shows what to add")
+        self.pool = pool_of(self.game, folders.model_set, settings)
+        check_pool(self.pool, roster)
+        self.curriculum = Curriculum(curriculum_trainer(self.trainers), self.pool, saved.losses)
+        self.models = {name: file.model() for name, file in saved.learner.items()}
+        """The set that plays the next games."""
+        for trainer in self.trainers:
+            if (model := self.models.get(trainer.name)) and (fault := trainer.mismatch(model)):
+                raise BotsysError(f"cannot go on with {trainer.name} in {folders.logs}: {fault}")
+
+    @classmethod
+    def trainers_for(cls, folders: RunFolders, settings: Settings) -> Sequence[Trainer]:
+        return trainers_of(folders.game, folders.model_set)
+
+    def recall(self) -> None:
+        """Remember what the run's finished generations logged."""
+        paths = [trainer.log(self.folders.logs).path for trainer in self.trainers]
+        for tables in LogReader(self.trainers).read(paths):
+            self.remember(tables)
+
+    def judge(self, generation: int, fitted: Mapping[str, Model]) -> Verdict:
+        settings = self.settings
+        players = settings.players or self.game.players[0]
+        return judge(
+            self.game,
+            self.game.setup(players, settings.rounds, settings.rules),
+            self.bot(fitted),
+            self.incumbent(),
+            {name: self.roster.get(name) for name in self.game.baselines},
+            settings.judge_games,
+            ("judge", settings.seed, generation),
+            self.workers,
+        )
+
+    def incumbent(self) -> Bot | None:
+        """Whom a new snapshot must not clearly lose to."""
+        return self.snapshot(self.saved.published) if self.saved.published else None
+
+    def checkpoint(self, metrics: Metrics, log_sizes: dict[str, int]) -> Checkpoint:
+        """Close a generation."""
+        starts = {name: ModelFile.of(model) for name, model in self.starts.items()}
+        self.saved = Checkpoint(
+            settings=self.saved.settings,
+            history=[*self.saved.history, metrics],
+            log_sizes=log_sizes,
+            learner={name: ModelFile.of(model) for name, model in self.models.items()},
+            starts=starts if metrics.published else self.saved.starts,
+            losses=self.curriculum.losses,
+        )
+        return self.saved
+
+    def draw_entries(self, generation: int, count: int) -> tuple[list[int], np.random.Generator]:
+        """The curriculum's picks from the pool, and the luck for the generation's matches."""
+        rng = np.random.default_rng(derive_seed("generation", self.settings.seed, generation))
+        is_learned = self.settings.curriculum == "learned"
+        model = self.models.get(self.curriculum.trainer.name) if is_learned else None
+        return self.curriculum.draw(generation, model, count, rng), rng
+
+    def match(
+        self, generation: int, entry: int, learner: Bot, games: range, rng: np.random.Generator
+    ) -> Match:
+        """Generation 0 has no rivals but the learner itself."""
+        sparring, history = self.pool[entry], self.saved.history
+
+        def past() -> Bot:
+            if not history:
+                return learner
+            return self.snapshot(history[rng.integers(len(history) // 2, len(history))])
+
+        setup = draw_setup(self.game, sparring, self.settings, rng)
+        rivals = draw_opponents(sparring, self.roster, learner, past, rng) if generation else []
+        return Match(
+            game=self.game,
+            setup=setup,
+            trainers=self.players,
+            learner=learner,
+            opponents=rivals or [learner],
+            generation=generation,
+            games=games,
+            seed=int(rng.integers(2**63)),
+            scattered=self.settings.scattered,
+        )
+
+    def bot(self, models: Mapping[str, Model]) -> Bot:
+        return TrainedBot(self.trainers, ModelSet(None, models))
+
+    def snapshot(self, metrics: Metrics) -> Bot:
+        return self.bot(self.folders.registry.load(*self.folders.place, metrics.version).models)
+
+
+def split(games: int, matches: int) -> Iterator[range]:
+    """The numbers of each match's games."""
+    bounds = pairwise(games * match // matches for match in range(matches + 1))
+    return (range(first, last) for first, last in bounds)

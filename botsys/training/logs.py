@@ -1,0 +1,90 @@
+"""The one reader of step logs: a run's own, posted episodes, and GEMP's."""
+
+import glob
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from botsys.bots.trained import route
+from botsys.learning.trainer import Trainer
+from botsys.steps.gemp import GempLine, UnusableError
+from botsys.steps.log import StepLog
+from botsys.steps.step import LearningStep
+from botsys.steps.table import StepTable
+
+CHUNK = 10_000
+
+logger = logging.getLogger(__name__)
+
+
+def log_files(folder: Path, game: str) -> list[Path]:
+    return sorted(folder.glob(f"{glob.escape(game)}-*.jsonl"))
+
+
+@dataclass
+class LogReader:
+    trainers: Sequence[Trainer]
+    last_generation: int | None = None
+    """Later steps are passed over."""
+    versions: Mapping[str, str] = field(default_factory=dict)
+    """By trainer, the feature version of lines that record none, if a checkpoint tells it."""
+
+    def read(self, paths: Sequence[Path]) -> Iterator[dict[str, StepTable]]:
+        """Stream the steps by trainer name, and report the unusable. A bad line is an error."""
+        owners = {p: t for p in paths for t in self.trainers if t.log(p.parent).path == p}
+        # Others' logs first: what botsys itself stored is the later, and must not be pushed out.
+        for path in sorted(paths, key=owners.__contains__):
+            yield from self._read(path, owners.get(path))
+
+    def _read(self, path: Path, owner: Trainer | None) -> Iterator[dict[str, StepTable]]:
+        waiting, unused = defaultdict[Trainer, list[LearningStep]](list), Counter[str]()
+
+        def flush(trainer: Trainer) -> dict[str, StepTable]:
+            return {trainer.name: StepTable.of(waiting.pop(trainer), trainer.layout.columns)}
+
+        for found in StepLog(path).read(partial(self._parse, owner)):
+            if isinstance(found, str):
+                unused[found] += 1
+                continue
+            trainer, steps = found
+            if self.last_generation is None or (steps[0].generation or 0) <= self.last_generation:
+                waiting[trainer] += steps
+                if len(waiting[trainer]) >= CHUNK:
+                    yield flush(trainer)
+        yield from map(flush, list(waiting))
+        for reason, count in unused.most_common():
+            logger.warning("%s: %s of its lines not used: %s", path, f"{count:,}", reason)
+
+    def _parse(
+        self, owner: Trainer | None, fields: Any
+    ) -> tuple[Trainer, list[LearningStep]] | str:
+        """A line's trainer and steps, or why it is of no use."""
+        try:
+            if GempLine.is_one(fields):
+                return self._parse_gemp(owner, GempLine.model_validate(fields))
+            step = LearningStep.parse(fields)
+            if owner is None:
+                raise UnusableError("no trainer has a log of this name")
+            version = step.feature_version or self.versions.get(owner.name, owner.full_version)
+            if owner.outdated(step, version):
+                raise UnusableError(f"their feature version is {version}, not {owner.full_version}")
+            return owner, [owner.checked(step)]
+        except UnusableError as error:
+            return str(error)
+
+    def _parse_gemp(
+        self, owner: Trainer | None, line: GempLine
+    ) -> tuple[Trainer, list[LearningStep]]:
+        topic = line.topic
+        by_file = owner if owner and owner.kind == topic.kind else None
+        if (trainer := route(self.trainers, topic) or by_file) is None:
+            raise UnusableError(
+                f"no {topic.kind} decision is declared with a `phrase` from their text"
+            )
+        if len(line.state) != len(trainer.features):
+            raise ValueError(f"state has {len(line.state)} numbers, not {len(trainer.features)}")
+        return trainer, line.steps(getattr(trainer, "low", 0), getattr(trainer, "high", None))

@@ -1,0 +1,86 @@
+"""What some games yield for learning: lines for the logs, and the same steps as arrays."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from botsys.decisions.picks import Picks
+from botsys.learning.trainer import Trainer
+from botsys.steps.step import LearningStep, LoggedDecision
+from botsys.steps.table import StepTable
+from botsys.support.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Played:
+    """By trainer name. Workers make it, so that they do the converting."""
+
+    lines: dict[str, bytes] = field(default_factory=dict)
+    tables: dict[str, StepTable] = field(default_factory=dict)
+    games: int = 0
+    steps: int = 0
+    """How many were learned from, logged or not."""
+
+    @classmethod
+    def of(
+        cls, steps: Mapping[Trainer, Sequence[LearningStep]], generation: int, games: int = 0
+    ) -> "Played":
+        """Stamp the steps with their generation and feature version, and convert them."""
+        for trainer, own in steps.items():
+            for step in own:
+                step.generation, step.feature_version = generation, trainer.full_version
+        return cls(
+            {t.name: b"".join(step.to_line() for step in own) for t, own in steps.items()},
+            {t.name: StepTable.of(own, t.layout.columns) for t, own in steps.items() if own},
+            games,
+            sum(map(len, steps.values())),
+        )
+
+    @classmethod
+    def join(cls, parts: Sequence["Played"]) -> "Played":
+        names = dict.fromkeys(name for part in parts for name in part.lines)
+        return cls(
+            {name: b"".join(part.lines.get(name, b"") for part in parts) for name in names},
+            join_tables(part.tables for part in parts),
+            sum(part.games for part in parts),
+            sum(part.steps for part in parts),
+        )
+
+
+def join_tables(parts: Iterable[Mapping[str, StepTable]]) -> dict[str, StepTable]:
+    grouped: dict[str, list[StepTable]] = {}
+    for part in parts:
+        for name, table in part.items():
+            grouped.setdefault(name, []).append(table)
+    return {name: StepTable.join(tables) for name, tables in grouped.items()}
+
+
+def rewards_of(payoffs: Floats) -> Floats:
+    """GEMP's scale, and so the logs': from -1 for a loss to 1 for a win."""
+    return np.round(2 * payoffs - 1, 4)
+
+
+def steps_of(
+    picks: Picks,
+    chances: Floats,
+    choices: Ints,
+    rewards: Floats,
+    games: Ints,
+    seats: Ints,
+    playouts: Floats | None = None,
+) -> Iterator[LearningStep]:
+    """A step for each pick. Each array has a row for each."""
+    legal = np.broadcast_to(picks.legal, chances.shape)
+    facts = (each.tolist() for each in (picks.state, choices, rewards, games, seats))
+    for pick, (state, choice, reward, game, seat) in enumerate(zip(*facts, strict=True)):
+        options, labels = np.flatnonzero(legal[pick]), picks.options_of(pick)
+        names = tuple(labels[option] for option in options.tolist())
+        decision = LoggedDecision(picks.topic.name, picks.topic.kind, names)
+        if picks.candidates is not None:
+            decision.candidates = picks.candidates[pick % len(picks.candidates), options].tolist()
+        step = LearningStep(state, labels[choice], reward, decision, game=game, seat=seat)
+        step.probabilities = [float(f"{chance:.4g}") for chance in chances[pick, options].tolist()]
+        if playouts is not None:  # NaN, for an option that was not played out, is written as null.
+            step.playouts = playouts[pick, options].tolist()
+        yield step
