@@ -17,9 +17,9 @@ from measure import GAMES, print_table
 
 from botsys.bots.catalog import load_game
 from botsys.bots.roster import Roster
-from botsys.cli.output import share
 from botsys.decisions.picks import Picks
 from botsys.evaluation.match import play_match, wilson
+from botsys.evaluation.wording import share
 from botsys.games.openspiel.game import OpenSpiel
 from botsys.models.registry import ModelRegistry
 

@@ -8,7 +8,6 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from botsys.bots.decider import load_bot
     from botsys.decisions.kinds import (
         Assignment,
         Candidate,
@@ -25,6 +24,7 @@ if TYPE_CHECKING:
     from botsys.engine.practice import Pauses, Sparring
     from botsys.engine.rules import NOT_ASKED, Setup
     from botsys.games.plain import PlainGame
+    from botsys.games.rule_bot import RuleBot
     from botsys.learning.buckets import BucketTrainer
     from botsys.learning.kinds import (
         AssignmentTrainer,
@@ -34,6 +34,12 @@ if TYPE_CHECKING:
         SubsetTrainer,
         YesNoTrainer,
     )
+    from botsys.library.checking import check_game
+    from botsys.library.loading import load_bot
+    from botsys.library.matches import evaluate
+    from botsys.library.results import Result
+    from botsys.library.runs import train
+    from botsys.library.tournaments import tournament
     from botsys.support.errors import BotsysError
 
 __all__ = [
@@ -55,6 +61,8 @@ __all__ = [
     "Pauses",
     "Picks",
     "PlainGame",
+    "Result",
+    "RuleBot",
     "Setup",
     "Sparring",
     "Subset",
@@ -62,7 +70,11 @@ __all__ = [
     "Topic",
     "YesNo",
     "YesNoTrainer",
+    "check_game",
+    "evaluate",
     "load_bot",
+    "tournament",
+    "train",
 ]
 _HOMES = (
     "support.errors",
@@ -75,7 +87,12 @@ _HOMES = (
     "learning.buckets",
     "learning.kinds",
     "games.plain",
-    "bots.decider",
+    "games.rule_bot",
+    "library.loading",
+    "library.checking",
+    "library.matches",
+    "library.tournaments",
+    "library.runs",
 )
 
 
@@ -85,3 +102,7 @@ def __getattr__(name: str) -> object:
             globals()[name] = found  # Rules look these up on every move.
             return found
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__  # For completion in a notebook.

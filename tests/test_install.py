@@ -7,7 +7,6 @@ import subprocess
 import sys
 import sysconfig
 import zipfile
-from pathlib import Path
 
 import pytest
 from manual import ROOT, blocks
@@ -56,9 +55,10 @@ def test_the_wheel_serves_a_whole_game_and_writes_nothing_beside_itself(tmp_path
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site)
     installed = set(site.rglob("*"))
     env = {"PYTHONPATH": str(site), "PYTHONDONTWRITEBYTECODE": "1"}
-    where = [sys.executable, "-c", "import bot_models; print(bot_models.__file__)"]
+    imports = "import botsys.trainers.q_table as trainer, botsys.models.registry as registry"
+    where = [sys.executable, "-c", f"{imports}; print(trainer.__file__, registry.SHIPPED)"]
     found = subprocess.check_output(where, cwd=tmp_path, env=os.environ | env, text=True)
-    assert Path(found).is_relative_to(site)
+    assert found == f"{site / 'trainers' / 'q_table.py'} {site / 'bot_models'}\n"
 
     with running(tmp_path, env=env) as server:
         assert "~shark" in server.http.get("/v1/bots").text

@@ -2,12 +2,9 @@
 
 import io
 import json
-import pickle
 import re
 import shlex
 import shutil
-import subprocess
-import sys
 from importlib.metadata import entry_points
 
 import numpy as np
@@ -15,14 +12,14 @@ import pytest
 from manual import ROOT, blocks
 
 import botsys as package
-from botsys.bots.catalog import load_game, trainers_of
+from botsys.bots.catalog import load_game
 from botsys.engine.bot import RandomBot
 from botsys.evaluation.conformance import check_game
 from botsys.evaluation.match import play_match, start_match
 from botsys.models.registry import ModelRegistry
 from botsys.support.errors import BotsysError
 
-TWENTY, BATCHED = blocks("your-own-game.md", "python")
+TWENTY, RULE_BOT, BATCHED = blocks("your-own-game.md", "python")
 FORTS = str(ROOT / "examples" / "forts.py")
 
 
@@ -71,15 +68,6 @@ def test_models_are_the_same_whatever_the_workers_and_retrain_rebuilds_them(bots
     }
     assert len(versions) == 1
     assert len(ModelRegistry(tmp_path / "one").load("forts", "bot").models) == 7
-
-
-def test_a_game_and_its_trainers_reach_a_worker_without_the_file(tmp_path):
-    game = load_game(saved(tmp_path))
-    parcel = pickle.dumps((trainers_of(game)[0], game))
-    (tmp_path / "twenty.py").unlink()
-    code = "import pickle, sys; t, g = pickle.load(sys.stdin.buffer); print(t.name, g.features)"
-    worker = subprocess.run([sys.executable, "-c", code], input=parcel, capture_output=True)
-    assert worker.stdout.decode().strip() == "DrawTrainer ('total', 'last')", worker.stderr
 
 
 def test_a_file_saved_on_windows_plays_the_same(tmp_path):
@@ -135,6 +123,13 @@ class Twenty(botsys.PlainGame):
     assert json.loads(done.stdout)["mean_score"] == pytest.approx(5.5, abs=0.7)
 
 
+def test_the_tutorials_rule_bot_needs_no_bots_file(botsys, tmp_path):
+    head = "class Twenty(botsys.PlainGame):\n"
+    path = saved(tmp_path, head, RULE_BOT.removesuffix("    ...\n"))
+    done = botsys("evaluate", "--game", path, "--bot", "rule", "--games", 100, "--json")
+    assert json.loads(done.stdout)["win_rate"] > 0.7
+
+
 def test_a_game_without_shipped_models_asks_for_their_folder(botsys, tmp_path):
     error = botsys("evaluate", "--game", saved(tmp_path), status=1).stderr
     assert "botsys ships no 'bot' models for twenty" in error
@@ -148,6 +143,8 @@ MISTAKES = {
     "syntax": (("def deal(self, loadouts, rng):", "def deal(self"), r"twenty.py, line 11: "),
     "import": (("import botsys", "import beside"), "line 1: ModuleNotFoundError"),
     "exception": ((DRAW, "+= 1 // 0"), r"twenty.py, line 22: ZeroDivisionError"),
+    "no text": (("import botsys", "\0"), "twenty.py.* null bytes"),
+    "no line": (("def apply(self, state, draw, rng)", "def apply(self)"), "twenty.py: TypeError"),
     "no game": (("(botsys.PlainGame)", ""), "must define one subclass"),
     "no method": (("def score", "def points"), "Twenty must define score"),
     "reserved name": (("def score", "def scores"), "line 8: PlainGame uses the name `scores`"),
@@ -193,7 +190,7 @@ MISTAKES = {
 def test_check_game_names_the_mistake(mistake, tmp_path):
     edits, message = MISTAKES[mistake]
     with pytest.raises(BotsysError, match=message):
-        list(check_game(load_game(saved(tmp_path, *edits))))
+        package.check_game(saved(tmp_path, *edits))
 
 
 def test_check_game_sees_what_differs_between_processes(botsys, tmp_path):

@@ -1,6 +1,6 @@
 from types import MappingProxyType
 
-from trainers.q_table import QTableTrainer
+from .q_table import QTableTrainer
 
 
 class HabitQTableTrainer(QTableTrainer):

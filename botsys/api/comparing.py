@@ -11,6 +11,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from botsys.api.service import Service
 from botsys.evaluation.heatmaps import Heatmap, heatmaps
 from botsys.evaluation.match import play_match
+from botsys.library.lineup import places
+from botsys.support.authors import placing_errors
 from botsys.support.errors import BotsysError
 
 AT_ONCE, MOST_WAITING = 2, 8
@@ -53,7 +55,9 @@ def install(router: APIRouter, service: Service) -> None:
     async def in_turn(work: Callable[[], Result]) -> Result:
         if threads.statistics().tasks_waiting >= MOST_WAITING:
             raise HTTPException(429, "the server is busy comparing bots", {"Retry-After": "5"})
-        return await to_thread.run_sync(work, limiter=threads, abandon_on_cancel=True)
+        return await to_thread.run_sync(
+            placing_errors(work), limiter=threads, abandon_on_cancel=True
+        )
 
     @router.post("/v1/races", tags=["comparing"])
     async def race(request: RaceRequest) -> Race:
@@ -71,15 +75,7 @@ def install(router: APIRouter, service: Service) -> None:
             outcome = play_match(
                 roster.game, setup, lineup, request.games, request.seed, progress=check_time
             )
-            results = [
-                Racer(
-                    bot=name,
-                    win_rate=outcome.win_rates[place],
-                    win_rate_ci95=outcome.interval(place),
-                    mean_score=outcome.mean_scores[place],
-                )
-                for place, name in enumerate(request.bots)
-            ]
+            results = [Racer.model_validate(place) for place in places(request.bots, outcome)]
             return Race(games=outcome.games, results=results)
 
         return await in_turn(run)

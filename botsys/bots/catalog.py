@@ -1,6 +1,8 @@
 """Find games and their trainers through entry points."""
 
 import importlib
+import inspect
+import os
 import pkgutil
 from functools import cache
 from importlib.metadata import entry_points
@@ -10,15 +12,36 @@ from botsys.bots.game_file import read_game_file
 from botsys.engine.practice import Practice
 from botsys.engine.spec import GameSpec
 from botsys.learning.trainer import Trainer
+from botsys.support.authors import placing_errors
 from botsys.support.errors import BotsysError, NotFoundError
 
 DEFAULT_GAME = "bank"
 
+GameLike = str | os.PathLike[str] | type[GameSpec] | GameSpec
 
-def load_game(name: str) -> GameSpec:
-    """The installed game of this name. `family:argument` passes the argument to its class."""
-    if name.lower().endswith(".py"):
-        return read_game_file(Path(name).expanduser())
+
+def load_game(game: GameLike) -> GameSpec:
+    """The game that a name, a file, a class or an instance stands for."""
+    if isinstance(game, str | os.PathLike):
+        name = os.fspath(game)
+        if not name.lower().endswith(".py"):
+            return _installed_game(name)
+        game = read_game_file(Path(name).expanduser())
+    if isinstance(game, GameSpec):
+        return game
+    if not (isinstance(game, type) and issubclass(game, GameSpec)):
+        raise BotsysError(f"game: give a name, a path, or a game's class or instance, not {game!r}")
+    if missing := ", ".join(sorted(getattr(game, "__abstractmethods__", ()))):
+        raise BotsysError(f"{game.__name__} must define {missing}")
+    try:
+        inspect.signature(game).bind()
+    except TypeError as error:
+        raise BotsysError(f"cannot make {game.__name__} with no arguments: {error}") from error
+    return placing_errors(game)()
+
+
+def _installed_game(name: str) -> GameSpec:
+    """`family:argument` passes the argument to the family's class."""
     if name.lower().endswith(".toml"):
         name = f"external:{name.removeprefix('external:')}"
     family, _, argument = name.partition(":")

@@ -1,26 +1,26 @@
 """From a described state to an action: what the decide routes do, without the HTTP."""
 
-import os
+import operator
 import random
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
-from pathlib import Path
 from typing import Annotated, Any, NotRequired
 
 import numpy as np
 from pydantic import Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
-from botsys.bots.catalog import DEFAULT_GAME, load_game
 from botsys.bots.roster import Roster
 from botsys.bots.trained import route
-from botsys.decisions.described import Action, GenericState, check_size, plain
-from botsys.engine.answer import answer
+from botsys.decisions.described import Action, GenericState, check_size, describe, plain
+from botsys.decisions.kinds import Decision
+from botsys.decisions.picks import Origin
+from botsys.engine.answer import act, answer
 from botsys.engine.game import playable
-from botsys.engine.luck import draw
+from botsys.engine.luck import draw, game_keys
 from botsys.engine.request import StateSchema
-from botsys.models.registry import ModelRegistry
+from botsys.support.authors import placing_errors
 from botsys.support.errors import BotsysError, TooLargeError, explain
 
 MOST_STATES = 10_000
@@ -50,6 +50,19 @@ class Decider:
         self.is_quick = self._schema is not None and not self.is_slow
         """Whether one state is sure to take only microseconds."""
 
+    @placing_errors
+    def act(self, state: Any, seed: int | None = None, *, num_players: int | None = None) -> Any:
+        """From the game's own state, which is left as it is, to what its `apply` takes.
+
+        BANK and Pig take the state that `decide` takes. The same seed draws the same action.
+        """
+        if self._schema:
+            return self.decide(state, seed=seed)["action"]
+        game = playable(self._game)
+        players = None if num_players is None else game.setup(num_players).players
+        return act(self._bot, game, state, _seed(seed), players)
+
+    @placing_errors
     def decide(
         self,
         state: Mapping[str, Any],
@@ -59,6 +72,7 @@ class Decider:
         """The same seed draws the same action."""
         return self._decide([self._checked(state, "state")], rules, seed)[0]
 
+    @placing_errors
     def decide_batch(
         self,
         states: Sequence[Mapping[str, Any]],
@@ -73,6 +87,8 @@ class Decider:
     def _checked(self, state: object, field: str) -> Any:
         if self._schema:
             return _validated(_adapter(self._schema, "state"), state, field)
+        if isinstance(state, Mapping) and isinstance(decision := state.get("decision"), Decision):
+            state = {**state, "decision": describe(decision)}
         generic: GenericState = _validated(_GENERIC, state, field)
         try:
             generic.check_features(self._game.features)
@@ -84,7 +100,7 @@ class Decider:
         return generic
 
     def _decide(self, states: list[Any], rules: object, seed: int | None) -> list[Decided]:
-        seed = random.getrandbits(64) if seed is None else seed % 2**64
+        seed = _seed(seed)
         if self._schema and self._schema.rules and rules is not None:
             rules = _validated(_adapter(self._schema, "rules"), rules, "rules")
         elif rules:
@@ -104,9 +120,11 @@ class Decider:
             asked, by_topic = game.asked(states), defaultdict(list)
             for row, seat in enumerate(seats.tolist()):
                 by_topic[asked.item(row, seat)].append(row)
+            own_luck = game_keys(seed, np.array(places))
             for topic, rows in by_topic.items():
                 group, own_places = np.array(rows), [places[row] for row in rows]
                 picks = game.picks(states, topic, group, seats[group])
+                picks.origin = Origin(states, group, seats[group], own_luck)
                 chances = self._bot.probabilities(picks)
                 drawn = draw(chances, luck, np.zeros(len(rows), np.int64), np.array(own_places))
                 trainer, version, fallback = self._bot.source(picks.topic)
@@ -146,14 +164,11 @@ class Decider:
         )
 
 
-def load_bot(
-    name: str = "bot",
-    game: str | os.PathLike[str] = DEFAULT_GAME,
-    models: str | os.PathLike[str] | None = None,
-) -> Decider:
-    """A named bot of this game, playing from this folder of models or else the shipped ones."""
-    registry = None if models is None else ModelRegistry(Path(models))
-    return Decider(Roster(load_game(os.fspath(game)), registry), name)
+def _seed(given: int | None) -> int:
+    try:
+        return random.getrandbits(64) if given is None else operator.index(given) % 2**64
+    except TypeError as error:
+        raise BotsysError(f"seed: give a whole number, not {given!r}") from error
 
 
 _GENERIC = TypeAdapter(GenericState)

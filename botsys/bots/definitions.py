@@ -30,7 +30,7 @@ class Definition(BaseModel):
     setting: float | None = None
     models: Name | None = None
     lean: dict[str, float] = {}
-    temperature: float = Field(1.0, ge=0)
+    temperature: float = Field(default=1.0, ge=0)
     loadout: dict[str, Any] = {}
 
     @model_validator(mode="after")

@@ -1,5 +1,6 @@
 """Named bots: defined in TOML, built from strategies or from the registry's models."""
 
+import copy
 import inspect
 import math
 from collections.abc import Collection, Mapping
@@ -32,6 +33,12 @@ class Roster:
         """The sets in use. Put one here beforehand to use it in place of the published one."""
         self._bots: dict[str, Bot] = {}
         self._strategies = {"random": RandomBot, **game.strategies}
+        for name, strategy in self._strategies.items():
+            if not isinstance(strategy, Bot) and not (_takes(strategy) or _takes(strategy, 1.0)):
+                raise BotsysError(
+                    f"the strategy {name!r} must be a botsys.Bot or its class; "
+                    "for a function of the state, write botsys.RuleBot(function)"
+                )
         for path in filter(None, (_EVERY_GAMES_BOTS, game.bots_file, bots_file)):
             for name, definition in read_definitions(Path(path), game.name).items():
                 self.definitions[name] = definition
@@ -39,6 +46,8 @@ class Roster:
                     self._check(name)
                 except BotsysError as error:
                     raise BotsysError(f"{path}: {error}") from error
+        for name in game.strategies:
+            self.definitions.setdefault(plain_name(name), Definition(strategy=name))
 
     @property
     def game(self) -> Game:
@@ -46,14 +55,13 @@ class Roster:
         return playable(self.spec)
 
     def names(self) -> list[str]:
-        """The bots that can play, without their `~`. One whose models are absent cannot."""
-        return [
-            name
-            for name, definition in self.definitions.items()
-            if definition.models is None
-            or definition.models in self.sets
-            or self.registry.published(self.spec.slug, definition.models)
-        ]
+        """The bots that can play, without their `~`. One that lacks models or a setting cannot."""
+        return [name for name, definition in self.definitions.items() if self._can_play(definition)]
+
+    def quick_rule_bots(self) -> dict[str, Bot]:
+        """The rule-based bots that need not first solve the game."""
+        bots = {name: self.get(name) for name in self.names() if self.definitions[name].strategy}
+        return {name: bot for name, bot in bots.items() if not bot.slow}
 
     def get(self, spec: str) -> Bot:
         """The bot called `name`, `name:setting` or `name@snapshot`. No spec is ever a path."""
@@ -84,6 +92,12 @@ class Roster:
         bot = TrainedBot(self.trainers, models, definition.lean, definition.temperature)
         return _equipped(bot, definition.loadout)
 
+    def _can_play(self, definition: Definition) -> bool:
+        if models := definition.models:
+            return models in self.sets or bool(self.registry.published(self.spec.slug, models))
+        strategy = self._strategies[str(definition.strategy)]
+        return definition.setting is not None or isinstance(strategy, Bot) or _takes(strategy)
+
     def _check(self, name: str) -> None:
         """Refuse a misspelt definition now, since later it would be ignored or fail in play."""
         definition, game = self.definitions[name], self.spec
@@ -106,9 +120,21 @@ class Roster:
     def _rule_based(self, name: str, setting: float | None) -> Bot:
         definition = self.definitions[name]
         strategy = self._strategies[str(definition.strategy)]
-        if setting is not None and not inspect.signature(strategy).parameters:
-            raise NotFoundError(f"~{name} takes no setting")
-        return _equipped(strategy() if setting is None else strategy(setting), definition.loadout)
+        settings = () if setting is None else (setting,)
+        if isinstance(strategy, Bot) and not settings:
+            return _equipped(copy.copy(strategy), definition.loadout)  # Other names may share it.
+        if isinstance(strategy, Bot) or not _takes(strategy, *settings):
+            fault = "takes no setting" if settings else f"needs a setting, as in {name}:3"
+            raise NotFoundError(f"~{name} {fault}")
+        return _equipped(strategy(*settings), definition.loadout)
+
+
+def _takes(strategy: Any, *settings: float) -> bool:
+    try:
+        inspect.signature(strategy).bind(*settings)
+    except TypeError:
+        return False
+    return True
 
 
 def _require(name: str, what: str, given: str | None, known: Collection[str]) -> None:

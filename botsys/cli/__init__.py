@@ -45,13 +45,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         args.refuse(f"unrecognized arguments: {' '.join(unknown)}")
 
     from botsys.cli.output import MessageHandler
+    from botsys.support.authors import placing_errors
     from botsys.support.errors import BotsysError
 
     logger = logging.getLogger("botsys")
     logger.handlers = [MessageHandler()]
     logger.setLevel(logging.INFO)
     try:
-        args.run(args)
+        placing_errors(args.run)(args)
         sys.stdout.flush()
     except BrokenPipeError:  # As in `botsys evaluate --verbose | head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -11,11 +11,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from botsys.bots.catalog import load_game
-    from botsys.evaluation.conformance import check_game
-    from botsys.support.workers import open_workers
+    from botsys.library.checking import checks
 
     game = load_game(args.game)
-    with open_workers(2) as workers:  # With fewer, joblib would stay in this process.
-        for passed in check_game(game, workers):
-            print(f"ok: {passed}", flush=True)
+    for passed in checks(game):
+        print(f"ok: {passed}", flush=True)
     print(f"{game.name} passes every check.")

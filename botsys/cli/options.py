@@ -1,16 +1,8 @@
-"""The options that several commands share, and what they stand for."""
+"""The options that several commands share."""
 
-from __future__ import annotations
-
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from botsys.bots.roster import Roster
-    from botsys.engine.bot import Bot
-    from botsys.engine.game import Game
-    from botsys.engine.rules import Setup
+from typing import Any
 
 
 def positive(text: str) -> int:
@@ -30,6 +22,13 @@ def _rule(text: str) -> tuple[str, str]:
     return name.strip().replace("-", "_"), value.strip()
 
 
+class _AddRule(Action):
+    def __call__(
+        self, parser: ArgumentParser, args: Namespace, rule: Any, _: object = None
+    ) -> None:
+        args.rule = (args.rule or {}) | dict([rule])
+
+
 _SHARED: dict[str, dict[str, Any]] = {
     "game": {
         "default": "bank",
@@ -45,7 +44,7 @@ _SHARED: dict[str, dict[str, Any]] = {
     "num-rounds": {"type": positive, "metavar": "N", "help": "rounds in a game"},
     "rule": {
         "type": _rule,
-        "action": "append",
+        "action": _AddRule,
         "metavar": "NAME=VALUE",
         "help": "a house rule, such as safe_rolls=2 or calls=seat-order; may be repeated",
     },
@@ -64,37 +63,8 @@ def add_shared(parser: ArgumentParser, *names: str) -> None:
         parser.add_argument(f"--{name}", **_SHARED[name])
 
 
-def roster_from(args: Namespace) -> Roster:
-    """The bots that the ROSTER options describe."""
-    from botsys.bots.catalog import load_game
-    from botsys.bots.roster import Roster
-    from botsys.models.registry import ModelRegistry, models_at
-
-    registry = ModelRegistry(args.models) if args.models else None
-    roster = Roster(load_game(args.game), registry, args.bots)
-    if args.model:
-        roster.sets["bot"] = models_at(args.model, roster.spec.slug)
-    return roster
-
-
-def is_path(spec: str) -> bool:
-    return "/" in spec or "\\" in spec
-
-
-def bot_from(roster: Roster, spec: str) -> Bot:
-    """A named bot or, since this is the user's own command line, the path of some models."""
-    from botsys.bots.definitions import plain_name
-    from botsys.models.registry import models_at
-    from botsys.support.errors import NotFoundError
-
-    if is_path(spec):
-        return roster.trained("bot", models_at(folder(spec), roster.spec.slug))
-    name = plain_name(spec)
-    if name not in roster.definitions and (Path(name) / roster.spec.slug).is_dir():
-        raise NotFoundError(f"unknown bot {name!r}; for the folder of that name, write ./{name}")
-    return roster.get(spec)
-
-
-def setup_from(args: Namespace, game: Game, players: int | None = None) -> Setup:
-    """The table that the SETUP options describe. `players` stands in for a missing count."""
-    return game.setup(args.num_players or players, args.num_rounds, dict(args.rule or ()))
+def keywords(args: Namespace) -> dict[str, Any]:
+    """The command's flags, as its function in the Python API takes them."""
+    return {
+        name: flag for name, flag in vars(args).items() if name not in ("run", "refuse", "json")
+    }

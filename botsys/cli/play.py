@@ -20,16 +20,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     import numpy as np
 
-    from botsys.cli.lineup import named_bots, other_seats
     from botsys.cli.output import results
     from botsys.cli.person import Person
     from botsys.evaluation.match import start_match
     from botsys.evaluation.transcript import tell
     from botsys.evaluation.wording import setup_in_words
+    from botsys.library.lineup import named_bots, other_seats, roster_of
 
-    roster = options.roster_from(args)
+    roster = roster_of(args.game, args.models, args.model, args.bots)
     game, (opponents, players) = roster.game, _opponents(args)
-    setup = options.setup_from(args, game, players)
+    setup = game.setup(args.num_players or players, args.num_rounds, args.rule)
     seed = secrets.randbelow(10**6) if args.seed is None else args.seed
     person = Person(lambda: game.describe(batch.states, seat, names))
     bots = named_bots(roster, other_seats(opponents, setup.players), setup.players)

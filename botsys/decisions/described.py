@@ -1,10 +1,8 @@
 """Decisions as JSON, for clients in any language. Their actions name candidates by index."""
 
 from abc import abstractmethod
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -37,11 +35,16 @@ class Candidate(_Described):
 Candidates = Annotated[list[Candidate], Field(max_length=LONGEST_LIST)]
 
 
-@dataclass(slots=True)
-class _Indexed:
-    index: int
+class _Indexed(int):
+    """A candidate that equals its index, by which actions name it."""
+
     label: str
     features: Sequence[float]
+
+    def __new__(cls, index: int, candidate: Candidate) -> Self:
+        indexed = super().__new__(cls, index)
+        indexed.label, indexed.features = candidate.label, candidate.features
+        return indexed
 
 
 class DescribedDecision(_Described):
@@ -56,22 +59,9 @@ class DescribedDecision(_Described):
     def size(self) -> tuple[int, int]:
         """At most how many options its picks have in all, and about how many columns each has."""
 
-    @abstractmethod
-    def _choices(self, action: Any) -> Chosen: ...
-
     def choices_for(self, action: Action) -> Chosen:
         """The picks that lead to this action, which must be legal."""
-        decision = self.decision()
-        try:
-            chosen = self._choices(action)
-            menus = (decision.menu(chosen[:made]) for made in range(len(chosen)))
-            picks = zip(menus, chosen, strict=True)
-            is_legal = all(menu and 0 <= choice < len(menu.options) for menu, choice in picks)
-            if is_legal and not decision.menu(chosen) and plain(decision.action(chosen)) == action:
-                return chosen
-        except (TypeError, ValueError):
-            pass  # An action of the wrong type, or one that is not on offer.
-        raise BotsysError(f"the action {action!r} is not legal in the decision {self.name!r}")
+        return self.decision().choices_for(action)
 
     def _routing(self) -> dict[str, Any]:
         return {"name": self.name, "phase": self.phase, "text": self.text}
@@ -86,9 +76,6 @@ class YesNo(DescribedDecision):
     def size(self) -> tuple[int, int]:
         return 2, 1
 
-    def _choices(self, action: Any) -> Chosen:
-        return (int(action),)
-
 
 class MultipleChoice(DescribedDecision):
     kind: Literal["multiple-choice"]
@@ -100,16 +87,13 @@ class MultipleChoice(DescribedDecision):
     def size(self) -> tuple[int, int]:
         return len(self.options), 1
 
-    def _choices(self, action: Any) -> Chosen:
-        return (list(dict.fromkeys(self.options)).index(action),)
-
 
 class Integer(DescribedDecision):
     kind: Literal["integer"]
     low: Whole
     high: Whole
 
-    def decision(self) -> kinds.Integer:
+    def decision(self) -> Decision:
         return kinds.Integer(low=self.low, high=self.high, **self._routing())
 
     def size(self) -> tuple[int, int]:
@@ -117,9 +101,6 @@ class Integer(DescribedDecision):
         while left > 1:
             options, left = options + min(left, WIDEST_RANGE), -(-left // WIDEST_RANGE)
         return options, len(INTEGER_COLUMNS)
-
-    def _choices(self, action: Any) -> Chosen:
-        return self.decision().choices_for(action)
 
 
 class CandidateChoice(DescribedDecision):
@@ -136,9 +117,6 @@ class CandidateChoice(DescribedDecision):
     def size(self) -> tuple[int, int]:
         return len(self.candidates) + 1, _width(self.candidates)
 
-    def _choices(self, action: Any) -> Chosen:
-        return (len(self.candidates) if action is None else action,)
-
 
 class Subset(DescribedDecision):
     kind: Literal["subset"]
@@ -154,13 +132,6 @@ class Subset(DescribedDecision):
 
     def size(self) -> tuple[int, int]:
         return self._most() * (len(self.candidates) + 1), _width(self.candidates)
-
-    def _choices(self, action: Any) -> Chosen:
-        left, chosen = list(range(len(self.candidates))), []
-        for index in action:
-            chosen.append(left.index(index))
-            left.remove(index)
-        return (*chosen, len(left)) if len(chosen) < self._most() else tuple(chosen)
 
     def _most(self) -> int:
         return len(self.candidates) if self.most is None else min(self.most, len(self.candidates))
@@ -180,14 +151,6 @@ class Assignment(DescribedDecision):
 
     def size(self) -> tuple[int, int]:
         return len(self.items) * (len(self.slots) + 1), _width(self.items) * _width(self.slots)
-
-    def _choices(self, action: Any) -> Chosen:
-        filled, chosen = Counter[int](), []
-        for slot in action:
-            free = [each for each in range(len(self.slots)) if filled[each] < self.capacity]
-            chosen.append(len(free) if slot is None else free.index(slot))
-            filled[slot] += 1
-        return tuple(chosen)
 
 
 class GenericState(_Described):
@@ -216,15 +179,23 @@ def check_size(states: Sequence[GenericState]) -> None:
         )
 
 
+def describe(decision: Decision) -> dict[str, Any]:
+    """A game's own decision, as a client would send it."""
+    fields = {"kind": decision.kind, **vars(decision)}
+    for name in fields.keys() & {"candidates", "items", "slots"}:
+        fields[name] = [{"label": str(c.label), "features": c.features} for c in fields[name]]
+    return fields
+
+
 def plain(action: Any) -> Any:
     """An action as JSON, with an index in place of each candidate."""
     if isinstance(action, list):
         return [plain(part) for part in action]
-    return action.index if isinstance(action, _Indexed) else action
+    return int(action) if isinstance(action, _Indexed) else action
 
 
 def _indexed(candidates: Sequence[Candidate]) -> list[_Indexed]:
-    return [_Indexed(index, each.label, each.features) for index, each in enumerate(candidates)]
+    return [_Indexed(index, each) for index, each in enumerate(candidates)]
 
 
 def _width(candidates: Sequence[Candidate]) -> int:

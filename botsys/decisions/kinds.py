@@ -60,6 +60,19 @@ class Decision(ABC):
             chosen += (0,)
         return chosen, menu
 
+    def choices_for(self, action: Any) -> Chosen:
+        """The picks that lead to this action, which must be legal."""
+        try:
+            return self._choices(action)
+        except (TypeError, ValueError) as error:
+            raise BotsysError(
+                f"the action {action!r} is not legal in the decision {self.name!r}: {error}"
+            ) from error
+
+    def _choices(self, action: Any) -> Chosen:
+        """Raises TypeError or ValueError, with what the decision takes, for an illegal action."""
+        raise TypeError(f"{type(self).__name__} cannot turn an action into picks")
+
     def _refuse(self, cause: str) -> BotsysError:
         return BotsysError(f"the decision {self.name!r} {cause}")
 
@@ -87,6 +100,11 @@ class YesNo(Decision):
     def action(self, chosen: Chosen) -> bool:
         return chosen == (1,)
 
+    def _choices(self, action: Any) -> Chosen:
+        if action not in (False, True):
+            raise ValueError("it takes True or False")
+        return (int(action),)
+
 
 @dataclass(frozen=True)
 class MultipleChoice(Decision):
@@ -107,6 +125,9 @@ class MultipleChoice(Decision):
 
     def action(self, chosen: Chosen) -> str:
         return self.options[chosen[0]]
+
+    def _choices(self, action: Any) -> Chosen:
+        return (_find(action, self.options),)
 
 
 @dataclass(frozen=True)
@@ -135,9 +156,8 @@ class Integer(Decision):
     def action(self, chosen: Chosen) -> int:
         return self._narrowed(chosen)[0]
 
-    def choices_for(self, action: int) -> Chosen:
-        """The picks that lead to this number, for logs that hold only the number."""
-        if not self.low <= action <= self.high:
+    def _choices(self, action: Any) -> Chosen:
+        if not self.low <= operator.index(action) <= self.high:
             raise self._refuse(f"takes {self.low} to {self.high}, not {action}")
         chosen: Chosen = ()
         while self.menu(chosen):
@@ -180,6 +200,9 @@ class CandidateChoice(Decision):
     def action(self, chosen: Chosen) -> Described | None:
         return (*self.candidates, None)[chosen[0]]
 
+    def _choices(self, action: Any) -> Chosen:
+        return (_find(action, (*self.candidates, None) if self.may_pass else self.candidates),)
+
 
 @dataclass(frozen=True)
 class Subset(Decision):
@@ -214,6 +237,16 @@ class Subset(Decision):
 
     def action(self, chosen: Chosen) -> list[Described]:
         return [self.candidates[index] for index in self._split(chosen)[0]]
+
+    def _choices(self, action: Any) -> Chosen:
+        left, chosen = list(self.candidates), []
+        for candidate in action:
+            chosen.append(_find(candidate, left))
+            del left[chosen[-1]]
+        most = len(self.candidates) if self.most is None else min(self.most, len(self.candidates))
+        if not self.fewest <= len(chosen) <= most:
+            raise ValueError(f"it takes {self.fewest} to {most} candidates")
+        return (*chosen, len(left)) if len(chosen) < most else tuple(chosen)
 
     def _split(self, chosen: Chosen) -> tuple[list[int], list[int]]:
         """The candidates that are picked, and those that still can be."""
@@ -272,6 +305,15 @@ class Assignment(Decision):
     def action(self, chosen: Chosen) -> list[Described | None]:
         return [None if slot is None else self.slots[slot] for slot in self._fill(chosen)[0]]
 
+    def _choices(self, action: Any) -> Chosen:
+        if len(action) != len(self.items):
+            raise ValueError(f"it takes a slot for each of {len(self.items)} items")
+        chosen: Chosen = ()
+        for slot in action:
+            free = [self.slots[index] for index in self._fill(chosen)[1]]
+            chosen += (_find(slot, (*free, None) if self.may_skip else free),)
+        return chosen
+
     def _fill(self, chosen: Chosen) -> tuple[list[int | None], list[int]]:
         """The slot of each item so far, and the slots that still have room."""
         places: list[int | None] = []
@@ -281,6 +323,16 @@ class Assignment(Decision):
             if choice < len(free) and places.count(free[choice]) == self.capacity:
                 del free[choice]
         return places, free
+
+
+def _find(wanted: object, offered: Sequence[object]) -> int:
+    """The very object if it is there, since equal cards may lie in different places."""
+    for index, each in enumerate(offered):
+        if each is wanted:
+            return index
+    if wanted not in offered:
+        raise ValueError(f"{wanted!r} is not on offer")
+    return offered.index(wanted)
 
 
 def _labels(candidates: Iterable[Described], reserved: str) -> tuple[str, ...]:

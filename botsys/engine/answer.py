@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from botsys.decisions.kinds import Decision
-from botsys.decisions.picks import Menu, Picks
+from botsys.decisions.picks import Menu, Origin, Picks
 from botsys.engine.bot import Bot
 from botsys.engine.luck import derive_seed, draw, game_keys
+from botsys.engine.rules import Rules
+from botsys.support.arrays import States
 
 
 class Pick(NamedTuple):
@@ -35,3 +37,16 @@ def answer(bot: Bot, decision: Decision, state: Sequence[float], seed: int) -> A
         picks.append(Pick(menu, chances[0].tolist(), choice))
         chosen, menu = decision.next_pick((*chosen, choice))
     return Answer(decision.action(chosen), picks)
+
+
+def act(bot: Bot, game: Rules, state: Any, seed: int, players: int | None = None) -> Any:
+    """The bot's action in a state of the game's own. The same seed draws the same action."""
+    rows = np.zeros(1, np.int64)
+
+    def pick(states: States, seat: int) -> int:
+        seats, luck = rows + seat, game_keys(derive_seed("act", seed), game.moves(states))
+        picks = game.picks(states, int(game.asked(states)[0, seat]), rows, seats)
+        picks.origin = Origin(states, rows, seats, luck)
+        return int(draw(bot.probabilities(picks), luck, rows, seats)[0])
+
+    return game.action_for(state, pick, players)

@@ -1,9 +1,11 @@
 """What the engine needs to play a game: many of them advancing in lockstep."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
+
+import numpy as np
 
 from botsys.decisions.picks import Picks, Topic
 from botsys.engine.bot import Bot
@@ -12,6 +14,9 @@ from botsys.support.arrays import Bools, Floats, Ints, Keys, States
 from botsys.support.errors import BotsysError
 
 NOT_ASKED = -1
+
+Picker = Callable[[States, int], int]
+"""From a batch of one game, and a seat that it asks, to that seat's choice."""
 
 
 @dataclass(frozen=True)
@@ -96,6 +101,20 @@ class Rules(GameSpec, ABC):
     def copy(self, states: States, rows: Ints) -> States:
         """Copies of these games that share nothing with them or each other."""
         return states[rows]
+
+    def action_for(self, state: Any, pick: Picker, players: int | None = None) -> Any:
+        """Answer the decision in a state of the game's own, by `pick`, and leave the state alone.
+
+        By default a state is one row of a batch, and the action is an option's name.
+        """
+        first = np.zeros(1, np.int64)
+        states = self.copy(np.asarray(state)[None], first)
+        asked = self.asked(states)[0]
+        seats = np.flatnonzero(asked != NOT_ASKED)
+        if len(seats) != 1:
+            raise BotsysError(f"one seat must have a decision in this state, but {len(seats)} do")
+        options = self.picks(states, asked[seats[0]], first, seats).options_of(0)
+        return options[pick(states, int(seats[0]))]
 
     def sprint(self, states: States, keys: Keys, bots: Sequence[Bot], seating: Ints) -> bool:
         """Play to the end by a faster way to the very same games, or return False. Optional."""

@@ -1,7 +1,9 @@
 """What a game is called and what its seats see, which is all that serving and fitting need."""
 
 import re
+import sys
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
 
@@ -12,7 +14,6 @@ from botsys.engine.request import StateSchema
 class GameSpec:
     """A game without its rules. Another engine's game is no more than this."""
 
-    name: str
     version = 1
     """Raise it when the rules or the state features change their meaning."""
     features: tuple[str, ...]
@@ -21,14 +22,22 @@ class GameSpec:
     """Every option's name, if there is a fixed list. It lets a misspelt one be caught."""
     trainers: Sequence[type] = ()
     """Trainer classes, in addition to those found through entry points."""
-    strategies: Mapping[str, Callable[..., Bot]] = MappingProxyType({})
-    """Rule-based bots by name. One that has a setting takes it as its argument."""
+    strategies: Mapping[str, Bot | Callable[..., Bot]] = MappingProxyType({})
+    """Rule-based bots, or their classes, by name. A class takes a setting as its argument."""
     bots_file: Path | None = None
     """A TOML file with the game's named bots."""
     state_schema: StateSchema | None = None
     """How the decide routes take a position. Without it they take features and a decision."""
     is_played_here = False
     """Whether botsys has the rules. If not, it learns only from the episodes that are posted."""
+
+    @cached_property
+    def name(self) -> str:
+        """Unless it is set: the name of the game's file or, in a notebook, `my_game` for MyGame."""
+        cls = type(self)
+        stem = Path(getattr(sys.modules.get(cls.__module__), "__file__", None) or "").stem
+        is_named = stem and not stem.startswith(("__", "<"))
+        return stem if is_named else re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
 
     @property
     def slug(self) -> str:

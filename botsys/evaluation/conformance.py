@@ -13,7 +13,7 @@ from botsys.bots.catalog import trainers_of
 from botsys.bots.roster import Roster
 from botsys.bots.trained import route
 from botsys.decisions.picks import Picks
-from botsys.engine.bot import RandomBot, uniform
+from botsys.engine.bot import Bot, RandomBot, uniform
 from botsys.engine.game import Game
 from botsys.engine.luck import derive_seed, game_keys
 from botsys.engine.play import Answers, Batch, play
@@ -21,6 +21,7 @@ from botsys.engine.rules import Setup
 from botsys.engine.spec import GameSpec
 from botsys.learning.trainer import Trainer
 from botsys.support.arrays import Floats
+from botsys.support.authors import placing_errors
 from botsys.support.errors import BotsysError
 from botsys.support.workers import Workers, in_process
 
@@ -53,7 +54,7 @@ def check_game(game: GameSpec, workers: Workers = in_process) -> Iterator[str]:
             "processes, so use a list, or sort it"
         )
     yield "a worker plays the same games"
-    _check_loadouts(game)
+    _check_named_bots(game)
     yield "the named bots can be seated"
 
 
@@ -123,7 +124,7 @@ def _sound(numbers: Floats) -> Any:
     return np.abs(numbers) <= 1e18
 
 
-def _batch(game: Game, numbers: Sequence[int], bot: RandomBot, setup: Setup | None = None) -> Batch:
+def _batch(game: Game, numbers: Sequence[int], bot: Bot, setup: Setup | None = None) -> Batch:
     setup = setup or game.setup()
     keys = game_keys(derive_seed("check"), np.array(numbers))
     return Batch.start(game, setup, keys, [bot], np.zeros((len(keys), setup.players), np.int64))
@@ -179,22 +180,30 @@ def _check_copies(game: Game, usual: Transcripts) -> None:
         "does; let `clone` (or a batched game's `copy`) copy every list, dict and object inside"
     )
     try:
-        originals = _transcripts(game, range(REPLAYED_GAMES), finish_copies)
+        originals = placing_errors(_transcripts)(game, range(REPLAYED_GAMES), finish_copies)
     except BotsysError as error:
         raise BotsysError(f"{fault} ({error})") from error
     if originals != usual or any(scores != usual[number][-1] for number, scores in endings):
         raise BotsysError(fault)
 
 
-def _check_loadouts(game: Game) -> None:
-    for name, definition in Roster(game).definitions.items():
-        bot = RandomBot()
-        bot.loadout = definition.loadout
+def _check_named_bots(game: Game) -> None:
+    roster = Roster(game)
+    bots = {f"~{name}": bot for name, bot in roster.quick_rule_bots().items()}
+    for name, definition in roster.definitions.items():
+        if definition.loadout:  # Its models may not be trained yet, so a random bot brings it.
+            bearer = bots[f"the loadout of ~{name}"] = RandomBot()
+            bearer.loadout = definition.loadout
+
+    @placing_errors
+    def try_out(bot: Bot) -> None:
+        play(_batch(game, range(REPLAYED_GAMES), bot))
+
+    for name, bot in bots.items():
         try:
-            if bot.loadout:
-                play(_batch(game, range(REPLAYED_GAMES), bot))
+            try_out(bot)
         except BotsysError as error:
-            raise BotsysError(f"with the loadout of ~{name}: {error}") from error
+            raise BotsysError(f"with {name}: {error}") from error
 
 
 def _transcripts(

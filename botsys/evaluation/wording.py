@@ -29,3 +29,7 @@ def numbered(names: Sequence[str]) -> list[str]:
         seen[name] += 1
         distinct.append(f"{name} #{seen[name]}" if totals[name] > 1 else name)
     return distinct
+
+
+def share(rate: float, interval: Sequence[float]) -> str:
+    return f"{rate:.1%} ({interval[0]:.1%} to {interval[1]:.1%})"

@@ -4,6 +4,7 @@ import pickle
 import random
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, Generic, NoReturn, SupportsFloat, TypeVar
@@ -16,8 +17,9 @@ from botsys.decisions.kinds import Chosen, Decision
 from botsys.decisions.picks import Menu, Picks, Topic
 from botsys.engine.game import Game
 from botsys.engine.play import MAX_MOVES
-from botsys.engine.rules import NOT_ASKED, Setup
+from botsys.engine.rules import NOT_ASKED, Picker, Setup
 from botsys.support.arrays import Bools, Floats, Ints, Keys, States
+from botsys.support.copying import deep_copy
 from botsys.support.errors import BotsysError
 
 State = TypeVar("State")
@@ -28,7 +30,7 @@ _UNTRAINED = Topic("untrained", "candidate")
 
 
 @dataclass(slots=True)
-class _Position:
+class Position:
     """The author's state, and how far its current decision has come."""
 
     state: Any
@@ -40,9 +42,12 @@ class _Position:
     chosen: Chosen = ()
     menu: Menu | None = None
     """None once the game is over."""
+    planner: object = None
+    plan: Chosen = ()
+    """All the picks of the current decision, if a bot has settled them at once, and which bot."""
 
 
-class _Luck(random.Random):
+class LazyRandom(random.Random):
     """Seeded only if it is drawn from: seeding costs more than most moves do."""
 
     key: int | None = None
@@ -110,10 +115,9 @@ class PlainGame(Game, Generic[State]):
     def clone(self, state: State) -> State:
         """A copy that shares nothing changeable with the state."""
         try:
-            copy: State = pickle.loads(pickle.dumps(state, pickle.HIGHEST_PROTOCOL))
+            return deep_copy(state)
         except (pickle.PicklingError, TypeError, AttributeError) as error:
             raise BotsysError(f"cannot copy the state ({error}); define `clone`") from error
-        return copy
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -144,10 +148,10 @@ class PlainGame(Game, Generic[State]):
         )
 
     def start(self, setup: Setup, keys: Keys, loadouts: States) -> States:
-        rng, positions = _Luck(0), []
+        rng, positions = LazyRandom(0), []
         for key, own in zip(keys.tolist(), loadouts.tolist(), strict=True):
             rng.key = key
-            positions.append(_Position(self.deal(own, rng), setup.players))
+            positions.append(Position(self.deal(own, rng), setup.players))
             self._advance(positions[-1], rng)
         return np.fromiter(positions, object)
 
@@ -172,7 +176,7 @@ class PlainGame(Game, Generic[State]):
         return np.array([p.turn * PICKS_A_TURN + len(p.chosen) for p in states], np.int64)
 
     def step(self, states: States, choices: Ints, luck: Keys) -> None:
-        rng = _Luck(0)
+        rng = LazyRandom(0)
         for position, own, key in zip(states, choices.tolist(), luck.tolist(), strict=True):
             if position.menu:
                 chosen = (*position.chosen, own[position.seat])
@@ -195,6 +199,18 @@ class PlainGame(Game, Generic[State]):
     def copy(self, states: States, rows: Ints) -> States:
         return np.fromiter(map(self._copy, states[rows]), object, len(rows))
 
+    def action_for(self, state: State, pick: Picker, players: int | None = None) -> Any:
+        if (asked := self.decision(state)) is None:
+            raise BotsysError("the game is over in this state, so there is nothing to decide")
+        copy = self.clone(state)
+        position = Position(copy, players or self._count_seats(copy))
+        self._ask(position)
+        states = np.fromiter([position], object)
+        while position.menu:
+            chosen = (*position.chosen, pick(states, position.seat))
+            position.chosen, position.menu = position.decision.next_pick(chosen)
+        return asked[1].action(position.chosen)  # The caller's own cards, and not the copy's.
+
     def describe(self, states: States, seat: int, names: Sequence[str]) -> str:
         decision = states[0].decision
         return f"{self.show(states[0].state, seat)}\n{decision.text or decision.name}"
@@ -204,44 +220,63 @@ class PlainGame(Game, Generic[State]):
     ) -> Iterable[str]:
         return ()  # Any choice may be a secret, such as a sealed bid.
 
-    def _copy(self, p: _Position) -> _Position:
+    def _copy(self, p: Position) -> Position:
         state = self.clone(p.state)
         # Asked again, so that an action hands back the copy's own cards, and not the original's.
         asked = self.decision(state)
         if p.menu and not asked:
             raise BotsysError("a copy of a game in progress is over; `clone` must copy all of it")
-        return _Position(
-            state, p.players, p.turn, p.seat, p.topic, asked and asked[1], p.chosen, p.menu
-        )
+        progress = p.chosen, p.menu, p.planner, p.plan
+        return Position(state, p.players, p.turn, p.seat, p.topic, asked and asked[1], *progress)
 
-    def _apply(self, position: _Position, rng: random.Random) -> None:
+    def _apply(self, position: Position, rng: random.Random) -> None:
         action = position.decision.action(position.chosen)
         if self.apply(position.state, action, rng) not in (None, position.state):
             raise BotsysError("`apply` must change the state in place, and return nothing")
         position.turn += 1
+        position.planner = None
 
-    def _advance(self, position: _Position, rng: random.Random) -> None:
+    def _advance(self, position: Position, rng: random.Random) -> None:
         """Go on to the next decision that offers a choice."""
-        while (asked := self.decision(position.state)) is not None:
-            match asked:
-                case (seat, Decision() as decision) if seat in range(position.players):
-                    position.seat, position.decision = seat, decision
-                case _:
-                    raise BotsysError(
-                        f"`decision` must return a seat from 0 to {position.players - 1} and a "
-                        f"decision, or None at the end; it returned {asked!r}"
-                    )
+        while self._ask(position):
             if position.turn > MAX_MOVES:
                 raise BotsysError(
                     f"a game of {self.name} is not over after {MAX_MOVES:,} moves; "
                     "let `decision` return None at some limit"
                 )
-            position.chosen, position.menu = decision.next_pick(())
             if position.menu:
-                position.topic = self._route(decision, position.menu)
                 return
             self._apply(position, rng)
         position.topic = NOT_ASKED
+
+    def _ask(self, position: Position) -> bool:
+        """Begin the state's decision, or return False if the game is over."""
+        match self.decision(position.state):
+            case None:
+                return False
+            case (seat, Decision() as decision) if seat in range(position.players):
+                position.seat, position.decision = seat, decision
+            case asked:
+                raise BotsysError(
+                    f"`decision` must return a seat from 0 to {position.players - 1} and a "
+                    f"decision, or None at the end; it returned {asked!r}"
+                )
+        position.chosen, position.menu = decision.next_pick(())
+        if position.menu:
+            position.topic = self._route(decision, position.menu)
+        return True
+
+    def _count_seats(self, state: State) -> int:
+        """A state does not say, so go by the first seat that the rules cannot look up in it."""
+        for players in self.players if len(self.players) > 1 else ():
+            try:
+                self.observe(state, players)
+                with suppress(TypeError, KeyError):  # Scores may not exist until the end.
+                    self.score(state, players)
+            except LookupError:
+                return players
+        asked = self.decision(state)
+        return max(self.usual_players, asked[0] + 1 if asked else 0)
 
     def _route(self, decision: Decision, menu: Menu) -> int:
         topic = decision.topic
@@ -251,7 +286,7 @@ class PlainGame(Game, Generic[State]):
             return self._trainers.index(trainer)
         return len(self._trainers)
 
-    def _seen(self, position: _Position) -> list[float]:
+    def _seen(self, position: Position) -> list[float]:
         seen = self.observe(position.state, position.seat)
         if tuple(seen) == self.features:
             return list(seen.values())

@@ -10,7 +10,6 @@ import re
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 from typing import Literal
 
@@ -21,7 +20,7 @@ from botsys.models.model import Model
 from botsys.support.errors import BotsysError, NotFoundError
 from botsys.support.files import read_document, write_atomically
 
-SHIPPED = Path(str(files("bot_models")))
+SHIPPED = Path(__file__).parents[2] / "bot_models"
 VERSION = r"^g(\d+)-[0-9a-f]{8}$"
 """A snapshot's generation, then a hash of its files."""
 

@@ -8,9 +8,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, Protocol, TypeVar
 
-from joblib import Parallel, delayed, parallel_config
+from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 
+from botsys.support.authors import placing_errors
 from botsys.support.errors import BotsysError
+from botsys.support.parcels import Parcel, pack
 
 Result = TypeVar("Result")
 
@@ -32,6 +34,9 @@ def in_process(
 @contextmanager
 def open_workers(count: int | None = None, scheduler: str | None = None) -> Iterator[Workers]:
     """`count` local processes (by default, one a core), or the workers of a Dask scheduler."""
+    if not scheduler and effective_n_jobs(count or -1) == 1:
+        yield in_process
+        return
     with ExitStack() as stack:
         if scheduler:
             stack.enter_context(_connect(scheduler))
@@ -47,7 +52,18 @@ def open_workers(count: int | None = None, scheduler: str | None = None) -> Iter
                 initializer=follow,
                 initargs=(os.getpid(),),
             )
-        yield lambda function, jobs: iter(parallel(delayed(function)(*job) for job in jobs))
+        yield lambda function, jobs: iter(
+            parallel(delayed(_run)(pack((function, job))) for job in jobs)
+        )
+
+
+def _run(parcel: Parcel) -> Any:
+    @placing_errors  # Here, since the traceback does not travel back.
+    def run() -> Any:
+        function, job = parcel.unpack()
+        return function(*job)
+
+    return run()
 
 
 def _connect(scheduler: str) -> Any:

@@ -77,6 +77,41 @@ def policies(rows: Mapping[str, Mapping[int, Heatmap]]) -> Figure:
     return _styled(figure, 90 + 220 * len(rows))
 
 
+def win_rates(standings: Sequence[Mapping[str, Any]]) -> Figure:
+    """A bar for each `bot`'s `win_rate`, with its `win_rate_ci95`."""
+    rates = np.array([each["win_rate"] for each in standings])
+    low, high = np.array([each["win_rate_ci95"] for each in standings]).T
+    figure = Figure().add_bar(
+        x=rates,
+        y=[_text(each["bot"]) for each in standings],
+        error_x={"array": high - rates, "arrayminus": rates - low},
+        orientation="h",
+        marker_color=_COLORS[0],
+    )
+    figure.update_xaxes(title="win share, with 95% intervals", tickformat=".0%")
+    return _styled(figure.update_yaxes(autorange="reversed"), 120 + 32 * len(standings))
+
+
+def cross_play(names: Sequence[str], rates: Sequence[Sequence[float]]) -> Figure:
+    """The row's win share against the column."""
+    labels = [*map(_text, names)]
+    figure = Figure().add_heatmap(
+        x=labels,
+        y=labels,
+        z=rates,
+        zmid=0.5,
+        colorscale="RdBu",
+        showscale=False,
+        texttemplate="%{z:.0%}",
+        hovertemplate="%{y} against %{x}: %{z:.1%}<extra></extra>",
+        hoverongaps=False,
+    )
+    figure.update_xaxes(side="top", showgrid=False).update_yaxes(
+        autorange="reversed", showgrid=False
+    )
+    return _styled(figure, 140 + 36 * len(names))
+
+
 def scores(names: Sequence[str], final_scores: Floats) -> Figure:
     """Histograms over shared bins. The last bin takes the rare huge scores too."""
     low, high = final_scores.min(), np.quantile(final_scores, 0.98, method="higher")

@@ -50,9 +50,7 @@ class Study:
 
     def by_opponent(self) -> dict[str, dict[str, Outcome]]:
         """The bot, and then each rule-based one in its place, against tables of one opponent."""
-        definitions = self.roster.definitions.items()
-        rule_based = {f"~{name}": self.roster.get(name) for name, d in definitions if d.strategy}
-        baselines = {name: bot for name, bot in rule_based.items() if not bot.slow}
+        baselines = {f"~{name}": bot for name, bot in self.roster.quick_rule_bots().items()}
         return {
             name: {
                 opponent: self._play(bot, rival)

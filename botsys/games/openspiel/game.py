@@ -9,11 +9,12 @@ import numpy as np
 
 from botsys.decisions.picks import Picks, Topic
 from botsys.engine.game import Game
-from botsys.engine.rules import Setup
+from botsys.engine.rules import Picker, Setup
 from botsys.games.openspiel.loading import in_full_view, load, tensor_of
 from botsys.games.openspiel.settings import training_for
 from botsys.games.openspiel.trainer import MoveTrainer
 from botsys.support.arrays import Bools, Floats, Ints, Keys, States
+from botsys.support.errors import BotsysError
 
 _ROW = np.dtype([("state", object), ("seat", np.int64), ("move", np.int64)])
 """`seat` is OpenSpiel's current player, which is negative once the game is over."""
@@ -93,6 +94,16 @@ class OpenSpiel(Game):
         copies["state"] = np.fromiter((game.clone() for game in copies["state"]), object)
         return copies
 
+    def action_for(self, state: Any, pick: Picker, players: int | None = None) -> int:
+        if not hasattr(state, "get_game") or _identity(state.get_game()) != _identity(self.spiel):
+            raise BotsysError(f"state: give a pyspiel state of {self._spec}")
+        if (seat := state.current_player()) < 0:
+            cause = "the game is over" if state.is_terminal() else "chance moves next"
+            raise BotsysError(f"{cause} in this state, so there is nothing to decide")
+        states = np.zeros(1, _ROW)
+        states[0] = state.clone(), seat, state.move_number()
+        return pick(states, seat)
+
     def describe(self, states: States, seat: int, names: Sequence[str]) -> str:
         game, kind = states["state"][0], self.spiel.get_type()
         if kind.provides_observation_string and self._tensor == "observation_tensor":
@@ -122,6 +133,11 @@ class OpenSpiel(Game):
             if len(set(names)) == len(names) and not names[0].startswith("Action("):
                 return names
         return tuple(f"action {action}" for action in numbers)
+
+
+def _identity(spiel: Any) -> tuple[str, dict[str, Any]]:
+    """The same for two games that differ only in which defaults were spelt out."""
+    return spiel.get_type().short_name, spiel.get_parameters()
 
 
 def _next_seat(game: Any, key: int) -> int:

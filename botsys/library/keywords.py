@@ -1,0 +1,80 @@
+"""What the public functions share: checked keywords, and one kind of error."""
+
+import inspect
+import os
+from collections.abc import Callable, Sequence
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any, ParamSpec, TypeVar
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    GetPydanticSchema,
+    ValidationError,
+    validate_call,
+)
+
+from botsys.bots.catalog import GameLike
+from botsys.support.authors import placing_errors
+from botsys.support.errors import BotsysError, fault_in_words
+
+Arguments = ParamSpec("Arguments")
+Returned = TypeVar("Returned")
+
+
+def _checked_as(kind: Any) -> GetPydanticSchema:
+    """For a union, whose faults pydantic would list member by member."""
+    return GetPydanticSchema(lambda _, handler: handler.generate_schema(kind))
+
+
+def _text(value: object) -> object:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+AnyGame = Annotated[GameLike, _checked_as(Any)]
+Location = Annotated[str | os.PathLike[str], _checked_as(str), BeforeValidator(_text)]
+Names = Annotated[Sequence[str], BeforeValidator(_listed)]
+Count = Annotated[int, Field(ge=1)]
+
+
+def path_of(location: Location | None) -> Path | None:
+    return None if location is None else Path(location).expanduser()
+
+
+def public(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+    """Check the arguments by their types, and raise every failure as BotsysError.
+
+    A keyword that is None counts as left out, as a flag that was not given does.
+    """
+    checked = validate_call(function)
+
+    @wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Returned:
+        given: Any = {name: value for name, value in kwargs.items() if value is not None}
+        try:
+            return placing_errors(checked)(*args, **given)
+        except ValidationError as error:
+            raise BotsysError(_in_words(error, function)) from error
+        except BrokenPipeError:  # Whoever read the output has left, which is no failure.
+            raise
+        except OSError as error:
+            raise BotsysError(str(error)) from error
+
+    return call
+
+
+def _in_words(error: ValidationError, function: Callable[..., object]) -> str:
+    fault = error.errors()[0]
+    argument, *within = fault["loc"] or ("",)
+    if fault["type"] == "unexpected_positional_argument":
+        return f"{function.__name__} takes {fault['input']!r} only by a keyword"
+    if fault["type"] in ("unexpected_keyword_argument", "extra_forbidden"):
+        return f"{function.__name__} has no keyword {argument!r}"
+    if isinstance(argument, int):
+        argument = [*inspect.signature(function).parameters][argument]
+    return fault_in_words((argument, *within), fault["msg"])

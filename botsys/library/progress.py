@@ -1,0 +1,80 @@
+"""Show progress on standard error, with a bar in a terminal or a notebook."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from datetime import timedelta
+
+from rich.console import Console
+from rich.progress import Progress
+
+from botsys.evaluation.metrics import Metrics
+
+# No markup: names that users chose must print as they are.
+messages = Console(
+    markup=False, highlight=False, emoji=False, stderr=True, soft_wrap=True, force_jupyter=False
+)
+
+Advance = Callable[[float], None]
+
+
+def progress_bar(label: str, total: float | None = None) -> AbstractContextManager[Advance]:
+    """Call what it yields with each amount done. The bar goes when the work is over."""
+    return (_notebook_bar if Console().is_jupyter else _terminal_bar)(label, total)
+
+
+@contextmanager
+def _terminal_bar(label: str, total: float | None) -> Iterator[Advance]:
+    # Standard output must not be drawn into the bar's stream: it may be a pipe.
+    shown = messages.is_terminal
+    with Progress(
+        console=messages, transient=True, disable=not shown, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda done: bar.advance(task, done)
+
+
+@contextmanager
+def _notebook_bar(label: str, total: float | None) -> Iterator[Advance]:
+    """Plain HTML, since rich's bar would need ipywidgets."""
+    from IPython.display import HTML, display
+
+    so_far = 0.0
+    shown = display(HTML(f"{label} <progress></progress>"), display_id=True)
+
+    def advance(done: float) -> None:
+        nonlocal so_far
+        so_far += done
+        shown.update(HTML(f'{label} <progress value="{so_far}" max="{total}"></progress>'))
+
+    try:
+        yield advance
+    finally:
+        shown.update(HTML(""))
+
+
+@contextmanager
+def training_progress() -> Iterator[Callable[[Metrics, int], None]]:
+    """Yields a function to call with each snapshot's metrics and the last one's number."""
+    messages.print("Training. The first run also compiles the game, which takes a few seconds.")
+    seen: list[Metrics] = []
+    with progress_bar("Training", 1) as advance:
+
+        def report(metrics: Metrics, last: int) -> None:
+            advance((metrics.generation - (seen[-1].generation if seen else 0)) / max(last, 1))
+            seen.append(metrics)
+            messages.print(_line(seen[-6:], last))
+
+        yield report
+
+
+def _line(recent: list[Metrics], last: int) -> str:
+    first, now = recent[0], recent[-1]
+    parts = [f"generation {now.generation:>{len(str(last))}}/{last}"]
+    parts += [f"{rate:6.1%} vs ~{name}" for name, rate in now.win_rates.items()]
+    if seconds := now.seconds - first.seconds:
+        left = seconds / (now.generation - first.generation) * (last - now.generation)
+        parts.append(f"{(now.games - first.games) / seconds:,.0f} games/s")
+        parts.append(f"{timedelta(seconds=round(left))} left")
+    if not now.published:
+        parts.append(f"held back: {now.against_published:.1%} vs the published set")
+    return "  ".join(parts)

@@ -1,0 +1,127 @@
+"""Train a bot."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any, Unpack
+
+from typing_extensions import TypedDict
+
+from botsys.bots.catalog import DEFAULT_GAME, load_game
+from botsys.bots.definitions import plain_name
+from botsys.evaluation.metrics import Metrics, read_metrics
+from botsys.library.keywords import AnyGame, Count, Location, Names, path_of, public
+from botsys.library.progress import training_progress
+from botsys.library.results import Result, Table
+from botsys.support.errors import BotsysError
+from botsys.support.workers import open_workers
+from botsys.training import run
+from botsys.training.folders import RunFolders
+from botsys.training.qlearning import QSettings, train_table
+from botsys.training.settings import Settings
+
+MOST_ROWS = 12
+"""Of a longer run, the result's table shows evenly spaced generations."""
+
+
+class TrainingFlags(TypedDict, total=False, closed=True):
+    """The flags that shape a run's models. The learner checks their values."""
+
+    learner: str
+    seed: int
+    num_players: Count
+    num_rounds: Count
+    rule: Mapping[str, Any]
+    opponents: Names
+    generations: int
+    games: int
+    playouts: int
+    learning_rate: float
+    curriculum: str
+    preset: str
+    model_family: str
+    episodes: int
+    save_interval: int
+    discount: float
+    epsilon: float
+    epsilon_decay: float
+    epsilon_min: float
+
+
+_SETTING_NAMES = {"num_players": "players", "num_rounds": "rounds", "rule": "rules"}
+"""Where a flag is not called as its setting is."""
+
+
+@public
+def train(
+    game: AnyGame = DEFAULT_GAME,
+    *,
+    bot: str = "bot",
+    models: Location | None = None,
+    data: Location | None = None,
+    bots: Location | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    workers: Count | None = None,
+    scheduler: str | None = None,
+    **flags: Unpack[TrainingFlags],
+) -> Result:
+    """Train the set of models called `bot` into the folder `models`, and publish it there."""
+    if resume and overwrite:
+        raise BotsysError("give resume or overwrite, not both")
+    folders = RunFolders.of(load_game(game), path_of(models), path_of(data), plain_name(bot))
+    asked = {_SETTING_NAMES.get(name, name): value for name, value in flags.items()}
+    _refuse_other_learners_flags(asked, scheduler)
+    with open_workers(workers, scheduler) as pool, training_progress() as report:
+        learn = train_table if "learner" in asked else partial(run.train, workers=pool)
+        learn(
+            folders,
+            asked,
+            resume=resume,
+            overwrite=overwrite,
+            bots_file=path_of(bots),
+            report=report,
+        )
+    return _result(folders, read_metrics(folders.snapshots))
+
+
+def _refuse_other_learners_flags(asked: dict[str, Any], scheduler: str | None) -> None:
+    learner = asked.get("learner", "self-play")
+    own = [*QSettings.model_fields]
+    if learner == "self-play":
+        own, _ = [*Settings.model_fields, "scheduler"], asked.pop("learner", None)
+    for name in sorted({*asked, *["scheduler"] * bool(scheduler)} - {*own}):
+        raise BotsysError(f"--{name.replace('_', '-')} does not apply to --learner {learner}")
+
+
+def _result(folders: RunFolders, history: Sequence[Metrics]) -> Result:
+    game = folders.game
+    version = folders.registry.published(game.slug, folders.model_set)
+    fields = {
+        "game": game.name,
+        "bot": folders.model_set,
+        "models": str(folders.models),
+        "data": str(folders.data),
+        "version": version,
+        "win_rates": next((each.win_rates for each in history if each.version == version), {}),
+        "history": [metrics.model_dump(exclude={"format"}) for metrics in history],
+    }
+    rivals = history[-1].win_rates
+    rows = [
+        (
+            str(metrics.generation),
+            *(f"{metrics.win_rates.get(name, math.nan):.1%}" for name in rivals),
+            f"{metrics.games:,}",
+            f"{metrics.seconds:,.1f}",
+        )
+        for metrics in reversed(history[:: -math.ceil(len(history) / MOST_ROWS)])
+    ]
+    headers = "generation", *(f"vs ~{name}" for name in rivals), "games", "seconds"
+    table = Table(f"{game.name}: published {version} in {folders.models}", headers, rows)
+    return Result(fields, [table], partial(_plots, history))
+
+
+def _plots(history: Sequence[Metrics]) -> dict[str, Any]:
+    from botsys.evaluation.report import charts
+
+    return {"training": charts.training(history)}

@@ -1,0 +1,124 @@
+"""Rate bots and snapshots against each other."""
+
+import math
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from botsys.bots.catalog import DEFAULT_GAME
+from botsys.bots.roster import Roster
+from botsys.evaluation.tournament import Results, draw_tables, play_tournament
+from botsys.evaluation.wording import counted, setup_in_words, share
+from botsys.library.keywords import AnyGame, Count, Location, Names, public
+from botsys.library.lineup import match_fields, named_bots, roster_of
+from botsys.library.progress import progress_bar
+from botsys.library.results import Result, Table
+from botsys.models.registry import generation_of
+from botsys.support.errors import BotsysError, NotFoundError
+from botsys.support.workers import open_workers
+
+
+@public
+def tournament(
+    game: AnyGame = DEFAULT_GAME,
+    names: Names = (),
+    *,
+    games: Count = 4000,
+    generations: Count | None = None,
+    models: Location | None = None,
+    model: Location | None = None,
+    bots: Location | None = None,
+    num_players: Count | None = None,
+    num_rounds: Count | None = None,
+    rule: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    workers: Count | None = None,
+) -> Result:
+    """Seat the named bots at every table that they can make, for `games` games each.
+
+    `generations` also enters that many of ~bot's snapshots, and makes the tables heads-up.
+    """
+    roster = roster_of(game, models, model, bots)
+    game = roster.game
+    specs = [*(_snapshots(roster, generations) if generations else ()), *names]
+    if len(specs) < 2:
+        raise BotsysError(
+            "a tournament needs two entrants or more: name bots, "
+            "or give --generations and a run's --models"
+        )
+    players = 2 if generations else min(len(specs), game.usual_players)
+    setup = game.setup(num_players or max(players, game.players[0]), num_rounds, rule)
+    entrants = named_bots(roster, specs, setup.players)
+    tables = draw_tables(len(entrants), setup.players, seed)
+    with open_workers(workers) as pool, progress_bar("Playing", len(tables)) as advance:
+        results = play_tournament(
+            game, setup, [*entrants.values()], tables, games, seed, pool, advance
+        )
+    fields = match_fields(game, setup, seed) | {"tables": len(tables), "games": games}
+    fields |= _summary([*entrants], results)
+    return Result(fields, [*_tables(setup_in_words(game, setup), fields)], partial(_plots, fields))
+
+
+def _snapshots(roster: Roster, count: int) -> list[str]:
+    """Names for snapshots that are spread evenly over the run, and end with its last."""
+    versions = roster.registry.versions(roster.game.slug, "bot")
+    if not versions:
+        raise NotFoundError(f"{roster.registry.root} has no snapshots for {roster.game.name}")
+    places = np.linspace(len(versions) - 1, 0, min(count, len(versions))).round().astype(int)
+    generations = [generation_of(version) for version in versions]
+    return [
+        f"bot@{generations[at] if generations.count(generations[at]) == 1 else versions[at]}"
+        for at in reversed(places)
+    ]
+
+
+def _summary(names: list[str], results: Results) -> dict[str, Any]:
+    standings = [
+        {
+            "bot": names[standing.entrant],
+            "games": standing.games,
+            "win_rate": standing.win_rate,
+            "win_rate_ci95": standing.interval,
+            "rating": standing.rating,
+            "rating_sigma": standing.rating_sigma,
+        }
+        for standing in results.standings
+    ]
+    if results.cross_play is None:
+        return {"standings": standings}
+    cross_play = {"bots": names, "win_rates": results.cross_play.tolist()}
+    return {"standings": standings, "cross_play": cross_play}
+
+
+def _tables(title: str, fields: Mapping[str, Any]) -> Iterator[Table]:
+    rows = [
+        (
+            standing["bot"],
+            share(standing["win_rate"], standing["win_rate_ci95"]),
+            f"{standing['rating']:.1f} ± {standing['rating_sigma']:.1f}",
+            f"{standing['games']:,}",
+        )
+        for standing in fields["standings"]
+    ]
+    tables, games = counted(fields["tables"], "table"), counted(fields["games"], "game")
+    headers = "bot", "win share (95% interval)", "rating", "games"
+    yield Table(f"{title}: {tables} of {games}", headers, rows)
+    if "cross_play" in fields:
+        names, matrix = fields["cross_play"]["bots"], fields["cross_play"]["win_rates"]
+        cells = [
+            (f"{row + 1:>2} {name}", *("·" if math.isnan(x) else f"{100 * x:.1f}" for x in rates))
+            for row, (name, rates) in enumerate(zip(names, matrix, strict=True))
+        ]
+        columns = ["", *(str(column + 1) for column in range(len(names)))]
+        yield Table("The row's win share against the column, in %", columns, cells)
+
+
+def _plots(fields: Mapping[str, Any]) -> dict[str, Any]:
+    from botsys.evaluation.report import charts
+
+    plots = {"win_rates": charts.win_rates(fields["standings"])}
+    if matrix := fields.get("cross_play"):
+        plots["cross_play"] = charts.cross_play(matrix["bots"], matrix["win_rates"])
+    return plots
