@@ -6,7 +6,7 @@ Memory is the peak of the proportional set sizes of all its processes together, 
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,9 +21,10 @@ COMMANDS = (
 )
 
 
-def footprint(command: str, folder: str) -> tuple[str, ...]:
+def footprint(flags: Sequence[str], folder: str | Path) -> tuple[str, ...]:
+    """The command's seconds, its peak memory and the size of its logs, both in MB."""
     started, peak = time.perf_counter(), 0
-    arguments = [sys.executable, "-m", "botsys", *command.split()]
+    arguments = [sys.executable, "-m", "botsys", *flags]
     quiet = subprocess.DEVNULL
     with psutil.Popen(arguments, cwd=folder, stdout=quiet, stderr=quiet) as process:
         while process.poll() is None:
@@ -32,16 +33,18 @@ def footprint(command: str, folder: str) -> tuple[str, ...]:
                 peak = max(peak, sum(each.memory_full_info().pss for each in family))
             time.sleep(0.25)
     if process.returncode:
-        raise RuntimeError(f"botsys {command} failed")
+        raise RuntimeError(f"botsys {' '.join(flags)} failed")
     seconds = time.perf_counter() - started
     logs = sum(path.stat().st_size for path in Path(folder).glob("data/*"))
-    return f"`{command}`", f"{seconds:.0f}", f"{peak / 1e6:.0f}", f"{logs / 1e6:.0f}"
+    return f"{seconds:.0f}", f"{peak / 1e6:.0f}", f"{logs / 1e6:.0f}"
 
 
 def rows() -> Iterator[tuple[str, ...]]:
     for commands in COMMANDS:
         with TemporaryDirectory() as folder:
-            yield from (footprint(command, folder) for command in commands)
+            yield from (
+                (f"`{command}`", *footprint(command.split(), folder)) for command in commands
+            )
 
 
 if __name__ == "__main__":

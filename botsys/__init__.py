@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     from botsys.engine.game import Game
     from botsys.engine.practice import Pauses, Sparring
     from botsys.engine.rules import NOT_ASKED, Setup
-    from botsys.games.plain import PlainGame
-    from botsys.games.rule_bot import RuleBot
+    from botsys.games.plain.game import PlainGame
+    from botsys.games.plain.rule_bot import RuleBot
     from botsys.learning.buckets import BucketTrainer
     from botsys.learning.kinds import (
         AssignmentTrainer,
@@ -86,8 +86,8 @@ _HOMES = (
     "engine.game",
     "learning.buckets",
     "learning.kinds",
-    "games.plain",
-    "games.rule_bot",
+    "games.plain.game",
+    "games.plain.rule_bot",
     "library.loading",
     "library.checking",
     "library.matches",

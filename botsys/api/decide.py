@@ -5,6 +5,7 @@ bodies, and they parse and check them themselves.
 """
 
 import operator
+import time
 from collections.abc import Callable, Coroutine
 from functools import partial, reduce
 from typing import Annotated, Any
@@ -34,22 +35,36 @@ class _Envelope(BaseModel):
 
     game: str | None = None
     seed: int | None = Field(None, ge=-(2**63), lt=2**64, description="Makes the draw repeatable")
+    deadline_ms: float | None = Field(None, ge=0, description="When a bot that searches must stop")
+
+    def time_left(self, arrived: float) -> float | None:
+        """Waiting for a thread counts too."""
+        waited = 1000 * (time.monotonic() - arrived)
+        return None if self.deadline_ms is None else max(self.deadline_ms - waited, 0)
 
 
 class _One(_Envelope):
     state: Any
     rules: Any = None
 
-    def answer(self, decider: Decider) -> bytes:
-        return orjson.dumps(decider.decide(self.state, self.rules, self.seed))
+    def answer(self, decider: Decider, arrived: float) -> bytes:
+        left = self.time_left(arrived)
+        return orjson.dumps(decider.decide(self.state, self.rules, self.seed, deadline_ms=left))
 
 
 class _Many(_Envelope):
     states: list[Any]
     rules: Any = None
 
-    def answer(self, decider: Decider) -> bytes:
-        return orjson.dumps({"decisions": decider.decide_batch(self.states, self.rules, self.seed)})
+    def answer(self, decider: Decider, arrived: float) -> bytes:
+        left = self.time_left(arrived)
+        return orjson.dumps(
+            {
+                "decisions": decider.decide_batch(
+                    self.states, self.rules, self.seed, deadline_ms=left
+                )
+            }
+        )
 
 
 class Decisions(BaseModel):
@@ -72,17 +87,17 @@ def install(router: APIRouter, service: Service) -> None:
     bulk_threads, slow_threads = CapacityLimiter(1), CapacityLimiter(4)
 
     async def answer(schema: type[_One | _Many], name: str, body: bytes) -> bytes:
-        is_small = len(body) <= SMALL_BODY
+        arrived, is_small = time.monotonic(), len(body) <= SMALL_BODY
         if is_small:
             request = _parse(schema, body)
         else:
             request = await to_thread.run_sync(_parse, schema, body, limiter=bulk_threads)
         decider = Decider(service.roster(request.game), name)
         if is_small and decider.is_quick:
-            return request.answer(decider)
+            return request.answer(decider, arrived)
         threads = slow_threads if decider.is_slow else None if is_small else bulk_threads
         return await to_thread.run_sync(
-            request.answer, decider, limiter=threads, abandon_on_cancel=True
+            request.answer, decider, arrived, limiter=threads, abandon_on_cancel=True
         )
 
     games = list(service.games.values())
@@ -127,13 +142,15 @@ def _documented(games: list[GameSpec], batch: bool) -> tuple[object, object]:
     for game in games:
         schema = game.state_schema
         state = schema.state if schema else GenericState
+        if game.own_state and not schema:
+            state |= game.own_state.schema
         generic = {"features": [0] * len(game.features), "decision": {"kind": "yes-no"}}
         example = schema.example if schema else generic
         states = Annotated[list[state], Field(max_length=MOST_STATES)]  # type: ignore[valid-type]
         fields: dict[str, Any] = {"states": states} if batch else {"state": state}
         if schema and schema.rules:
             fields["rules"] = (schema.rules | None, None)
-        title = f"{game.slug.title() if schema else 'Generic'}{'Batch' if batch else 'Request'}"
+        title = f"{game.slug.title() if schema else 'Generic'}{game.own_state.key.title() if game.own_state else ''}{'Batch' if batch else 'Request'}"
         requests[title] = create_model(title, __base__=_Envelope, **fields)
         shown = {"states": [example]} if batch else {"state": example}
         examples[game.name] = Example(value={"game": game.name, "seed": 7, **shown})

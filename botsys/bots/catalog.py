@@ -4,14 +4,18 @@ import importlib
 import inspect
 import os
 import pkgutil
+from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
 
 from botsys.bots.game_file import read_game_file
 from botsys.engine.practice import Practice
+from botsys.engine.rules import Rules
 from botsys.engine.spec import GameSpec
-from botsys.learning.trainer import Trainer
+from botsys.learning.results import ResultTrainer
+from botsys.learning.trainer import COMPANIONS, Trainer
+from botsys.learning.value import PositionValueTrainer
 from botsys.support.authors import placing_errors
 from botsys.support.errors import BotsysError, NotFoundError
 
@@ -61,13 +65,24 @@ def trainers_of(game: GameSpec, model_set: str | None = None) -> list[Trainer]:
     """The game's trainers, or those of one set. The first that applies to a decision takes it."""
     installed = [cls for cls in _installed_trainers() if cls.game in (game.name, "*")]
     trainers: list[Trainer] = [cls(game) for cls in (*game.trainers, *installed)]
-    return [t for t in trainers if model_set is None or t.model_set in (model_set, "*")]
+    if model_set is None:
+        return [*trainers, *companions_of(game, [t for t in trainers if t.model_set != "*"])]
+    return [trainer for trainer in trainers if trainer.model_set in (model_set, "*")]
+
+
+def companions_of(game: GameSpec, trainers: Sequence[Trainer]) -> list[Trainer]:
+    """The trainers of the models with which these decisions' bots look ahead."""
+    if not isinstance(game, Rules):
+        return []
+    return [PositionValueTrainer(game), *(ResultTrainer(game, trainer) for trainer in trainers)]
 
 
 def model_sets(game: GameSpec) -> list[str]:
     """The names of the sets of models that the game's bots can play from."""
     pools = game.pools if isinstance(game, Practice) else ()
-    return sorted({"bot", *pools, *(trainer.model_set for trainer in trainers_of(game))} - {"*"})
+    return sorted(
+        {"bot", *pools, *(trainer.model_set for trainer in trainers_of(game))} - {"*", COMPANIONS}
+    )
 
 
 @cache

@@ -5,7 +5,7 @@ import random
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Annotated, Any, NotRequired
+from typing import Annotated, Any, NamedTuple, NotRequired
 
 import numpy as np
 from pydantic import Field, TypeAdapter, ValidationError
@@ -16,14 +16,15 @@ from botsys.bots.trained import route
 from botsys.decisions.described import Action, GenericState, check_size, describe, plain
 from botsys.decisions.kinds import Decision
 from botsys.decisions.picks import Origin
-from botsys.engine.answer import act, answer
+from botsys.engine.answer import Answer, act, answer
+from botsys.engine.deadline import within
 from botsys.engine.game import playable
 from botsys.engine.luck import draw, game_keys
 from botsys.engine.request import StateSchema
 from botsys.support.authors import placing_errors
 from botsys.support.errors import BotsysError, TooLargeError, explain
 
-MOST_STATES = 10_000
+MOST_STATES, MOST_SEARCHED = 10_000, 100
 
 
 class Pick(TypedDict):
@@ -37,7 +38,10 @@ class Decided(TypedDict):
     trainer: Annotated[str | None, Field(description="Null if no model was asked")]
     model_version: str | None
     fallback: Annotated[bool, Field(description="A random move, for want of a trainer or model")]
-    picks: NotRequired[Annotated[list[Pick], Field(description="For a generic state only")]]
+    picks: NotRequired[Annotated[list[Pick], Field(description="Not for BANK or Pig")]]
+    cut_short: NotRequired[
+        Annotated[bool, Field(description="For a whole state: whether the deadline ended a search")]
+    ]
 
 
 class Decider:
@@ -51,16 +55,25 @@ class Decider:
         """Whether one state is sure to take only microseconds."""
 
     @placing_errors
-    def act(self, state: Any, seed: int | None = None, *, num_players: int | None = None) -> Any:
+    def act(
+        self,
+        state: Any,
+        seed: int | None = None,
+        *,
+        num_players: int | None = None,
+        deadline_ms: float | None = None,
+    ) -> Any:
         """From the game's own state, which is left as it is, to what its `apply` takes.
 
-        BANK and Pig take the state that `decide` takes. The same seed draws the same action.
+        BANK and Pig take the state that `decide` takes. The same seed draws the same action,
+        unless a deadline cuts a search short.
         """
         if self._schema:
             return self.decide(state, seed=seed)["action"]
         game = playable(self._game)
         players = None if num_players is None else game.setup(num_players).players
-        return act(self._bot, game, state, _seed(seed), players)
+        with within(deadline_ms):
+            return act(self._bot, game, state, _seed(seed), players).action
 
     @placing_errors
     def decide(
@@ -68,9 +81,12 @@ class Decider:
         state: Mapping[str, Any],
         rules: Mapping[str, Any] | None = None,
         seed: int | None = None,
+        *,
+        deadline_ms: float | None = None,
     ) -> Decided:
-        """The same seed draws the same action."""
-        return self._decide([self._checked(state, "state")], rules, seed)[0]
+        """The same seed draws the same action, unless a deadline cuts a search short."""
+        with within(deadline_ms):
+            return self._decide([self._checked(state, "state")], rules, seed)[0]
 
     @placing_errors
     def decide_batch(
@@ -78,15 +94,23 @@ class Decider:
         states: Sequence[Mapping[str, Any]],
         rules: Mapping[str, Any] | None = None,
         seed: int | None = None,
+        *,
+        deadline_ms: float | None = None,
     ) -> list[Decided]:
+        """A deadline is for all the states together."""
         if len(states) > MOST_STATES:
             raise TooLargeError(f"states: {len(states):,} is more than {MOST_STATES:,}")
-        checked = [self._checked(state, f"states.{place}") for place, state in enumerate(states)]
-        return self._decide(checked, rules, seed)
+        with within(deadline_ms):
+            checked = [self._checked(state, f"states.{at}") for at, state in enumerate(states)]
+            return self._decide(checked, rules, seed)
 
     def _checked(self, state: object, field: str) -> Any:
         if self._schema:
             return _validated(_adapter(self._schema, "state"), state, field)
+        if (own := self._game.own_state) and isinstance(state, Mapping) and own.key in state:
+            return _Whole(
+                _validated(_own_adapter(own.schema), state, field)[own.key], f"{field}.{own.key}"
+            )
         if isinstance(state, Mapping) and isinstance(decision := state.get("decision"), Decision):
             state = {**state, "decision": describe(decision)}
         generic: GenericState = _validated(_GENERIC, state, field)
@@ -107,8 +131,18 @@ class Decider:
             raise BotsysError(f"rules: {self._game.name} has no house rules to set")
         if self._schema:
             return self._decide_positions(self._schema, states, rules, seed)
-        check_size(states)
-        return [self._decide_generic(state, seed << 16 | at) for at, state in enumerate(states)]
+        generic = [state for state in states if isinstance(state, GenericState)]
+        if self._bot.searches and len(states) - len(generic) > MOST_SEARCHED:
+            raise TooLargeError(
+                f"states: a bot that searches takes at most {MOST_SEARCHED} whole ones"
+            )
+        check_size(generic)
+        return [
+            (self._decide_whole if isinstance(state, _Whole) else self._decide_generic)(
+                state, seed << 16 | at
+            )
+            for at, state in enumerate(states)
+        ]
 
     def _decide_positions(
         self, schema: StateSchema, described: list[Any], rules: object, seed: int
@@ -141,27 +175,57 @@ class Decider:
                     }
         return decided
 
-    def _decide_generic(self, state: GenericState, seed: int) -> Decided:
+    def _decide_generic(self, state: Any, seed: int) -> Decided:
         decision = state.decision.decision()
-        action, made = answer(self._bot, decision, state.features, seed)
-        picks = [
-            Pick(
-                option=menu.options[choice],
-                probabilities=dict(zip(menu.options, chances, strict=True)),
-            )
-            for menu, chances, choice in made
-        ]
-        forced = decision.menu(())
-        certain = dict.fromkeys(forced.options if forced else (), 1.0)
-        source = self._bot.source(decision.topic)
-        return Decided(
-            action=plain(action),
-            probabilities=picks[0]["probabilities"] if picks else certain,
-            trainer=source.trainer,
-            model_version=source.model_version,
-            fallback=source.fallback,
-            picks=picks,
+        made, forced = answer(self._bot, decision, state.features, seed), decision.menu(())
+        return _decided(plain(made.action), made, forced.options if forced else ())
+
+    def _decide_whole(self, whole: Any, seed: int) -> Decided:
+        own, game = self._game.own_state, playable(self._game)
+        assert own
+
+        @placing_errors
+        def decide() -> Decided:
+            state = own.restore(whole.value)
+            with within(None) as deadline:
+                made = act(self._bot, game, state, seed)
+            decided = _decided(own.as_json(state, made.action), made, ())
+            decided["cut_short"] = not deadline.was_met
+            return decided
+
+        try:
+            return decide()
+        except (
+            BotsysError,
+            TypeError,
+            ValueError,
+            LookupError,
+        ) as error:  # The rules met no state of theirs.
+            raise BotsysError(f"{whole.field}: {error}") from error
+
+
+class _Whole(NamedTuple):
+    """A game's whole state, as a request carries it."""
+
+    value: Any
+    field: str
+
+
+def _decided(action: Action, made: Answer, forced: Sequence[str]) -> Decided:
+    picks = [
+        Pick(
+            option=menu.options[choice], probabilities=dict(zip(menu.options, chances, strict=True))
         )
+        for menu, chances, choice in made.picks
+    ]
+    return Decided(
+        action=action,
+        probabilities=picks[0]["probabilities"] if picks else dict.fromkeys(forced, 1.0),
+        trainer=made.source.trainer,
+        model_version=made.source.model_version,
+        fallback=made.source.fallback,
+        picks=picks,
+    )
 
 
 def _seed(given: int | None) -> int:
@@ -172,6 +236,7 @@ def _seed(given: int | None) -> int:
 
 
 _GENERIC = TypeAdapter(GenericState)
+_own_adapter = cache(TypeAdapter[Any])
 
 
 @cache

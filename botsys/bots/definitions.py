@@ -11,6 +11,8 @@ from botsys.support.errors import BotsysError
 from botsys.support.files import read_document
 
 EVERY_GAME = "*"
+MOST_POSITIONS = 1_000_000
+"""That a bot may search for one move."""
 
 
 def plain_name(name: str) -> str:
@@ -31,18 +33,27 @@ class Definition(BaseModel):
     models: Name | None = None
     lean: dict[str, float] = {}
     temperature: float = Field(default=1.0, ge=0)
+    search: int | None = Field(default=None, ge=0, le=MOST_POSITIONS)
     loadout: dict[str, Any] = {}
 
     @model_validator(mode="after")
     def _check_one_way_to_play(self) -> Self:
         if (self.strategy is None) == (self.models is None):
             raise ValueError("give either `models` or `strategy`")
-        unused = {"setting"} if self.models else {"lean", "temperature"}
+        unused = {"setting"} if self.models else {"lean", "temperature", "search"}
         for key in sorted(unused & self.model_fields_set):
             raise ValueError(
                 f"`{key}` does not go with `{'models' if self.models else 'strategy'}`"
             )
+        if self.search is not None and self.has_temperament:
+            raise ValueError(
+                "`search` does not go with `lean` or `temperature`, which bend a policy"
+            )
         return self
+
+    @property
+    def has_temperament(self) -> bool:
+        return bool(self.lean) or self.temperature != 1
 
 
 class _BotsFile(RootModel[dict[str, dict[Name, Definition]]]):

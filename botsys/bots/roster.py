@@ -3,12 +3,14 @@
 import copy
 import inspect
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from botsys.bots.catalog import model_sets, trainers_of
 from botsys.bots.definitions import Definition, plain_name, read_definitions
+from botsys.bots.planning import MctsBot, trained_bot
 from botsys.bots.trained import TrainedBot
 from botsys.engine.bot import Bot, RandomBot
 from botsys.engine.game import Game, playable
@@ -17,6 +19,11 @@ from botsys.models.registry import ModelRegistry, ModelSet
 from botsys.support.errors import BotsysError, NotFoundError
 
 _EVERY_GAMES_BOTS = Path(__file__).with_name("bots.toml")
+MCTS = Definition(
+    about="Monte Carlo tree search with no model; mcts:200 sets the simulations (1,000)",
+    strategy="mcts",
+)
+"""Every game that bots can look ahead in has it."""
 
 
 class Roster:
@@ -32,7 +39,11 @@ class Roster:
         self.sets: dict[str, ModelSet] = {}
         """The sets in use. Put one here beforehand to use it in place of the published one."""
         self._bots: dict[str, Bot] = {}
-        self._strategies = {"random": RandomBot, **game.strategies}
+        self._strategies: dict[str, Bot | Callable[..., Bot]] = {"random": RandomBot}
+        if isinstance(game, Game) and game.look_ahead:
+            self._strategies["mcts"] = partial(MctsBot, game)
+            self.definitions["mcts"] = MCTS
+        self._strategies |= game.strategies
         for name, strategy in self._strategies.items():
             if not isinstance(strategy, Bot) and not (_takes(strategy) or _takes(strategy, 1.0)):
                 raise BotsysError(
@@ -47,7 +58,8 @@ class Roster:
                 except BotsysError as error:
                     raise BotsysError(f"{path}: {error}") from error
         for name in game.strategies:
-            self.definitions.setdefault(plain_name(name), Definition(strategy=name))
+            if self.definitions.get(plain_name(name), MCTS) is MCTS:
+                self.definitions[plain_name(name)] = Definition(strategy=name)
 
     @property
     def game(self) -> Game:
@@ -89,7 +101,10 @@ class Roster:
     def trained(self, name: str, models: ModelSet) -> Bot:
         """The named bot, playing from these models."""
         definition = self.definitions[name]
-        bot = TrainedBot(self.trainers, models, definition.lean, definition.temperature)
+        if definition.has_temperament:
+            bot = TrainedBot(self.trainers, models, definition.lean, definition.temperature)
+        else:
+            bot = trained_bot(self.spec, self.trainers, models, definition.search)
         return _equipped(bot, definition.loadout)
 
     def _can_play(self, definition: Definition) -> bool:

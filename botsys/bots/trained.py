@@ -52,6 +52,9 @@ class TrainedBot(Bot):
         trainer = route(self.trainers, picks.topic)
         if trainer is None:
             return uniform(picks)
+        return self.chances(trainer, picks)
+
+    def chances(self, trainer: Trainer, picks: Picks) -> Floats:
         model = self.models.models[trainer.name]
         scores = trainer.scores(model, picks)
         if self.lean:

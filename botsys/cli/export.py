@@ -19,15 +19,20 @@ def run(args: Namespace) -> None:
     from botsys.bots.catalog import load_game
     from botsys.bots.definitions import plain_name
     from botsys.learning.export import estimator_of
+    from botsys.learning.value import VALUE_TRAINER
     from botsys.models.registry import SHIPPED, models_at
     from botsys.support.errors import BotsysError
     from botsys.support.files import write_atomically
 
     models = models_at(args.models or SHIPPED, load_game(args.game).slug, plain_name(args.bot))
-    for name, model in models.models.items():
+    policies = {name: model for name, model in models.models.items() if name != VALUE_TRAINER}
+    for name, model in policies.items():
         if model.family != "logistic":
-            raise BotsysError(f"{name} is of the {model.family} family; only logistic ones export")
-    for name, model in models.models.items():
+            raise BotsysError(
+                f"{name} is of the {model.family} family; only logistic ones export, "
+                "so train with --model-family logistic"
+            )
+    for name, model in policies.items():
         path, content = args.out / f"{name}.joblib", io.BytesIO()
         joblib.dump(estimator_of(model), content)
         write_atomically(path, content.getvalue())

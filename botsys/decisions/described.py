@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -15,6 +16,8 @@ LONGEST_LIST = 256
 MOST_OPTIONS = 200_000
 MOST_NUMBERS = 5_000_000
 """What one request's picks may hold in all: subsets and assignments grow with the square."""
+
+_LISTS = {"candidates", "items", "slots"}
 
 Action = bool | int | str | list[int | None] | None
 Feature = Annotated[float, Field(ge=-1e15, le=1e15)]
@@ -182,9 +185,16 @@ def check_size(states: Sequence[GenericState]) -> None:
 def describe(decision: Decision) -> dict[str, Any]:
     """A game's own decision, as a client would send it."""
     fields = {"kind": decision.kind, **vars(decision)}
-    for name in fields.keys() & {"candidates", "items", "slots"}:
+    for name in fields.keys() & _LISTS:
         fields[name] = [{"label": str(c.label), "features": c.features} for c in fields[name]]
     return fields
+
+
+def as_json(decision: Decision, action: Any) -> Any:
+    """The action of a game's own decision, with an index in place of each candidate."""
+    lists = {name: getattr(decision, name) for name in vars(decision).keys() & _LISTS}
+    numbered: dict[str, Any] = {name: _indexed(own) for name, own in lists.items()}
+    return plain(replace(decision, **numbered).action(decision.choices_for(action)))
 
 
 def plain(action: Any) -> Any:

@@ -114,7 +114,7 @@ class MultipleChoice(Decision):
     options: Sequence[str]
 
     def __post_init__(self) -> None:
-        if isinstance(self.options, str) or not all(isinstance(o, str) for o in self.options):
+        if isinstance(self.options, str) or not all(map(str.__instancecheck__, self.options)):
             raise self._refuse(f"needs a list of strings as its options, not {self.options!r}")
         if not self.options:
             raise self._refuse("has no legal move: give it at least one option")

@@ -73,6 +73,19 @@ class Picks:
     def __len__(self) -> int:
         return len(self.state)
 
+    def take(self, which: slice | Ints) -> "Picks":
+        """Some of the picks."""
+        rows = np.arange(len(self))[which]
+        options, legal, candidates, origin = self.options, self.legal, self.candidates, self.origin
+        return Picks(
+            self.topic,
+            self.state[which],
+            options if len(options) == 1 else [options[row] for row in rows.tolist()],
+            legal if len(legal) == 1 else legal[which],
+            candidates if candidates is None or len(candidates) == 1 else candidates[which],
+            origin and origin._replace(rows=origin.rows[which], seats=origin.seats[which]),
+        )
+
     def options_of(self, pick: int) -> tuple[str, ...]:
         return self.options[pick % len(self.options)]
 
@@ -80,13 +93,26 @@ class Picks:
         """The options' features. An option with only a name has a 1 in the column of that name."""
         return self.named_rows(columns) if self.candidates is None else self.candidates
 
-    def described(self, columns: tuple[str, ...]) -> tuple[Ints, Floats]:
-        """The column that has each option's name or -1, and the features that fill the last."""
-        width, candidates = self.legal.shape[1], self.candidates
-        if candidates is not None and candidates.shape[2] == len(columns):
-            return np.full((1, width), -1), candidates
-        named = np.array([_places(options, columns, width) for options in self.options])
-        return named, np.zeros((1, width, 0)) if candidates is None else candidates
+    def legal_options(self, columns: tuple[str, ...]) -> tuple[Ints, Ints, Ints, Floats]:
+        """For each legal option of each pick: its pick, its place, its column and its features.
+
+        Its column is the one that has its name, or -1. Its features fill the last columns.
+        """
+        legal, candidates = self.legal, self.candidates
+        rows, places = np.nonzero(legal if len(legal) == len(self) else legal.repeat(len(self), 0))
+        if candidates is None:
+            features = np.empty((len(rows), 0))
+        else:
+            features = candidates[rows % len(candidates), places]
+        if features.shape[1] == len(columns):
+            named = np.full(len(rows), -1)
+        elif len(self.options) == 1:
+            named = _columns_named(self.options[0], columns)[places]
+        else:
+            column, options = _places(columns).get, self.options
+            pairs = zip(rows.tolist(), places.tolist(), strict=True)
+            named = np.array([column(options[row][place], -1) for row, place in pairs])
+        return rows, places, named, features
 
     def named_rows(self, columns: tuple[str, ...]) -> Floats:
         width = self.legal.shape[1]
@@ -96,9 +122,14 @@ class Picks:
 
 
 @lru_cache(maxsize=1024)
-def _places(options: tuple[str, ...], columns: tuple[str, ...], width: int) -> Ints:
-    places = {name: place for place, name in enumerate(columns)}
-    return np.array([places.get(name, -1) for name in options] + [-1] * (width - len(options)))
+def _places(columns: tuple[str, ...]) -> dict[str, int]:
+    return {name: place for place, name in enumerate(columns)}
+
+
+@lru_cache(maxsize=1024)
+def _columns_named(options: tuple[str, ...], columns: tuple[str, ...]) -> Ints:
+    places = _places(columns)
+    return np.array([places.get(name, -1) for name in options])
 
 
 @lru_cache(maxsize=1024)

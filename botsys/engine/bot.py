@@ -24,7 +24,8 @@ class Bot(ABC):
     """What the bot brings to its seat, such as a deck."""
     slow = False
     """Whether an answer may take seconds, as when a game must first be solved."""
-
+    searches = False
+    """Whether every pick takes it a long while, however many it is asked at once."""
     takes_dominant = False
     """Whether it always takes a topic's dominant option, so that it need not be asked."""
 
@@ -35,10 +36,28 @@ class Bot(ABC):
     def source(self, topic: Topic) -> Source:
         return Source()
 
+    def source_in_play(self, topic: Topic) -> Source:
+        """The same, for picks that come with their game's state."""
+        return self.source(topic)
+
 
 class RandomBot(Bot):
     def probabilities(self, picks: Picks) -> Floats:
         return uniform(picks)
+
+
+class Exploring(Bot):
+    """Another bot's move or, with chance `epsilon`, any."""
+
+    def __init__(self, bot: Bot, epsilon: float) -> None:
+        self.bot, self.epsilon, self.takes_dominant = bot, epsilon, bot.takes_dominant
+
+    def probabilities(self, picks: Picks) -> Floats:
+        return explored(self.bot.probabilities(picks), picks, self.epsilon)
+
+
+def explored(chances: Floats, picks: Picks, epsilon: float) -> Floats:
+    return (1 - epsilon) * chances + epsilon * uniform(picks)
 
 
 def uniform(picks: Picks) -> Floats:

@@ -1,6 +1,9 @@
 """A whole game: its rules, and the optional parts, each with a default that does little."""
 
+from typing import Any
+
 from botsys.engine.analysis import Analysis
+from botsys.engine.lookahead import Lookahead
 from botsys.engine.narration import Narration
 from botsys.engine.practice import Practice
 from botsys.engine.rules import Rules
@@ -10,6 +13,11 @@ from botsys.support.errors import BotsysError
 
 class Game(Narration, Rules, Practice, Analysis):
     """Subclass it, set `features` and `topics`, and define the abstract methods of `Rules`."""
+
+    @property
+    def look_ahead(self) -> Lookahead[Any] | None:
+        """How bots may try moves out, if the game says what it hides."""
+        return None
 
 
 def playable(game: GameSpec) -> Game:

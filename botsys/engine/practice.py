@@ -46,6 +46,8 @@ class Practice:
     """The opponent pool of each set of models."""
     training: Mapping[str, Any] = MappingProxyType({})
     """Training settings that suit this game better than the general defaults."""
+    is_quick_to_play_out = True
+    """If so it learns from playouts by default, and if not, through a value model."""
     pauses: Pauses | None = None
     """Where playouts may stop short of the end."""
 

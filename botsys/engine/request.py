@@ -16,6 +16,20 @@ class Restored(NamedTuple):
     seats: Ints
 
 
+@dataclass(frozen=True)
+class OwnState:
+    """How a request carries a game's whole state, which bots need in order to look ahead."""
+
+    key: str
+    """The one key of such a request's `state`."""
+    schema: Any
+    """That `state`'s type, as pydantic reads types."""
+    restore: Callable[[Any], Any]
+    """From the key's value to the game's own state."""
+    as_json: Callable[[Any, Any], Any]
+    """From that state and an action to the answer's `action`."""
+
+
 @dataclass(frozen=True, eq=False)
 class StateSchema:
     state: Any

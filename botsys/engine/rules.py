@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -37,6 +37,13 @@ class Rules(GameSpec, ABC):
     usual_players = 2
     batch_size = 2048
     """Games to advance at once: enough to hide Python's overhead, few enough to stay in cache."""
+    goal: object = "win"
+    """It is "score" if each seat wants its own score high. Anything else wants the top score."""
+
+    @property
+    def plays_for(self) -> Literal["win", "score"]:
+        """The goal, with a lone player always playing for a score."""
+        return "score" if self.goal == "score" or self.players[-1] == 1 else "win"
 
     def setup(
         self,

@@ -6,9 +6,23 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
+from typing import NamedTuple
 
 from botsys.engine.bot import Bot
-from botsys.engine.request import StateSchema
+from botsys.engine.request import OwnState, StateSchema
+
+
+class Board(NamedTuple):
+    """A run of features that is a grid of squares, in one plane or several."""
+
+    first: int
+    planes: int
+    rows: int
+    columns: int
+
+    @property
+    def size(self) -> int:
+        return self.planes * self.rows * self.columns
 
 
 class GameSpec:
@@ -18,6 +32,8 @@ class GameSpec:
     """Raise it when the rules or the state features change their meaning."""
     features: tuple[str, ...]
     """The names of the columns of `Picks.state`."""
+    board_layouts: Sequence[Board] = ()
+    """Where boards lie among the features, so that a model can look for patterns on them."""
     options: tuple[str, ...] = ()
     """Every option's name, if there is a fixed list. It lets a misspelt one be caught."""
     trainers: Sequence[type] = ()
@@ -28,6 +44,8 @@ class GameSpec:
     """A TOML file with the game's named bots."""
     state_schema: StateSchema | None = None
     """How the decide routes take a position. Without it they take features and a decision."""
+    own_state: OwnState | None = None
+    """Another form that they then take."""
     is_played_here = False
     """Whether botsys has the rules. If not, it learns only from the episodes that are posted."""
 

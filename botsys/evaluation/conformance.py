@@ -19,6 +19,7 @@ from botsys.engine.luck import derive_seed, game_keys
 from botsys.engine.play import Answers, Batch, play
 from botsys.engine.rules import Setup
 from botsys.engine.spec import GameSpec
+from botsys.evaluation.secrecy import check_secrecy
 from botsys.learning.trainer import Trainer
 from botsys.support.arrays import Floats
 from botsys.support.authors import placing_errors
@@ -48,6 +49,9 @@ def check_game(game: GameSpec, workers: Workers = in_process) -> Iterator[str]:
     yield "a seed repeats a game"
     _check_copies(game, usual)
     yield "copies are whole, and share nothing"
+    if (look := game.look_ahead) and not look.is_open:
+        check_secrecy(game, look)
+        yield "`resample` keeps what a seat is told, so that gives no secret away"
     if list(workers(_transcripts, [(game, range(REPLAYED_GAMES))])) != [usual]:
         raise BotsysError(
             "a seed plays differently in another process; the order of a set differs between "
@@ -138,8 +142,10 @@ def _check_ending(game: Game, inspector: _Inspector) -> None:
         scores = game.scores(final)
         if scores.shape != (games, players) or not np.isfinite(scores).all():
             raise BotsysError("a final score is missing, NaN or infinite; give every seat a number")
-        if not (np.abs(game.payoffs(final) - 0.5) <= 0.5 + 1e-9).all():
-            raise BotsysError("a payoff, or a lone player's score, lies outside 0 to 1; scale it")
+        if game.goal != "score" and not (np.abs(game.payoffs(final) - 0.5) <= 0.5 + 1e-9).all():
+            raise BotsysError(
+                'a payoff, or a lone player\'s score, lies outside 0 to 1; scale it, or set `goal = "score"`'
+            )
 
 
 def _check_repeats(game: Game) -> Transcripts:

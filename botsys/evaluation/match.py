@@ -16,6 +16,7 @@ from botsys.support.arrays import Floats, Ints
 from botsys.support.workers import Workers, in_process
 
 SCORES_KEPT = 100_000
+SEARCHED_AT_ONCE = 6
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,11 @@ def lineup_of(bot: Bot, opponents: Sequence[Bot], players: int) -> list[Bot]:
     return [bot, *islice(cycle(opponents), players - 1)]
 
 
+def games_at_once(game: Game, lineup: Sequence[Bot]) -> int:
+    """Bots that search gain nothing from a large batch, and small ones spread and show progress."""
+    return SEARCHED_AT_ONCE if any(bot.searches for bot in lineup) else game.batch_size
+
+
 def play_match(
     game: Game,
     setup: Setup,
@@ -62,7 +68,7 @@ def play_match(
     progress: Callable[[int], None] = lambda games: None,
 ) -> Outcome:
     """Play with rotating seats. Matches with one seed share dice that training never sees."""
-    size = game.batch_size
+    size = games_at_once(game, lineup)
     jobs = ((game, setup, lineup, seed, at, min(at + size, games)) for at in range(0, games, size))
     totals, kept = np.zeros((4, len(lineup))), list[Floats]()
     for shares, scores in workers(_play_batch, jobs):

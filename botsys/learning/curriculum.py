@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -36,10 +37,11 @@ class CurriculumTrainer(Trainer):
 
         return logistic.predict_rewards(self, steps)
 
-    def checked(self, step: LearningStep) -> LearningStep:
+    def parse(self, fields: Any) -> LearningStep:
+        step = super().parse(fields)
         if step.feature_version is None:  # Lines without one hold a losing rate, from 0 to 1.
             step.reward = 2 * step.reward - 1
-        return super().checked(step)
+        return step
 
     def picks(self, generation: int, pool: Sequence[Sparring], losses: Sequence[float]) -> Picks:
         """The decision for this generation, given the recent losing rate against each entry."""

@@ -6,13 +6,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations_with_replacement
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from botsys.decisions.picks import Kind, Picks, Topic
-from botsys.engine.spec import GameSpec
+from botsys.engine.spec import Board, GameSpec
+from botsys.learning import gradient, tabular
 from botsys.learning.advantages import with_rewards
 from botsys.learning.options import FitOptions
+from botsys.models.encoded import EncodedModel
 from botsys.models.model import Family, Layout, Model
 from botsys.steps.log import StepLog
 from botsys.steps.step import LearningStep
@@ -22,6 +25,8 @@ from botsys.support.compiled import kernel
 from botsys.support.errors import BotsysError
 
 SIGNIFICANT_DIGITS = 6
+COMPANIONS = "look-ahead"
+"""The `model_set` of the trainers that botsys itself adds to whichever set it trains."""
 
 logger = logging.getLogger(__name__)
 
@@ -51,6 +56,8 @@ class Trainer:
     """The names of an option's features."""
     fewest_steps = 0
     """How many of each region's latest steps it fits on, however old, if a run keeps fewer."""
+    most_weights = 100_000
+    """For a logistic model that makes its own inputs. It bounds the patterns."""
 
     def __init__(self, game: GameSpec) -> None:
         self.name = type(self).__name__
@@ -60,6 +67,11 @@ class Trainer:
         pairs = combinations_with_replacement(self.features if self.pairwise else (), 2)
         terms = self.terms or ("bias", *self.features, *(f"{a} × {b}" for a, b in pairs))
         self.layout = Layout(self.regions, terms, self.columns)
+        self.plain_terms = len(self.terms) or 1 + len(self.features)
+        """The leading terms that are not `pairwise` products, which patterns and networks replace."""
+        shifted = [board._replace(first=board.first + 1) for board in game.board_layouts]
+        self.boards: Sequence[Board] = [] if self.terms else shifted
+        """Where they lie among the terms."""
         self._earlier = [cls(game) for cls in self.earlier if cls is not type(self)]
         for trainer in self._earlier:
             trainer.name = self.name
@@ -67,28 +79,42 @@ class Trainer:
     def fit(self, steps: StepTable, options: FitOptions) -> Model | None:
         """The model to publish, from logged steps. None if they teach nothing."""
         # Imported here, so that a server which only plays starts without scikit-learn.
-        from botsys.learning import logistic, mlp, outcomes
+        from botsys.learning import logistic, outcomes
 
         if options.method == "winners":
             return logistic.copy_winners(self, steps)
-        imitate = mlp.imitate if options.family == "mlp" else logistic.imitate
-        if options.method == "imitation":
-            return imitate(self, steps)
-        if not np.isnan(steps.playouts).all():
-            earned = with_rewards(steps, options.playouts)
-            return self.partial_fit(earned, replace(options, start=imitate(self, steps)))
+        if isinstance(options.start, EncodedModel):  # It has seen far more than these steps.
+            model = gradient.imitate(self, options.start, steps, options)
+            return gradient.rounded(model, options.most_bytes)
+        has_playouts = not np.isnan(steps.playouts).all()
+        if options.method == "imitation" or has_playouts:
+            imitate = gradient.imitate_afresh if options.family == "mlp" else logistic.imitate
+            policy = imitate(self, steps)
+            if options.method == "advantages":
+                earned = with_rewards(steps, options.playouts)
+                policy = self.partial_fit(earned, replace(options, start=policy))
+            return policy
         if same := outcomes.one_class(self, steps):
             logger.warning("%s is skipped: one class only, every step has one %s", self.name, same)
             return None
         return outcomes.improve(self, logistic.imitate(self, steps), steps)
 
     def partial_fit(self, steps: StepTable, options: FitOptions) -> Model:
-        """`options.start`, moved one step toward what paid in these steps."""
-        from botsys.learning import logistic, mlp
+        """`options.start`, moved one step toward what paid in these steps, or toward their policy."""
+        start = options.start
+        if not isinstance(start, EncodedModel):
+            from botsys.learning import logistic
 
-        assert options.start
-        improve = mlp.improve if options.family == "mlp" else logistic.improve
-        return improve(self, options.start, steps, options)
+            assert start
+            return logistic.improve(self, start, steps, options)
+        if tabular.is_table(start):
+            learn = tabular.average if options.method == "imitation" else tabular.hedge
+            return learn(self, start, steps, options)
+        if options.method == "imitation":
+            return gradient.imitate(self, start, steps, options)
+        if np.isnan(steps.playouts).all():
+            return gradient.policy_gradient(self, start, steps, options)
+        return gradient.mirror_step(self, start, steps, options)
 
     def at_version(self, version: str) -> "Trainer":
         """The trainer of this name that has this version of the features, or else this one."""
@@ -109,12 +135,16 @@ class Trainer:
         return np.zeros(len(state), np.int64), _products(terms) if self.pairwise else terms
 
     def scores(self, model: Model, picks: Picks) -> Floats:
-        candidates = picks.candidate_rows(self.layout.columns)
-        self.check_columns(picks.topic, candidates.shape[2])  # The kernels check no bounds.
-        return model.scores(*self.expand(picks.state), candidates)
+        if picks.candidates is not None:
+            self.check_columns(picks.topic, picks.candidates.shape[2])
+        return model.scores(*self.expand(picks.state), picks)
+
+    def widths(self) -> tuple[int, ...]:
+        """How many numbers an option may come with."""
+        return (len(self.layout.columns),)
 
     def check_columns(self, topic: Topic, count: int) -> None:
-        if count != len(self.layout.columns):
+        if count not in self.widths():
             raise BotsysError(
                 f"the candidates of {topic.name!r} do not have the features that {self.name} "
                 f"names: they make {count} columns, and it has {len(self.layout.columns)} "
@@ -142,20 +172,21 @@ class Trainer:
         words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", self.name).lower()
         return StepLog(folder / f"{self.game_slug}-{words}.jsonl")
 
-    def checked(self, step: LearningStep) -> LearningStep:
-        """A step from this trainer's log, ready to be fitted on, or ValueError."""
+    def parse(self, fields: Any) -> LearningStep:
+        """A line of this trainer's log as a step, or ValueError."""
+        step = LearningStep.parse(fields)
         if len(step.state) != len(self.features):
             raise ValueError(f"stateVector has {len(step.state)} numbers, not {len(self.features)}")
-        if any(len(row) != len(self.layout.columns) for row in step.decision.candidates or ()):
+        if any(len(row) not in self.widths() for row in step.decision.candidates or ()):
             raise ValueError(f"each candidate must have {len(self.layout.columns)} numbers")
         return step
 
-    def outdated(self, step: LearningStep, version: str) -> bool:
+    def outdated(self, version: str) -> bool:
         """Whether the numbers of a step that was logged at this feature version mean other things.
 
         A log holds the game's own features, so a new `expand` can still read it.
         """
-        if step.decision.candidates:
+        if self.kind not in ("yes-no", "multiple-choice"):  # Its candidates may have changed.
             return version != self.full_version
         return version.partition(".")[0] != self.full_version.partition(".")[0]
 

@@ -65,6 +65,8 @@ def match_fields(game: Game, setup: Setup, seed: int) -> dict[str, Any]:
 
 def other_seats(opponents: Sequence[str], players: int) -> list[str]:
     """The opponents in turn, until every seat but one is taken."""
+    if players == 1:
+        return []
     if len(opponents) >= players:
         raise BotsysError(
             f"{len(opponents)} opponents do not fit a table of {players}; "

@@ -11,7 +11,7 @@ from botsys.bots.catalog import DEFAULT_GAME
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game
 from botsys.engine.rules import Setup
-from botsys.evaluation.match import play_match, start_match
+from botsys.evaluation.match import games_at_once, play_match, start_match
 from botsys.evaluation.report.study import Study
 from botsys.evaluation.transcript import tell
 from botsys.evaluation.wording import counted, setup_in_words, share
@@ -31,7 +31,7 @@ from botsys.support.arrays import Floats
 from botsys.support.errors import BotsysError
 from botsys.support.workers import open_workers
 
-GAMES, VERBOSE_GAMES = 10_000, 10
+GAMES, SEARCHED_GAMES, VERBOSE_GAMES = 10_000, 200, 10
 REPORT = "report.html"
 
 
@@ -64,10 +64,11 @@ def evaluate(
     game = roster.game
     setup = game.setup(num_players, num_rounds, rule)
     lineup = named_bots(roster, [bot, *other_seats(opponents, setup.players)], setup.players)
-    games = games or (VERBOSE_GAMES if verbose else GAMES)
+    is_slow = any(each.searches for each in lineup.values())
+    games = games or (VERBOSE_GAMES if verbose else SEARCHED_GAMES if is_slow else GAMES)
     if verbose:
         _tell_games(game, setup, lineup, games, seed)
-    with open_workers(1 if games <= game.batch_size else workers) as pool:
+    with open_workers(1 if games <= games_at_once(game, [*lineup.values()]) else workers) as pool:
         with progress_bar("Playing", games) as advance:
             outcome = play_match(game, setup, [*lineup.values()], games, seed, pool, advance)
         rows = places([*lineup], outcome)

@@ -75,6 +75,8 @@ def _line(recent: list[Metrics], last: int) -> str:
         left = seconds / (now.generation - first.generation) * (last - now.generation)
         parts.append(f"{(now.games - first.games) / seconds:,.0f} games/s")
         parts.append(f"{timedelta(seconds=round(left))} left")
-    if not now.published:
+    if not now.published and now.against_published is None:
+        parts.append("held back: the published set did clearly better")
+    elif not now.published:
         parts.append(f"held back: {now.against_published:.1%} vs the published set")
     return "  ".join(parts)

@@ -41,12 +41,18 @@ class TrainingFlags(TypedDict, total=False, closed=True):
     episodes: int
     save_interval: int
     discount: float
+    lambda_: float
     epsilon: float
     epsilon_decay: float
     epsilon_min: float
 
 
-_SETTING_NAMES = {"num_players": "players", "num_rounds": "rounds", "rule": "rules"}
+_SETTING_NAMES = {
+    "num_players": "players",
+    "num_rounds": "rounds",
+    "rule": "rules",
+    "lambda_": "trace_decay",
+}
 """Where a flag is not called as its setting is."""
 
 

@@ -1,4 +1,4 @@
-"""The `.model` file: JSON with named coefficients. Loading it runs no code."""
+"""The `.model` file: JSON that holds all of a model. Loading it runs no code."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -7,6 +7,8 @@ import numpy as np
 import orjson
 from pydantic import BaseModel, Field, model_validator
 
+from botsys.models.encoded import EncodedModel
+from botsys.models.encoding_file import EncodingFile, from_one_hidden_layer
 from botsys.models.model import Family, Layout, Model
 from botsys.support.files import read_document
 
@@ -17,7 +19,9 @@ Weight = Annotated[float, Field(strict=True, ge=-1e12, le=1e12)]
 
 
 class ModelFile(BaseModel):
-    format: Literal[1]
+    """Format 1 has `coefficients`, and format 2 an `encoding` in their place."""
+
+    format: Literal[1, 2]
     game: str
     trainer: str
     feature_version: str
@@ -26,11 +30,14 @@ class ModelFile(BaseModel):
     training: dict[str, Any]
     terms: tuple[str, ...]
     columns: tuple[str, ...]
-    coefficients: dict[str, list[list[Weight]]]
-    """For each region, a row for each column with a weight for each term; or see `Model`."""
+    coefficients: dict[str, list[list[Weight]]] = {}
+    """For each region, a row for each column with a weight for each term; or for each unit."""
+    encoding: EncodingFile | None = None
 
     @model_validator(mode="after")
     def _check_shape(self) -> Self:
+        if not (self.encoding if self.format == 2 else self.coefficients):
+            raise ValueError(f"it has no {'encoding' if self.format == 2 else 'coefficients'}")
         lengths = [len(self.terms)] * len(self.columns)
         if self.family == "mlp":
             units = max(map(len, self.coefficients.values()), default=0) or 1
@@ -38,12 +45,19 @@ class ModelFile(BaseModel):
         for region, rows in self.coefficients.items():
             if [len(row) for row in rows] != lengths:
                 raise ValueError(f"the coefficients of {region!r} do not match terms and columns")
+        if self.encoding:
+            self.model()
         return self
 
     @classmethod
     def of(cls, model: Model) -> Self:
-        return cls(
-            format=1,
+        body: dict[str, Any]
+        if isinstance(model, EncodedModel):
+            body = {"format": 2, "encoding": EncodingFile.of(model)}
+        else:
+            by_region = zip(model.layout.regions, model.weights.tolist(), strict=True)
+            body = {"format": 1, "coefficients": dict(by_region)}
+        return cls.model_construct(
             game=model.game,
             trainer=model.trainer,
             feature_version=model.feature_version,
@@ -52,19 +66,25 @@ class ModelFile(BaseModel):
             training=dict(model.training),
             terms=model.layout.terms,
             columns=model.layout.columns,
-            coefficients=dict(zip(model.layout.regions, model.weights.tolist(), strict=True)),
+            **body,
         )
 
     def model(self) -> Model:
-        layout = Layout(tuple(self.coefficients), self.terms, self.columns)
+        regions = self.encoding.blocks if self.encoding else self.coefficients
+        layout = Layout(tuple(regions), self.terms, self.columns)
         weights = np.array([*self.coefficients.values()], np.float64)
         identity = self.game, self.trainer, self.feature_version
-        return Model(*identity, layout, weights, self.greedy, self.training, self.family)
+        plain = Model(*identity, layout, weights, self.greedy, self.training, self.family)
+        if self.encoding:
+            return self.encoding.model(plain)
+        return from_one_hidden_layer(plain) if self.family == "mlp" else plain
 
 
 def model_bytes(model: Model) -> bytes:
-    return orjson.dumps(ModelFile.of(model).model_dump(), option=orjson.OPT_APPEND_NEWLINE)
+    file = ModelFile.of(model)
+    fields = file.model_dump(exclude={"coefficients" if file.encoding else "encoding"})
+    return orjson.dumps(fields, option=orjson.OPT_APPEND_NEWLINE)
 
 
 def read_model(path: Path) -> Model:
-    return read_document(path, ModelFile).model()
+    return read_document(path, ModelFile, newest_format=2).model()

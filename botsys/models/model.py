@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from botsys.decisions.picks import Picks
 from botsys.support.arrays import Bools, Floats, Ints
 from botsys.support.compiled import kernel
 
@@ -33,8 +34,6 @@ class Model:
     """An option scores the sum of weights[region, column, term] × its column × the state's term.
 
     Crossing the two is what lets the state change how options rank; side by side it would cancel.
-    In the "mlp" family a hidden layer crosses them. There weights[region, unit] holds the unit's
-    weight for each term and each column, its bias, and its weight in the score.
     """
 
     game: str
@@ -48,10 +47,9 @@ class Model:
     """How it was trained, for the record."""
     family: Family = "logistic"
 
-    def scores(self, regions: Ints, terms: Floats, candidates: Floats) -> Floats:
-        """(picks, options). `candidates` is (picks or 1, options, columns)."""
-        formula = _network if self.family == "mlp" else _bilinear
-        return formula(self.weights, regions, terms, candidates)
+    def scores(self, regions: Ints, terms: Floats, picks: Picks) -> Floats:
+        """(picks, options). The kernels check no bounds: the picks must have the layout's columns."""
+        return _bilinear(self.weights, regions, terms, picks.candidate_rows(self.layout.columns))
 
 
 @kernel
@@ -65,23 +63,6 @@ def _bilinear(weights: Floats, regions: Ints, terms: Floats, candidates: Floats)
                 worth += weights[region, column, term] * terms[pick, term]
             for option in range(candidates.shape[1]):
                 scores[pick, option] += worth * candidates[own, option, column]
-    return scores
-
-
-@kernel
-def _network(weights: Floats, regions: Ints, terms: Floats, candidates: Floats) -> Floats:
-    scores = np.zeros((len(terms), candidates.shape[1]))
-    for pick in range(len(terms)):
-        own = min(pick, len(candidates) - 1)
-        for unit in weights[regions[pick]]:
-            from_state = unit[-2]
-            for term in range(terms.shape[1]):
-                from_state += unit[term] * terms[pick, term]
-            for option in range(candidates.shape[1]):
-                total = from_state
-                for column in range(candidates.shape[2]):
-                    total += unit[terms.shape[1] + column] * candidates[own, option, column]
-                scores[pick, option] += unit[-1] * max(total, 0.0)
     return scores
 
 

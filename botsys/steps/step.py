@@ -9,6 +9,7 @@ from pydantic import AliasChoices, ConfigDict, Field, TypeAdapter
 from botsys.decisions.picks import Kind
 
 STEP_FORMAT = 1
+MOST_SEATS = 1024
 
 Number = Annotated[float, Field(ge=-1e18, le=1e18)]
 Chance = Annotated[float, Field(ge=0, le=1)]
@@ -39,7 +40,9 @@ class LearningStep:
     probabilities: list[Chance] | None = None
     playouts: list[Number | None] | None = None
     """Each option's mean payoff when the game was played out from here; None if it was not."""
-    seat: Annotated[int, Field(ge=0, lt=1024)] | None = None
+    value: Number | None = None
+    """What the value model made of the position, before the choice."""
+    seat: Annotated[int, Field(ge=0, lt=MOST_SEATS)] | None = None
     feature_version: Annotated[str | None, Field(validation_alias="featureVersion")] = None
 
     __pydantic_config__ = ConfigDict(allow_inf_nan=False)
@@ -62,6 +65,7 @@ class LearningStep:
             seat=self.seat,
             probabilities=self.probabilities,
             playouts=self.playouts,
+            value=self.value,
         )
         return orjson.dumps(fields | extras, option=orjson.OPT_APPEND_NEWLINE)
 

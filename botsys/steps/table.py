@@ -8,10 +8,9 @@ from itertools import chain
 import numpy as np
 
 from botsys.decisions.picks import Picks
-from botsys.steps.step import LearningStep
+from botsys.steps.step import MOST_SEATS, LearningStep
 from botsys.support.arrays import Floats, Ints
 
-_SEATS = 1024
 _BY_OPTION = {"named", "candidates", "probabilities", "playouts"}
 
 
@@ -28,6 +27,8 @@ class StepTable:
     generations: Ints
     episodes: Ints
     """The same number for the steps of one seat in one game."""
+    values: Floats
+    """NaN where the log has none."""
     named: Ints
     """The column that has the option's name, or -1."""
     candidates: Floats
@@ -81,6 +82,7 @@ class StepTable:
             chosen=np.array([step.decision.options.index(step.action) for step in steps]),
             generations=np.array([step.generation or 0 for step in steps]),
             episodes=np.array([_episode(step) for step in steps]),
+            values=np.array([step.value for step in steps], np.float64),
             named=np.array([*chain.from_iterable(named)]),
             candidates=np.array([*chain.from_iterable(candidates)], np.float64),
             probabilities=np.array([*chain.from_iterable(probabilities)], np.float64),
@@ -89,23 +91,30 @@ class StepTable:
 
     @classmethod
     def of_picks(
-        cls, picks: Picks, columns: tuple[str, ...], chances: Floats, choices: Ints, episodes: Ints
+        cls, answered: Sequence[tuple[Picks, Floats, Ints]], columns: tuple[str, ...]
     ) -> "StepTable":
-        """Picks that are learned from without being logged. Their rewards are still to come."""
-        steps, options = np.nonzero(np.broadcast_to(picks.legal, chances.shape))
-        sizes = np.bincount(steps, minlength=len(picks))
-        named, candidates = picks.described(columns)
+        """Picks, their chances and their choices, to learn from without a log. The rest is blank."""
+        parts = []
+        for picks, chances, choices in answered:
+            steps, options, named, candidates = picks.legal_options(columns)
+            sizes = np.bincount(steps, minlength=len(picks))
+            chosen = np.bincount(steps[options < choices[steps]], minlength=len(picks))
+            parts.append((picks.state, sizes, chosen, named, candidates, chances[steps, options]))
+        state, sizes, chosen, named, candidates, chances = map(
+            np.concatenate, zip(*parts, strict=True)
+        )
         return cls(
-            state=picks.state,
-            rewards=np.zeros(len(picks)),
+            state=state,
+            rewards=np.zeros(len(state)),
             sizes=sizes,
-            chosen=np.bincount(steps[options < choices[steps]], minlength=len(picks)),
-            generations=np.zeros(len(picks), np.int64),
-            episodes=episodes,
-            named=named[steps % len(named), options],
-            candidates=candidates[steps % len(candidates), options],
-            probabilities=chances[steps, options],
-            playouts=np.full(len(steps), np.nan),
+            chosen=chosen,
+            generations=np.zeros(len(state), np.int64),
+            episodes=np.zeros(len(state), np.int64),
+            values=np.full(len(state), np.nan),
+            named=named,
+            candidates=candidates,
+            probabilities=chances,
+            playouts=np.full(len(named), np.nan),
         )
 
     @classmethod
@@ -128,4 +137,4 @@ class StepTable:
 
 
 def _episode(step: LearningStep) -> int:
-    return zlib.crc32(str(step.game).encode()) * _SEATS + (step.seat or 0)
+    return zlib.crc32(str(step.game).encode()) * MOST_SEATS + (step.seat or 0)

@@ -10,8 +10,10 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from numba.extending import is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_LUCK = Path(__file__).parents[1] / "engine" / "luck.py"
 
 
 def cache_dir() -> Path:
@@ -20,15 +22,15 @@ def cache_dir() -> Path:
 
 
 @cache
-def _kernel_dir(package: Path) -> str:
+def _kernel_dir(packages: frozenset[Path]) -> str:
     # numba notices edits to a kernel's own file only, so the folder's name covers the others.
-    usable = [*sorted(package.glob("*.py")), Path(__file__).parents[1] / "engine" / "luck.py"]
-    sources = b"".join(path.read_bytes() for path in usable)
+    usable = sorted(path for package in packages for path in package.glob("*.py"))
+    sources = b"".join(path.read_bytes() for path in (*usable, _LUCK))
     return str(cache_dir() / "kernels" / hashlib.sha256(sources).hexdigest()[:16])
 
 
 def kernel(function: Function) -> Function:
-    """Compile `function`. It may use kernels and constants from its own folder and `engine.luck`.
+    """Compile `function`. It may use its own folder's kernels, and those that its file imports.
 
     Kernels are serial: numba's parallel ones abort under server threads and after a fork.
     """
@@ -36,7 +38,11 @@ def kernel(function: Function) -> Function:
         function, nogil=True, forceinline=True, error_model="numpy", fastmath={"reassoc", "nsz"}
     )
     usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = _kernel_dir(Path(function.__code__.co_filename).parent)
+    imported = (each.py_func for each in function.__globals__.values() if is_jitted(each))
+    files = {Path(each.__code__.co_filename) for each in (function, *imported)}
+    numba.config.CACHE_DIR = _kernel_dir(
+        frozenset(file.parent for file in files - {_LUCK} or files)
+    )
     with contextlib.suppress(RuntimeError):  # Nowhere to write: compile on every start.
         compiled.enable_caching()
     numba.config.CACHE_DIR = usual

@@ -57,8 +57,7 @@ def explain(trainer: Trainer, model: Model, picks: Picks) -> tuple[str, list[Rea
     subject_of = [_subject(term) for term in model.layout.terms]
     subjects = list(dict.fromkeys(subject_of))
     kept = np.array([[each != gone for each in subject_of] for gone in (None, *subjects)])
-    candidates = picks.candidate_rows(model.layout.columns)
-    roll, bank = model.scores(np.full(len(kept), region), terms * kept, candidates).T
+    roll, bank = model.scores(np.full(len(kept), region), terms * kept, picks).T
     whole, *without = (bank - roll).tolist()
     reasons = [
         Reason(about=subject, weight=whole - rest)

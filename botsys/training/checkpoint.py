@@ -24,6 +24,10 @@ class Checkpoint(BaseModel):
     """Each trainer's log in bytes. Whatever lies beyond is from an unfinished generation."""
     learner: dict[str, ModelFile] = {}
     """The set that plays the next generation."""
+    understudies: dict[str, ModelFile] = {}
+    """The other family's models, if both are learning."""
+    notes: dict[str, Any] = {}
+    """What the run has found out by trial and by measuring."""
     starts: dict[str, ModelFile] = {}
     """What the published set's fits started from: the lessons of steps that were not logged."""
     losses: list[float] = []

@@ -26,8 +26,8 @@ class Curriculum:
         self, trainer: CurriculumTrainer, pool: Sequence[Sparring], losses: Sequence[float]
     ) -> None:
         self.trainer, self.pool = trainer, pool
-        self.losses = list(losses) or [0.5] * len(pool)
-        """The recent losing rate against each entry."""
+        self.losses = list(losses) if len(losses) == len(pool) else [0.5] * len(pool)
+        """The recent losing rate against each entry. They start again if the pool has changed."""
 
     def draw(
         self, generation: int, model: Model | None, count: int, rng: np.random.Generator

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from botsys.bots.catalog import trainers_of
 from botsys.engine.spec import GameSpec
 from botsys.learning.buckets import BucketTrainer
-from botsys.learning.trainer import Trainer
+from botsys.learning.trainer import COMPANIONS, Trainer
 from botsys.models.registry import ModelRegistry
 from botsys.support.errors import BotsysError
 
@@ -66,7 +66,9 @@ class RunFolders:
 
     def _logs_here(self, trainer: Trainer) -> bool:
         is_table = isinstance(trainer, BucketTrainer)  # It always plays as ~bot.
-        return trainer.model_set in (self.model_set, "*") or (is_table and self.model_set == "bot")
+        return trainer.model_set in (self.model_set, "*", COMPANIONS) or (
+            is_table and self.model_set == "bot"
+        )
 
     def clear(self, overwrite: bool) -> None:
         """Make way for a new run. An earlier one is deleted only with `overwrite`."""

@@ -1,14 +1,15 @@
 """Judge a fitted set on dice that training never sees."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game
 from botsys.engine.rules import Setup
-from botsys.evaluation.match import lineup_of, play_match
+from botsys.evaluation.match import lineup_of, play_match, wilson
+from botsys.evaluation.metrics import Metrics
 from botsys.support.workers import Workers, in_process
 
 
@@ -28,6 +29,16 @@ class Verdict:
 UNJUDGED = Verdict({}, 0, 0, 0, None, published=True)
 
 
+def against_record(verdict: Verdict, published: Metrics | None) -> Verdict:
+    """Hold the candidate back if it does clearly worse against a yardstick than the set in service."""
+    for name, rate in published.win_rates.items() if published else ():
+        if published and name in verdict.win_rates:
+            at_most = wilson(verdict.win_rates[name], verdict.judge_games)[1]
+            if at_most < wilson(rate, published.judge_games)[0]:
+                return replace(verdict, published=False)
+    return verdict
+
+
 def judge(
     game: Game,
     setup: Setup,
@@ -45,7 +56,10 @@ def judge(
     """
     rivals = [*baselines.values(), *filter(None, [incumbent])]
     lineups = [lineup_of(candidate, [rival], setup.players) for rival in rivals]
-    outcomes = list(workers(play_match, ((game, setup, each, games, seed) for each in lineups)))
+    if len(lineups) == 1:
+        outcomes = [play_match(game, setup, lineups[0], games, seed, workers)]
+    else:
+        outcomes = [*workers(play_match, ((game, setup, each, games, seed) for each in lineups))]
     duel = outcomes.pop() if incumbent else None
     return Verdict(
         win_rates={

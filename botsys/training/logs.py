@@ -66,13 +66,14 @@ class LogReader:
         try:
             if GempLine.is_one(fields):
                 return self._parse_gemp(owner, GempLine.model_validate(fields))
-            step = LearningStep.parse(fields)
             if owner is None:
+                LearningStep.parse(fields)
                 raise UnusableError("no trainer has a log of this name")
-            version = step.feature_version or self.versions.get(owner.name, owner.full_version)
-            if owner.outdated(step, version):
+            recorded = fields.get("featureVersion") if isinstance(fields, dict) else None
+            version = str(recorded or self.versions.get(owner.name, owner.full_version))
+            if owner.outdated(version):
                 raise UnusableError(f"their feature version is {version}, not {owner.full_version}")
-            return owner, [owner.checked(step)]
+            return owner, [owner.parse(fields)]
         except UnusableError as error:
             return str(error)
 

@@ -69,6 +69,7 @@ def steps_of(
     games: Ints,
     seats: Ints,
     playouts: Floats | None = None,
+    values: Floats | None = None,
 ) -> Iterator[LearningStep]:
     """A step for each pick. Each array has a row for each."""
     legal = np.broadcast_to(picks.legal, chances.shape)
@@ -83,4 +84,6 @@ def steps_of(
         step.probabilities = [float(f"{chance:.4g}") for chance in chances[pick, options].tolist()]
         if playouts is not None:  # NaN, for an option that was not played out, is written as null.
             step.playouts = playouts[pick, options].tolist()
+        if values is not None and not np.isnan(values[pick]):
+            step.value = float(f"{values[pick]:.5g}")
         yield step

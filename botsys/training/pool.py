@@ -16,9 +16,14 @@ from botsys.training.settings import Settings
 DRAWS_FROM_A_RANGE = 2
 
 
-def pool_of(game: Game, model_set: str, settings: Settings) -> list[Sparring]:
+def pool_of(
+    game: Game, model_set: str, settings: Settings, rules: Sequence[str] = ()
+) -> list[Sparring]:
     """The set's pool, narrowed to the opponents, table size and length that were asked for."""
-    pool = [replace(e, players=e.players or (game.usual_players,)) for e in game.pools[model_set]]
+    entries = (
+        settings.usual_pool(game, rules) if game.pools is Game.pools else game.pools[model_set]
+    )
+    pool = [replace(entry, players=entry.players or (game.usual_players,)) for entry in entries]
     if settings.players:
         fitting = [entry for entry in pool if _spans(entry.players, settings.players)] or pool
         pool = [replace(entry, players=(settings.players,)) for entry in fitting]

@@ -1,17 +1,40 @@
 """Keep every one of the learner's picks in a match, in the order that they were made."""
 
 from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 
 from botsys.bots.trained import route
+from botsys.decisions.picks import Picks
 from botsys.engine.play import Answers
 from botsys.learning.trainer import Trainer
-from botsys.steps.step import LearningStep
+from botsys.steps.step import MOST_SEATS, LearningStep
 from botsys.steps.table import StepTable
-from botsys.support.arrays import Floats
+from botsys.support.arrays import Floats, Ints
 from botsys.training.match import LEARNER, Match
 from botsys.training.played import steps_of
+
+
+class Taken(NamedTuple):
+    """Some picks of one trainer. Each array has a row for each."""
+
+    picks: Picks
+    chances: Floats
+    choices: Ints
+    games: Ints
+    """Their places in the match."""
+    seats: Ints
+    values: Floats | None = None
+
+    @classmethod
+    def of(cls, answers: Answers) -> "Taken":
+        games = answers.games[answers.rows]
+        return cls(answers.picks, answers.probabilities, answers.choices, games, answers.seats)
+
+    def among(self, which: Ints) -> "Taken":
+        rest = (None if each is None else each[which] for each in self[1:])
+        return Taken(self.picks.take(which), *rest)  # type: ignore[arg-type]
 
 
 class Recorder:
@@ -19,37 +42,57 @@ class Recorder:
 
     def __init__(self, match: Match) -> None:
         self._match = match
-        self._answers: list[tuple[Trainer, Answers]] = []
+        self.taken: dict[Trainer, list[Taken]] = defaultdict(list)
 
     def __len__(self) -> int:
-        return sum(len(answers.picks) for _, answers in self._answers)
+        return sum(len(each.picks) for own in self.taken.values() for each in own)
 
-    def watch(self, answers: Answers) -> None:
+    def trainer_of(self, answers: Answers) -> Trainer | None:
+        """The one that learns from these answers, if any does."""
         topic = answers.picks.topic
         is_own = answers.bot == LEARNER and not topic.dominant
-        if is_own and (trainer := route(self._match.trainers, topic)):
-            self._answers.append((trainer, answers))
+        return route(self._match.trainers, topic) if is_own else None
+
+    def watch(self, answers: Answers) -> None:
+        if trainer := self.trainer_of(answers):
+            self.add(trainer, Taken.of(answers))
+
+    def add(self, trainer: Trainer, taken: Taken) -> None:
+        if len(taken.picks):
+            self.taken[trainer].append(taken)
+
+    def set_values(self, trainer: Trainer, values: Floats) -> None:
+        """One for each of the trainer's picks so far."""
+        own = self.taken[trainer]
+        parts = np.split(values, np.cumsum([len(each.picks) for each in own])[:-1])
+        own[:] = [each._replace(values=part) for each, part in zip(own, parts, strict=True)]
 
     def tables(self, rewards: Floats) -> dict[str, StepTable]:
         """To learn from at once. It is far quicker than making steps."""
-        tables = defaultdict(list)
-        for trainer, each in self._answers:
-            episodes = np.ravel_multi_index((each.games[each.rows], each.seats), rewards.shape)
+        tables = {}
+        for trainer, own in self.taken.items():
             columns = trainer.layout.columns
-            table = StepTable.of_picks(
-                each.picks, columns, each.probabilities, each.choices, episodes
-            )
-            table.rewards[:] = rewards.ravel()[episodes]
-            tables[trainer.name].append(table)
-        return {name: StepTable.join(own) for name, own in tables.items()}
+            table = StepTable.of_picks([each[:3] for each in own], columns)
+            games, seats = np.concatenate([(each.games, each.seats) for each in own], axis=1)
+            table.rewards[:] = rewards[games, seats]
+            table.episodes[:] = (self._match.games.start + games) * MOST_SEATS + seats
+            if values := [each.values for each in own if each.values is not None]:
+                table.values[:] = np.concatenate(values)
+            tables[trainer.name] = table
+        return tables
 
-    def steps(self, rewards: Floats) -> dict[Trainer, list[LearningStep]]:
-        """To log."""
+    def steps(self, rewards: Floats, games: int) -> dict[Trainer, list[LearningStep]]:
+        """To log: those of the match's first games."""
         steps: dict[Trainer, list[LearningStep]] = defaultdict(list)
-        for trainer, each in self._answers:
-            games = each.games[each.rows]
-            earned, numbers = rewards[games, each.seats], self._match.games.start + games
-            steps[trainer] += steps_of(
-                each.picks, each.probabilities, each.choices, earned, numbers, each.seats
-            )
+        for trainer, own in self.taken.items():
+            for whole in own:
+                if len(which := np.flatnonzero(whole.games < games)):
+                    each = whole.among(which)
+                    earned, numbers = (
+                        rewards[each.games, each.seats],
+                        self._match.games.start + each.games,
+                    )
+                    steps[trainer] += steps_of(
+                        *each[:3], earned, numbers, each.seats, values=each.values
+                    )
         return steps

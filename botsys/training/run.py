@@ -1,5 +1,7 @@
 """Start or resume a training run, or fit one set from logs."""
 
+import logging
+import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -19,6 +21,8 @@ from botsys.training.learners.sparring import SparringLearner
 from botsys.training.logs import log_files
 from botsys.training.loop import run_generations
 
+logger = logging.getLogger(__name__)
+
 
 def train(
     folders: RunFolders,
@@ -31,7 +35,7 @@ def train(
     report: Callable[[Metrics, int], None] = lambda metrics, last: None,
 ) -> Checkpoint:
     """Run the generation loop. `report` hears of each generation, and which will be the last."""
-    game = playable(folders.game)
+    game, started = playable(folders.game), time.monotonic()
     if folders.model_set not in game.pools:
         known = ", ".join(game.pools)
         raise BotsysError(f"{game.name} has no set {folders.model_set!r} to train; it has {known}")
@@ -59,6 +63,14 @@ def train(
             learner.recall()
         for metrics in run_generations(learner, archive):
             report(metrics, generations[-1])
+            is_sized_by_hand = asked.keys() & {"generations", "games"}
+            if not is_sized_by_hand and learner.is_out_of_time(time.monotonic() - started):
+                logger.warning(
+                    "Stopped after generation %d, since this game or machine is slow and a "
+                    "default run keeps to three minutes. Add --resume to go on.",
+                    metrics.generation,
+                )
+                break
         return learner.saved
 
 

@@ -1,6 +1,7 @@
 """What a run is asked to do. Nothing else, not even the worker count, shapes its models."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -10,6 +11,7 @@ from botsys.engine.game import Game
 from botsys.engine.practice import Sparring
 from botsys.learning.options import FitOptions, Method
 from botsys.learning.trainer import Trainer
+from botsys.models.model import Model
 from botsys.steps.buffer import Buffer, ReplayBuffer
 
 
@@ -35,6 +37,12 @@ class FitSettings(BaseModel):
     def fit_options(self, generation: int) -> FitOptions:
         return FitOptions(self.method)
 
+    def snapshot_options(
+        self, generation: int, trainer: str, starts: Mapping[str, Model]
+    ) -> FitOptions:
+        """For one trainer's part of the published set."""
+        return replace(self.fit_options(generation), start=starts.get(trainer))
+
 
 class Settings(FitSettings):
     """What every learner that plays games is told. Each adds its own."""
@@ -54,6 +62,10 @@ class Settings(FitSettings):
     def defaults(cls, game: Game) -> Mapping[str, Any]:
         """What suits this game better than the fields' own defaults."""
         return {}
+
+    def usual_pool(self, game: Game, rules: Sequence[str]) -> Sequence[Sparring]:
+        """For a game that has no pool of its own. `rules` names its author's bots."""
+        return [*game.pools["bot"], *([Sparring(tuple(rules), weight=3)] if rules else [])]
 
     def rivals(self, game: Game) -> Sequence[Sparring]:
         """Who takes the place of the game's own opponents at its pool's tables, if anyone."""

@@ -104,4 +104,4 @@ class Study:
             return []
         trainers = dict.fromkeys(filter(None, map(bot.trainer_for, self.roster.game.topics)))
         models = (bot.models.models[trainer.name] for trainer in trainers)
-        return [model for model in models if model.family == "logistic"]
+        return [model for model in models if type(model) is Model]

@@ -13,6 +13,7 @@ from botsys.decisions.picks import Topic
 from botsys.engine.bot import Bot
 from botsys.engine.luck import fraction, mix
 from botsys.games.bank import features, rules, view
+from botsys.models.model import Model
 from botsys.support.arrays import Floats, Ints, Keys
 from botsys.support.compiled import kernel
 
@@ -29,7 +30,7 @@ def sprint(
             if trainer is None or trainer.expand is not features.expand:
                 return False
             model = bot.models.models[trainer.name]
-            if model.greedy or model.family != "logistic":
+            if model.greedy or type(model) is not Model:
                 return False
             weights[index, topic] = model.weights[:, 0]
     _play(states, keys, seating, weights)

@@ -1,8 +1,10 @@
 """An OpenSpiel game as the framework sees it."""
 
-import random
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import cache, cached_property
+from itertools import chain
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -10,20 +12,20 @@ import numpy as np
 from botsys.decisions.picks import Picks, Topic
 from botsys.engine.game import Game
 from botsys.engine.rules import Picker, Setup
-from botsys.games.openspiel.loading import in_full_view, load, tensor_of
-from botsys.games.openspiel.settings import training_for
+from botsys.engine.spec import Board
+from botsys.games.openspiel.loading import goal_of, in_full_view, load, tensor_of
+from botsys.games.openspiel.lookahead import ROW, SpielLookahead, can_resample, next_seat
+from botsys.games.openspiel.request import own_state
 from botsys.games.openspiel.trainer import MoveTrainer
 from botsys.support.arrays import Bools, Floats, Ints, Keys, States
 from botsys.support.errors import BotsysError
-
-_ROW = np.dtype([("state", object), ("seat", np.int64), ("move", np.int64)])
-"""`seat` is OpenSpiel's current player, which is negative once the game is over."""
 
 
 class OpenSpiel(Game):
     topics = (Topic("move", "multiple-choice"),)
     trainers = (MoveTrainer,)
     batch_size = 512
+    is_quick_to_play_out = False
 
     def __init__(self, spec: str = "") -> None:
         self._spec, self.spiel = load(spec)
@@ -33,27 +35,36 @@ class OpenSpiel(Game):
         self._tensor, shape = tensor_of(self.spiel)
         self.features = (*(f"tensor{list(cell)}" for cell in np.ndindex(*shape)), "seat")
         self.actions = self._action_names()
-        self.training, self.pools = training_for(self.spiel)
+        self.goal, self._look = goal_of(self.spiel), SpielLookahead(self.spiel)
+        self.own_state = own_state(self.spiel)
+        if in_full_view(self.spiel) and len(shape) > 1:
+            self.board_layouts = (Board(0, prod(shape[:-2]), *shape[-2:]),)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return OpenSpiel, (self._spec,)
+        return _loaded, (self._spec,)
+
+    @cached_property
+    def look_ahead(self) -> SpielLookahead | None:
+        return self._look if self._look.is_open or can_resample(self.spiel) else None
 
     def start(self, setup: Setup, keys: Keys, loadouts: States) -> States:
-        states = np.zeros(len(keys), _ROW)
+        states = np.zeros(len(keys), ROW)
         games = [self.spiel.new_initial_state() for _ in keys]
         states["state"] = np.fromiter(games, object)
-        states["seat"] = list(map(_next_seat, games, keys.tolist()))
+        states["seat"] = list(map(next_seat, games, keys.tolist()))
         return states
 
     def asked(self, states: States) -> Ints:
         return np.where(states["seat"][:, None] == np.arange(self.usual_players), 0, -1)
 
     def picks(self, states: States, topic: int, rows: Ints, seats: Ints) -> Picks:
-        games = states["state"][rows]
-        seen = np.empty((len(rows), len(self.features)))
-        seen[:, :-1] = [getattr(game, self._tensor)() for game in games]
-        seen[:, -1] = seats
-        legal = np.array([game.legal_actions_mask() for game in games], np.bool_)
+        games = states["state"][rows].tolist()
+        seen = self._look.views(games, seats.tolist())
+        options = [game.legal_actions() for game in games]
+        legal = np.zeros((len(rows), len(self.actions)), np.bool_)
+        legal[
+            np.arange(len(rows)).repeat([*map(len, options)]), [*chain.from_iterable(options)]
+        ] = True
         return Picks(self.topics[topic], seen, (self.actions,), legal)
 
     def moves(self, states: States) -> Ints:
@@ -64,7 +75,7 @@ class OpenSpiel(Game):
         games = states["state"][rows].tolist()
         for game, action in zip(games, choices[rows, states["seat"][rows]].tolist(), strict=True):
             game.apply_action(action)
-        states["seat"][rows] = list(map(_next_seat, games, luck[rows].tolist()))
+        states["seat"][rows] = list(map(next_seat, games, luck[rows].tolist()))
         states["move"][rows] += 1
 
     def over(self, states: States) -> Bools:
@@ -100,9 +111,7 @@ class OpenSpiel(Game):
         if (seat := state.current_player()) < 0:
             cause = "the game is over" if state.is_terminal() else "chance moves next"
             raise BotsysError(f"{cause} in this state, so there is nothing to decide")
-        states = np.zeros(1, _ROW)
-        states[0] = state.clone(), seat, state.move_number()
-        return pick(states, seat)
+        return pick(self._look.batch([state.clone()]), seat)
 
     def describe(self, states: States, seat: int, names: Sequence[str]) -> str:
         game, kind = states["state"][0], self.spiel.get_type()
@@ -135,17 +144,12 @@ class OpenSpiel(Game):
         return tuple(f"action {action}" for action in numbers)
 
 
+@cache
+def _loaded(spec: str) -> OpenSpiel:
+    """A worker makes each game once, and not for every job."""
+    return OpenSpiel(spec)
+
+
 def _identity(spiel: Any) -> tuple[str, dict[str, Any]]:
     """The same for two games that differ only in which defaults were spelt out."""
     return spiel.get_type().short_name, spiel.get_parameters()
-
-
-def _next_seat(game: Any, key: int) -> int:
-    """Let chance move until a player must, or the game is over."""
-    if game.is_chance_node():
-        rng = random.Random(key)
-        while game.is_chance_node():
-            outcomes, chances = zip(*game.chance_outcomes(), strict=True)
-            game.apply_action(rng.choices(outcomes, chances)[0])
-    seat: int = game.current_player()
-    return seat

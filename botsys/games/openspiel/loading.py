@@ -9,7 +9,7 @@ from typing import Any
 
 from botsys.support.errors import BotsysError, NotFoundError
 
-MOST_ACTIONS = 256
+MOST_ACTIONS = 20_000
 MOST_FEATURES = 2048
 
 
@@ -42,6 +42,12 @@ def load(spec: str) -> tuple[str, Any]:
 def in_full_view(game: Any) -> bool:
     kind = game.get_type()
     return bool(kind.information == kind.Information.PERFECT_INFORMATION)
+
+
+def goal_of(game: Any) -> str:
+    """To "win" if there are only winners and losers, and to "score" if it matters by how much."""
+    is_contest = game.num_players() > 1 and game.utility_sum() is not None
+    return "win" if is_contest and game.max_utility() == 1 else "score"
 
 
 def tensor_of(game: Any) -> tuple[str, list[int]]:

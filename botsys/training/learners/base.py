@@ -7,9 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from botsys.learning import gradient
 from botsys.learning.curriculum import CurriculumTrainer
 from botsys.learning.threads import one_thread
-from botsys.learning.trainer import Trainer
+from botsys.learning.trainer import COMPANIONS, Trainer
+from botsys.models.encoded import EncodedModel
 from botsys.models.model import Model
 from botsys.steps.table import StepTable
 from botsys.support.errors import BotsysError
@@ -28,9 +30,9 @@ class Learner(ABC):
 
     def __init__(self, trainers: Sequence[Trainer], settings: FitSettings) -> None:
         self.trainers, self.settings = trainers, settings
-        self.players = [each for each in trainers if not isinstance(each, CurriculumTrainer)]
+        self.players = [each for each in trainers if _plays(each)]
         """The trainers of the game's own decisions."""
-        self.starts: dict[str, Model] = {}
+        self.starts: Mapping[str, Model] = {}
         """For the next fits to start from: what was learned from steps that are in no log."""
         self._buffers = {trainer.name: settings.buffer(trainer) for trainer in trainers}
         self._idle: set[str] = set()
@@ -72,10 +74,16 @@ class Learner(ABC):
     def judge(self, generation: int, fitted: Mapping[str, Model]) -> Verdict: ...
 
     def _fit(self, trainer: Trainer, generation: int) -> Model | None:
-        start = self.starts.get(trainer.name)
+        options = self.settings.snapshot_options(generation, trainer.name, self.starts)
         if steps := self.replayed(trainer, generation):
-            return trainer.fit(steps, replace(self.settings.fit_options(generation), start=start))
-        if trainer in self.players and not start and trainer.name not in self._idle:
+            return trainer.fit(steps, options)
+        if isinstance(options.start, EncodedModel):
+            return gradient.rounded(options.start, options.most_bytes)
+        if trainer in self.players and not options.start and trainer.name not in self._idle:
             logger.warning("%s is skipped: it has no steps", trainer.name)
             self._idle.add(trainer.name)
-        return start
+        return options.start
+
+
+def _plays(trainer: Trainer) -> bool:
+    return not isinstance(trainer, CurriculumTrainer) and trainer.model_set != COMPANIONS

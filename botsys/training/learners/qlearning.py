@@ -8,9 +8,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from botsys.bots.catalog import trainers_of
-from botsys.bots.trained import TrainedBot
-from botsys.decisions.picks import Picks
-from botsys.engine.bot import Bot, uniform
+from botsys.engine.bot import Exploring
 from botsys.engine.game import Game
 from botsys.engine.play import play
 from botsys.engine.practice import Sparring
@@ -18,8 +16,6 @@ from botsys.learning.buckets import BucketTrainer
 from botsys.learning.options import FitOptions
 from botsys.learning.trainer import Trainer
 from botsys.models.model import Model
-from botsys.models.registry import ModelSet
-from botsys.support.arrays import Floats
 from botsys.support.errors import BotsysError
 from botsys.training.curriculum import curriculum_trainer
 from botsys.training.folders import RunFolders
@@ -95,7 +91,7 @@ class QLearning(SparringLearner):
         entries, rng = self.draw_entries(generation, len(firsts))
         for entry, first in zip(rng.permutation(entries).tolist(), firsts, strict=True):
             games = range(first, min(first + EPISODES_AT_ONCE, stop))
-            explorer = Explorer(trainer, table, self.settings.epsilon_at(first))
+            explorer = Exploring(self.bot({trainer.name: table}), self.settings.epsilon_at(first))
             match = self.match(generation, entry, explorer, games, rng)
             recorder = Recorder(match)
             final = play(match.start(rng), recorder.watch)
@@ -103,7 +99,7 @@ class QLearning(SparringLearner):
             lost.append((entry, match.losing_rate(final)))
             if games.stop == stop:
                 self.starts = {trainer.name: table}
-                yield Played.of(recorder.steps(rewards), generation, len(games))
+                yield Played.of(recorder.steps(rewards, len(games)), generation, len(games))
             else:
                 for steps in recorder.tables(rewards).values():
                     table = trainer.partial_fit(steps, replace(options, start=table))
@@ -132,15 +128,3 @@ class QLearning(SparringLearner):
         episodes, interval = self.settings.episodes, self.settings.save_interval
         stops = (*range(interval, episodes, interval), episodes)
         return [stop for stop in stops if stop > self._done()]
-
-
-class Explorer(Bot):
-    """Plays the table's best option or, with chance `epsilon`, any."""
-
-    def __init__(self, trainer: Trainer, table: Model, epsilon: float) -> None:
-        self._greedy = TrainedBot([trainer], ModelSet(None, {trainer.name: table}))
-        self._epsilon = epsilon
-
-    def probabilities(self, picks: Picks) -> Floats:
-        epsilon = self._epsilon if self._greedy.trainer_for(picks.topic) else 0
-        return (1 - epsilon) * self._greedy.probabilities(picks) + epsilon * uniform(picks)

@@ -7,10 +7,13 @@ from typing import ClassVar
 import numpy as np
 
 from botsys.bots.catalog import trainers_of
+from botsys.bots.definitions import plain_name
 from botsys.bots.roster import Roster
 from botsys.bots.trained import TrainedBot
 from botsys.engine.bot import Bot
+from botsys.engine.game import Game
 from botsys.engine.luck import derive_seed
+from botsys.engine.rules import Setup
 from botsys.evaluation.metrics import Metrics
 from botsys.learning.trainer import Trainer
 from botsys.models.file import ModelFile
@@ -44,11 +47,17 @@ class SparringLearner(Learner):
         if not self.players:
             name = self.game.name
             raise BotsysError(f"{name} has no trainers; `botsys check-game` shows what to add")
-        self.pool = pool_of(self.game, folders.model_set, settings)
+        quick = roster.quick_rule_bots().items()
+        authors = {plain_name(name) for name in self.game.strategies} - {"random"}
+        self.rules = {name: bot for name, bot in quick if name in authors}
+        """The author's own bots."""
+        self.pool = pool_of(self.game, folders.model_set, settings, [*self.rules])
         check_pool(self.pool, roster)
         self.curriculum = Curriculum(curriculum_trainer(self.trainers), self.pool, saved.losses)
         self.models = {name: file.model() for name, file in saved.learner.items()}
         """The set that plays the next games."""
+        self.understudies = {name: file.model() for name, file in saved.understudies.items()}
+        self.notes = dict(saved.notes)
         for trainer in self.trainers:
             if (model := self.models.get(trainer.name)) and (fault := trainer.mismatch(model)):
                 raise BotsysError(f"cannot go on with {trainer.name} in {folders.logs}: {fault}")
@@ -71,11 +80,25 @@ class SparringLearner(Learner):
             self.game.setup(players, settings.rounds, settings.rules),
             self.bot(fitted),
             self.incumbent(),
-            {name: self.roster.get(name) for name in self.game.baselines},
+            self.yardsticks(),
             settings.judge_games,
             ("judge", settings.seed, generation),
             self.workers,
         )
+
+    def is_out_of_time(self, seconds: float) -> bool:
+        """Whether a run of the default size, which has taken this long, should stop early."""
+        return False
+
+    def table(self) -> Setup:
+        """The one that the run is for, or else the game's usual one."""
+        return self.game.setup(self.settings.players, self.settings.rounds, self.settings.rules)
+
+    def yardsticks(self) -> dict[str, Bot]:
+        """The baselines that the game names, or else its author's bots, or else ~random."""
+        if self.game.baselines is Game.baselines and self.rules:
+            return self.rules
+        return {name: self.roster.get(name) for name in self.game.baselines}
 
     def incumbent(self) -> Bot | None:
         """Whom a new snapshot must not clearly lose to."""
@@ -83,20 +106,24 @@ class SparringLearner(Learner):
 
     def checkpoint(self, metrics: Metrics, log_sizes: dict[str, int]) -> Checkpoint:
         """Close a generation."""
-        starts = {name: ModelFile.of(model) for name, model in self.starts.items()}
         self.saved = Checkpoint(
             settings=self.saved.settings,
             history=[*self.saved.history, metrics],
             log_sizes=log_sizes,
-            learner={name: ModelFile.of(model) for name, model in self.models.items()},
-            starts=starts if metrics.published else self.saved.starts,
+            learner=_files(self.models),
+            understudies=_files(self.understudies),
+            notes=self.notes,
+            starts=_files(self.starts) if metrics.published else self.saved.starts,
             losses=self.curriculum.losses,
         )
         return self.saved
 
-    def draw_entries(self, generation: int, count: int) -> tuple[list[int], np.random.Generator]:
-        """The curriculum's picks from the pool, and the luck for the generation's matches."""
-        rng = np.random.default_rng(derive_seed("generation", self.settings.seed, generation))
+    def draw_entries(
+        self, generation: int, count: int, first: int = 0
+    ) -> tuple[list[int], np.random.Generator]:
+        """The curriculum's picks from the pool, and the luck for the generation's matches from this game on."""
+        place = (generation, first) if first else (generation,)
+        rng = np.random.default_rng(derive_seed("generation", self.settings.seed, *place))
         is_learned = self.settings.curriculum == "learned"
         model = self.models.get(self.curriculum.trainer.name) if is_learned else None
         return self.curriculum.draw(generation, model, count, rng), rng
@@ -133,7 +160,11 @@ class SparringLearner(Learner):
         return self.bot(self.folders.registry.load(*self.folders.place, metrics.version).models)
 
 
-def split(games: int, matches: int) -> Iterator[range]:
+def _files(models: Mapping[str, Model]) -> dict[str, ModelFile]:
+    return {name: ModelFile.of(model) for name, model in models.items()}
+
+
+def split(games: int, matches: int, first: int = 0) -> Iterator[range]:
     """The numbers of each match's games."""
-    bounds = pairwise(games * match // matches for match in range(matches + 1))
-    return (range(first, last) for first, last in bounds)
+    bounds = pairwise(first + games * match // matches for match in range(matches + 1))
+    return (range(start, stop) for start, stop in bounds)

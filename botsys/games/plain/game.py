@@ -3,21 +3,24 @@
 import pickle
 import random
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from types import MappingProxyType
-from typing import Any, Generic, NoReturn, SupportsFloat, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from botsys.bots.catalog import trainers_of
 from botsys.bots.trained import route
-from botsys.decisions.kinds import Chosen, Decision
+from botsys.decisions.kinds import Decision
 from botsys.decisions.picks import Menu, Picks, Topic
 from botsys.engine.game import Game
 from botsys.engine.play import MAX_MOVES
+from botsys.engine.request import OwnState
 from botsys.engine.rules import NOT_ASKED, Picker, Setup
+from botsys.games.plain.lookahead import PlainLookahead
+from botsys.games.plain.position import LazyRandom, Position
+from botsys.games.plain.request import own_state
+from botsys.games.plain.view import View, in_words
 from botsys.support.arrays import Bools, Floats, Ints, Keys, States
 from botsys.support.copying import deep_copy
 from botsys.support.errors import BotsysError
@@ -25,68 +28,18 @@ from botsys.support.errors import BotsysError
 State = TypeVar("State")
 
 PICKS_A_TURN = 2**20
+MOST_ROUTES = 1000
 _RESERVED = {*Game.__abstractmethods__, "copy", "features", "setup", "topics"}
 _UNTRAINED = Topic("untrained", "candidate")
-
-
-@dataclass(slots=True)
-class Position:
-    """The author's state, and how far its current decision has come."""
-
-    state: Any
-    players: int
-    turn: int = 0
-    seat: int = 0
-    topic: int = NOT_ASKED
-    decision: Any = None
-    chosen: Chosen = ()
-    menu: Menu | None = None
-    """None once the game is over."""
-    planner: object = None
-    plan: Chosen = ()
-    """All the picks of the current decision, if a bot has settled them at once, and which bot."""
-
-
-class LazyRandom(random.Random):
-    """Seeded only if it is drawn from: seeding costs more than most moves do."""
-
-    key: int | None = None
-
-    def random(self) -> float:
-        self._wake()
-        return super().random()
-
-    def getrandbits(self, k: int, /) -> int:
-        self._wake()
-        return super().getrandbits(k)
-
-    def gauss(self, mu: float = 0.0, sigma: float = 1.0) -> float:
-        return self.normalvariate(mu, sigma)  # The inherited one keeps a draw for the next game.
-
-    def __reduce__(self) -> NoReturn:
-        raise BotsysError("the state keeps an `rng`; use the one that each call is given instead")
-
-    def _wake(self) -> None:
-        if self.key is not None:
-            self.seed(self.key)
-            self.key = None
 
 
 class PlainGame(Game, Generic[State]):
     """Define `deal`, `decision`, `apply`, `score` and `observe`, and list the `trainers`."""
 
     batch_size = 128
-    training = MappingProxyType(
-        {
-            "generations": 20,
-            "games": 400,
-            "steps_per_game": 2,
-            "playouts": 2,
-            "learning_rate": 20,
-            "shrink": 0.001,
-            "smoothing": 10,
-        }
-    )
+    is_quick_to_play_out = False
+    perfect_information = False
+    """Set it if the state hides nothing, not even the order of a deck. Bots may then look ahead."""
 
     @abstractmethod
     def deal(self, loadouts: Sequence[Mapping[str, Any]], rng: random.Random) -> State:
@@ -105,12 +58,20 @@ class PlainGame(Game, Generic[State]):
         """The highest final score wins. A game for one player scores from 0 to 1."""
 
     @abstractmethod
-    def observe(self, state: State, seat: int) -> Mapping[str, float]:
-        """The features, by name, of what this seat may know."""
+    def observe(self, state: State, seat: int) -> Mapping[str, Any]:
+        """What this seat may know, by name: numbers, lists of them, and boards as lists of rows."""
 
     def show(self, state: State, seat: int) -> str:
         """What this seat may know, for a person who plays in the terminal."""
-        return ", ".join(f"{name}: {value:g}" for name, value in self.observe(state, seat).items())
+        return in_words(self.observe(state, seat))
+
+    def resample(self, state: State, seat: int, rng: random.Random) -> None:
+        """Deal again, in place, all that this seat cannot know. With it, bots may look ahead."""
+        raise NotImplementedError
+
+    def from_json(self, data: Any) -> State:
+        """The state that a request's `position` stands for. Raise ValueError if it is none."""
+        raise BotsysError(f"{self.name} defines no `from_json`; send features and a decision")
 
     def clone(self, state: State) -> State:
         """A copy that shares nothing changeable with the state."""
@@ -130,14 +91,10 @@ class PlainGame(Game, Generic[State]):
         if self.usual_players not in self.players:
             self.usual_players = self.players[0]
         state = self.deal([{}] * self.usual_players, random.Random(0))
-        seen = self.observe(state, 0)
-        if not isinstance(seen, Mapping) or not all(isinstance(name, str) for name in seen):
-            raise BotsysError("`observe` must return a dict of numbers by name")
-        for name, value in seen.items():
-            if not isinstance(value, SupportsFloat):
-                raise BotsysError(f"the feature {name!r} is not a number, but {value!r}")
-        self.features = tuple(seen)
+        self._view = View(self.observe(state, 0))
+        self.features, self.board_layouts = self._view.features, self._view.boards
         # A topic for each trainer, since the game's own may be endless: "Pay 3?", "Pay 4?", ...
+        self._routes: dict[tuple[str, ...], int] = {}
         self._trainers = trainers_of(self, "bot")
         self.topics = (
             *(
@@ -148,7 +105,7 @@ class PlainGame(Game, Generic[State]):
         )
 
     def start(self, setup: Setup, keys: Keys, loadouts: States) -> States:
-        rng, positions = LazyRandom(0), []
+        rng, positions = LazyRandom(), []
         for key, own in zip(keys.tolist(), loadouts.tolist(), strict=True):
             rng.key = key
             positions.append(Position(self.deal(own, rng), setup.players))
@@ -162,13 +119,10 @@ class PlainGame(Game, Generic[State]):
 
     def picks(self, states: States, topic: int, rows: Ints, seats: Ints) -> Picks:
         positions = states[rows].tolist()
-        seen = np.array([self._seen(position) for position in positions], np.float64)
+        seen = self.features_seen(positions, seats.tolist())
         about, menus = self.topics[topic], [position.menu for position in positions]
         if topic == len(self._trainers):  # Unrelated decisions meet here, and no model reads them.
             about, menus = positions[0].decision.topic, [Menu(menu.options) for menu in menus]
-        if not np.isfinite(seen).all():
-            name = self.features[np.isfinite(seen).all(axis=0).argmin()]
-            raise BotsysError(f"the feature {name!r} is NaN, None or infinite; give it a number")
         return Picks.of(about, seen, menus)
 
     def moves(self, states: States) -> Ints:
@@ -176,15 +130,11 @@ class PlainGame(Game, Generic[State]):
         return np.array([p.turn * PICKS_A_TURN + len(p.chosen) for p in states], np.int64)
 
     def step(self, states: States, choices: Ints, luck: Keys) -> None:
-        rng = LazyRandom(0)
+        rng = LazyRandom()
         for position, own, key in zip(states, choices.tolist(), luck.tolist(), strict=True):
             if position.menu:
-                chosen = (*position.chosen, own[position.seat])
-                position.chosen, position.menu = position.decision.next_pick(chosen)
-                if not position.menu:
-                    rng.key = key
-                    self._apply(position, rng)
-                    self._advance(position, rng)
+                rng.key = key
+                self.take_pick(position, own[position.seat], rng)
 
     def over(self, states: States) -> Bools:
         return np.array([position.menu is None for position in states], np.bool_)
@@ -197,7 +147,8 @@ class PlainGame(Game, Generic[State]):
         return self.scores(states) if states[0].players == 1 else self.win_shares(states)
 
     def copy(self, states: States, rows: Ints) -> States:
-        return np.fromiter(map(self._copy, states[rows]), object, len(rows))
+        copies = (self.with_state(each, self.clone(each.state)) for each in states[rows])
+        return np.fromiter(copies, object, len(rows))
 
     def action_for(self, state: State, pick: Picker, players: int | None = None) -> Any:
         if (asked := self.decision(state)) is None:
@@ -220,19 +171,45 @@ class PlainGame(Game, Generic[State]):
     ) -> Iterable[str]:
         return ()  # Any choice may be a secret, such as a sealed bid.
 
-    def _copy(self, p: Position) -> Position:
-        state = self.clone(p.state)
-        # Asked again, so that an action hands back the copy's own cards, and not the original's.
-        asked = self.decision(state)
-        if p.menu and not asked:
-            raise BotsysError("a copy of a game in progress is over; `clone` must copy all of it")
+    @property
+    def own_state(self) -> OwnState:  # type: ignore[override]
+        return own_state(self)
+
+    @property
+    def look_ahead(self) -> PlainLookahead | None:
+        has_resample = type(self).resample is not PlainGame.resample
+        return PlainLookahead(self) if self.perfect_information or has_resample else None
+
+    def features_seen(self, positions: Sequence[Position], seats: Sequence[int]) -> Floats:
+        observe, pairs = self.observe, zip(positions, seats, strict=True)
+        return self._view.rows([observe(position.state, seat) for position, seat in pairs])
+
+    def take_pick(self, position: Position, option: int, rng: random.Random) -> None:
+        position.chosen, position.menu = position.decision.next_pick((*position.chosen, option))
+        if not position.menu:
+            self._apply(position, rng)
+            self._advance(position, rng)
+
+    def redeal(self, state: State, seat: int, rng: random.Random) -> None:
+        resample: Callable[..., object] = self.resample
+        _in_place("resample", resample(state, seat, rng), state)
+
+    def with_state(self, p: Position, copy: State) -> Position:
+        """The same point of the same decision, in a copy of the position's state."""
+        decision = p.decision
+        if p.menu and p.menu.rows:
+            # Asked again, so that an action hands back the copy's own cards, not the original's.
+            if not (asked := self.decision(copy)):
+                raise BotsysError(
+                    "a copy of a game in progress is over; `clone` must copy all of it"
+                )
+            decision = asked[1]
         progress = p.chosen, p.menu, p.planner, p.plan
-        return Position(state, p.players, p.turn, p.seat, p.topic, asked and asked[1], *progress)
+        return Position(copy, p.players, p.turn, p.seat, p.topic, decision, *progress)
 
     def _apply(self, position: Position, rng: random.Random) -> None:
         action = position.decision.action(position.chosen)
-        if self.apply(position.state, action, rng) not in (None, position.state):
-            raise BotsysError("`apply` must change the state in place, and return nothing")
+        _in_place("apply", self.apply(position.state, action, rng), position.state)
         position.turn += 1
         position.planner = None
 
@@ -279,20 +256,19 @@ class PlainGame(Game, Generic[State]):
         return max(self.usual_players, asked[0] + 1 if asked else 0)
 
     def _route(self, decision: Decision, menu: Menu) -> int:
-        topic = decision.topic
-        if trainer := route(self._trainers, topic):
-            if menu.rows:
-                trainer.check_columns(topic, len(menu.rows[0]))
-            return self._trainers.index(trainer)
-        return len(self._trainers)
-
-    def _seen(self, position: Position) -> list[float]:
-        seen = self.observe(position.state, position.seat)
-        if tuple(seen) == self.features:
-            return list(seen.values())
-        if odd := set(seen) ^ set(self.features):
-            raise BotsysError(
-                f"`observe` gives the feature {min(odd)!r} only in some states; "
-                "always give it, as 0 where it does not apply"
+        key = decision.name, decision.kind, decision.phase, decision.text
+        if (topic := self._routes.get(key)) is None:
+            trainer = route(self._trainers, decision.topic)
+            topic = self._trainers.index(trainer) if trainer else len(self._trainers)
+            if len(self._routes) < MOST_ROUTES:
+                self._routes[key] = topic
+        if menu.rows and topic < len(self._trainers):
+            self._trainers[topic].check_columns(
+                self.topics[topic]._replace(name=decision.name), len(menu.rows[0])
             )
-        return [seen[name] for name in self.features]
+        return topic
+
+
+def _in_place(method: str, returned: object, state: object) -> None:
+    if returned not in (None, state):
+        raise BotsysError(f"`{method}` must change the state in place, and return nothing")

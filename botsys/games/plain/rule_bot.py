@@ -10,7 +10,7 @@ from botsys.decisions.kinds import Chosen, Decision
 from botsys.decisions.picks import Picks
 from botsys.engine.bot import Bot
 from botsys.engine.luck import own_keys
-from botsys.games.plain import LazyRandom, Position
+from botsys.games.plain.position import LazyRandom, Position
 from botsys.support.arrays import Floats
 from botsys.support.errors import BotsysError
 
@@ -33,7 +33,7 @@ class RuleBot(Bot):
                 "a RuleBot reads a PlainGame's own state, and cannot answer from features alone; "
                 "ask it with `load_bot(...).act(state)`"
             )
-        rng, choices = LazyRandom(0), []
+        rng, choices = LazyRandom(), []
         for position, key in zip(
             origin.states[origin.rows], own_keys(origin).tolist(), strict=True
         ):

@@ -1,0 +1,116 @@
+"""The optional part of a game that lets a bot try moves out, one position at a time."""
+
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Sequence
+from itertools import chain
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from botsys.decisions.picks import Origin
+from botsys.engine.luck import own_keys
+from botsys.support.arrays import Floats, Ints, States
+
+Position = TypeVar("Position")
+
+OVER, CHANCE = -4, -1
+"""Who moves when no seat does. OpenSpiel has the same numbers."""
+
+
+class Results(NamedTuple, Generic[Position]):
+    """What every option of some positions leads to. Each field has an entry for each option."""
+
+    positions: list[Position]
+    parents: Ints
+    options: Ints
+    seats: Ints
+    """Who chose it."""
+    movers: Ints
+    """Who moves next."""
+
+
+class Lookahead(ABC, Generic[Position]):
+    """A bot looks ahead only in what `imagined` gives it, and with luck of its own."""
+
+    is_open: bool
+    """Whether the game has perfect information."""
+    copy_cost: float
+    """About how many microseconds `child` takes, apart from the lines of an author's code."""
+
+    @abstractmethod
+    def positions(self, states: States) -> list[Position]:
+        """The real ones. They must not be changed."""
+
+    @abstractmethod
+    def batch(self, positions: Sequence[Position]) -> States: ...
+
+    @abstractmethod
+    def imagine(self, position: Position, seat: int, rng: random.Random) -> Position:
+        """A copy, with all that the seat cannot know dealt again."""
+
+    @abstractmethod
+    def mover(self, position: Position) -> int:
+        """A seat, OVER or CHANCE."""
+
+    @abstractmethod
+    def topic(self, position: Position) -> int:
+        """What the mover is asked."""
+
+    @abstractmethod
+    def options(self, position: Position) -> Sequence[int]:
+        """The mover's legal choices."""
+
+    def names(self, position: Position) -> Sequence[Hashable]:
+        """For each option, what it is known by in any deal."""
+        return self.options(position)
+
+    def question(self, position: Position) -> dict[str, object]:
+        """All that the mover is told beside its features, by what a person would call it."""
+        return {"the seat to move": self.mover(position), "the options": self.options(position)}
+
+    @abstractmethod
+    def child(self, position: Position, option: int, key: int) -> Position:
+        """A copy after this choice, stopped short of chance if the game can stop there."""
+
+    @abstractmethod
+    def advance(self, position: Position, option: int, key: int) -> bool:
+        """Take this choice in place, and chance's after it. Says whether luck played a part."""
+
+    @abstractmethod
+    def rollout(self, position: Position, rng: random.Random) -> None:
+        """Play to the end at random, in place."""
+
+    @abstractmethod
+    def scores(self, position: Position) -> Sequence[float]: ...
+
+    @abstractmethod
+    def views(self, positions: Sequence[Position], seats: Sequence[int]) -> Floats:
+        """(positions, features): what each seat sees, whether or not it is to move."""
+
+    def imagined(self, origin: Origin) -> tuple[list[Position], list[int]]:
+        """For each pick, a position that its seat may look ahead from, and a key for its luck."""
+        positions, keys = self.positions(origin.states[origin.rows]), own_keys(origin).tolist()
+        if not self.is_open:
+            rng = random.Random(0)
+            for place, seat in enumerate(origin.seats.tolist()):
+                rng.seed(keys[place] + 1)
+                positions[place] = self.imagine(positions[place], seat, rng)
+        return positions, keys
+
+    def results(self, positions: Sequence[Position], keys: Sequence[int]) -> Results[Position]:
+        """A position's options all meet the same luck, so that it hides no difference."""
+        child, options = self.child, [self.options(position) for position in positions]
+        children = [
+            child(position, option, key)
+            for position, own, key in zip(positions, options, keys, strict=True)
+            for option in own
+        ]
+        parents = np.arange(len(positions)).repeat([*map(len, options)])
+        return Results(
+            children,
+            parents,
+            np.array([*chain.from_iterable(options)]),
+            np.array([*map(self.mover, positions)])[parents],
+            np.array([*map(self.mover, children)]),
+        )

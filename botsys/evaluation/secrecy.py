@@ -1,0 +1,69 @@
+"""Check that dealing a game's secrets again changes nothing that the seat is told."""
+
+import logging
+import random
+from typing import Any
+
+import numpy as np
+
+from botsys.engine.bot import RandomBot
+from botsys.engine.game import Game
+from botsys.engine.lookahead import Lookahead
+from botsys.engine.play import Answers, play
+from botsys.evaluation.match import start_match
+from botsys.support.errors import BotsysError
+
+GAMES, MOST_POSITIONS, DEALS = 12, 400, 3
+
+logger = logging.getLogger(__name__)
+
+
+def check_secrecy(game: Game, look: Lookahead[Any]) -> None:
+    positions, setup = list[Any](), game.setup()
+
+    def keep(answers: Answers) -> None:
+        positions.extend(look.positions(game.copy(answers.states, answers.rows)))
+
+    play(
+        start_match(game, setup, [RandomBot()] * setup.players, "check", np.arange(GAMES))[0], keep
+    )
+    is_dealt_again = False
+    for position in positions[:: len(positions) // MOST_POSITIONS + 1]:
+        seat, told = look.mover(position), _told(game, look, position)
+        for seed in range(DEALS):
+            imagined = look.imagine(position, seat, random.Random(seed))
+            for what, again in _told(game, look, imagined).items():
+                if again != told[what]:
+                    raise BotsysError(
+                        f"{what} changes when `resample` deals again for seat {seat}, from "
+                        f"{told[what]!r} to {again!r}: either it gives a secret away, or `resample` "
+                        "changes something that the seat knows"
+                    )
+        deals = (look.imagine(position, seat, random.Random(0)) for _ in range(2))
+        first, second, real = (_ending(game, look, each) for each in (*deals, position))
+        if first != second:
+            raise BotsysError(
+                "`resample` deals differently from one seed; draw only from its `rng`"
+            )
+        is_dealt_again |= first != real
+    if positions and not is_dealt_again:
+        logger.warning(
+            "`resample` never changed how a game went, so bots may be seeing its secrets; "
+            "if it has none, set `perfect_information = True` in its place"
+        )
+
+
+def _told(game: Game, look: Lookahead[Any], position: Any) -> dict[str, object]:
+    (seen,) = look.views([position], [look.mover(position)]).tolist()
+    features = (f"the feature {name!r}" for name in game.features)
+    return {**dict(zip(features, seen, strict=True)), **look.question(position)}
+
+
+def _ending(game: Game, look: Lookahead[Any], position: Any) -> list[object]:
+    """A few moves of random play from here, as its seats see them. It uses the position up."""
+    rng, story = random.Random(0), list[object]()
+    while look.mover(position) >= 0 and len(story) < 8:
+        story.append(_told(game, look, position))
+        look.advance(position, rng.choice(look.options(position)), rng.getrandbits(60))
+    look.rollout(position, rng)
+    return [*story, [*look.scores(position)]]

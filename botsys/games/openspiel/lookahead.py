@@ -1,0 +1,129 @@
+"""How bots try moves out in an OpenSpiel game, and how a seat sees its states."""
+
+import os
+import random
+import sys
+import threading
+from collections.abc import Sequence
+from tempfile import TemporaryFile
+from typing import Any
+
+import numpy as np
+
+from botsys.engine.lookahead import CHANCE, OVER, Lookahead
+from botsys.games.openspiel.loading import in_full_view, tensor_of
+from botsys.support.arrays import Floats, States
+
+ROW = np.dtype([("state", object), ("seat", np.int64), ("move", np.int64)])
+"""`seat` is OpenSpiel's current player, which is negative once the game is over."""
+
+
+class SpielLookahead(Lookahead[Any]):
+    copy_cost = 5
+
+    def __init__(self, spiel: Any) -> None:
+        self._spiel, self.is_open = spiel, in_full_view(spiel)
+        self._tensor, self._own = tensor_of(spiel)[0], threading.local()
+
+    def positions(self, states: States) -> list[Any]:
+        return [*states["state"]]
+
+    def batch(self, positions: Sequence[Any]) -> States:
+        states = np.zeros(len(positions), ROW)
+        states["state"] = np.fromiter(positions, object, len(positions))
+        states["seat"] = [position.current_player() for position in positions]
+        states["move"] = [position.move_number() for position in positions]
+        return states
+
+    def imagine(self, position: Any, seat: int, rng: random.Random) -> Any:
+        return (
+            position.clone() if self.is_open else position.resample_from_infostate(seat, rng.random)
+        )
+
+    def mover(self, position: Any) -> int:
+        seat: int = position.current_player()
+        return seat
+
+    def topic(self, position: Any) -> int:
+        return 0
+
+    def options(self, position: Any) -> Sequence[int]:
+        options: list[int] = position.legal_actions()
+        return options
+
+    def child(self, position: Any, option: int, key: int) -> Any:
+        return position.child(option)
+
+    def advance(self, position: Any, option: int, key: int) -> bool:
+        position.apply_action(option)
+        is_lucky: bool = position.is_chance_node()
+        if is_lucky:
+            next_seat(position, key)
+        return is_lucky
+
+    def rollout(self, position: Any, rng: random.Random) -> None:
+        mover, legal, apply = position.current_player, position.legal_actions, position.apply_action
+        while (seat := mover()) != OVER:
+            if seat == CHANCE:
+                _let_chance_move(position, rng)
+            else:
+                options = legal()
+                apply(options[int(rng.random() * len(options))])
+
+    def scores(self, position: Any) -> Sequence[float]:
+        returns: list[float] = position.returns()
+        return returns
+
+    def views(self, positions: Sequence[Any], seats: Sequence[int]) -> Floats:
+        """Each seat's tensor, and then its number."""
+        pairs = zip(positions, seats, strict=True)
+        if self.is_open and self._tensor == "observation_tensor":
+            # Ten times faster than the state's own method, which builds a list.
+            fill, tensor = self._observer()
+            parts = [fill(position, seat) or tensor.tobytes() for position, seat in pairs]
+            tensors = np.frombuffer(b"".join(parts), np.float32).reshape(len(seats), -1)
+        else:
+            tensors = np.array([getattr(position, self._tensor)(seat) for position, seat in pairs])
+        views = np.empty((len(seats), tensors.shape[1] + 1))
+        views[:, :-1], views[:, -1] = tensors, seats
+        return views
+
+    def _observer(self) -> tuple[Any, Any]:
+        """One for each thread, since it writes into a buffer of its own."""
+        if not hasattr(self._own, "observer"):
+            from open_spiel.python.observation import make_observation
+
+            self._own.observer = make_observation(self._spiel)
+        return self._own.observer.set_from, self._own.observer.tensor
+
+
+def can_resample(spiel: Any) -> bool:
+    """Only trying tells, and OpenSpiel prints its errors before it raises them."""
+    state = spiel.new_initial_state()
+    seat, real = next_seat(state, 0), os.dup(2)
+    sys.stderr.flush()
+    with TemporaryFile() as aside:
+        os.dup2(aside.fileno(), 2)
+        try:
+            state.resample_from_infostate(seat, random.Random(0).random)
+        except RuntimeError:
+            return False
+        finally:
+            os.dup2(real, 2)
+            os.close(real)
+    return True
+
+
+def next_seat(state: Any, key: int) -> int:
+    """Let chance move until a player must, or the game is over."""
+    seat: int = state.current_player()
+    if seat == CHANCE:
+        rng = random.Random(key)
+        while (seat := state.current_player()) == CHANCE:
+            _let_chance_move(state, rng)
+    return seat
+
+
+def _let_chance_move(state: Any, rng: random.Random) -> None:
+    outcomes, chances = zip(*state.chance_outcomes(), strict=True)
+    state.apply_action(rng.choices(outcomes, chances)[0])

@@ -1,0 +1,76 @@
+"""How bots try moves out in a PlainGame."""
+
+import random
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from botsys.decisions.described import describe
+from botsys.engine.lookahead import OVER, Lookahead
+from botsys.games.plain.position import LazyRandom, Position
+from botsys.support.arrays import Floats, States
+
+if TYPE_CHECKING:
+    from botsys.games.plain.game import PlainGame
+
+
+class PlainLookahead(Lookahead[Position]):
+    copy_cost = 35
+
+    def __init__(self, game: "PlainGame[Any]") -> None:
+        self._game, self._rng, self.is_open = game, LazyRandom(), bool(game.perfect_information)
+
+    def positions(self, states: States) -> list[Position]:
+        return [*states]
+
+    def batch(self, positions: Sequence[Position]) -> States:
+        return np.fromiter(positions, object, len(positions))
+
+    def imagine(self, position: Position, seat: int, rng: random.Random) -> Position:
+        state = self._game.clone(position.state)
+        if not self.is_open:
+            self._game.redeal(state, seat, rng)
+        return self._game.with_state(position, state)
+
+    def mover(self, position: Position) -> int:
+        return position.seat if position.menu else OVER
+
+    def topic(self, position: Position) -> int:
+        return position.topic
+
+    def options(self, position: Position) -> Sequence[int]:
+        return range(len(self.names(position)))
+
+    def names(self, position: Position) -> Sequence[str]:
+        return position.menu.options if position.menu else ()
+
+    def question(self, position: Position) -> dict[str, object]:
+        seat, decision = self._game.decision(position.state) or (None, None)
+        fields = describe(decision) if decision else {}
+        return {
+            "the seat to move": seat,
+            "the decision": repr(fields),
+            "what `show` says": self._game.show(position.state, position.seat),
+        }
+
+    def child(self, position: Position, option: int, key: int) -> Position:
+        child = self._game.with_state(position, self._game.clone(position.state))
+        self.advance(child, option, key)
+        return child
+
+    def advance(self, position: Position, option: int, key: int) -> bool:
+        self._rng.key = key
+        self._game.take_pick(position, option, self._rng)
+        return self._rng.key is None
+
+    def rollout(self, position: Position, rng: random.Random) -> None:
+        take_pick, fraction = self._game.take_pick, rng.random
+        while menu := position.menu:
+            take_pick(position, int(fraction() * len(menu.options)), rng)
+
+    def scores(self, position: Position) -> Sequence[float]:
+        return [self._game.score(position.state, seat) for seat in range(position.players)]
+
+    def views(self, positions: Sequence[Position], seats: Sequence[int]) -> Floats:
+        return self._game.features_seen(positions, seats)

@@ -1,0 +1,56 @@
+"""What the framework keeps beside an author's state, and the dice that it hands to the rules."""
+
+import random
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+from botsys.decisions.kinds import Chosen
+from botsys.decisions.picks import Menu
+from botsys.engine.rules import NOT_ASKED
+from botsys.support.errors import BotsysError
+
+
+@dataclass(slots=True)
+class Position:
+    """The author's state, and how far its current decision has come."""
+
+    state: Any
+    players: int
+    turn: int = 0
+    seat: int = 0
+    topic: int = NOT_ASKED
+    decision: Any = None
+    chosen: Chosen = ()
+    menu: Menu | None = None
+    """None once the game is over."""
+    planner: object = None
+    plan: Chosen = ()
+    """All the picks of the current decision, if a bot has settled them at once, and which bot."""
+
+
+class LazyRandom(random.Random):
+    """Seeded only if it is drawn from: seeding costs more than most moves do."""
+
+    key: int | None = None
+
+    def __init__(self) -> None:
+        self.key, self.gauss_next = 0, None
+
+    def random(self) -> float:
+        self._wake()
+        return super().random()
+
+    def getrandbits(self, k: int, /) -> int:
+        self._wake()
+        return super().getrandbits(k)
+
+    def gauss(self, mu: float = 0.0, sigma: float = 1.0) -> float:
+        return self.normalvariate(mu, sigma)  # The inherited one keeps a draw for the next game.
+
+    def __reduce__(self) -> NoReturn:
+        raise BotsysError("the state keeps an `rng`; use the one that each call is given instead")
+
+    def _wake(self) -> None:
+        if self.key is not None:
+            self.seed(self.key)
+            self.key = None

@@ -1,0 +1,121 @@
+"""Make a new model's inputs from the steps that it first sees: scalings, bins and patterns."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, product
+from math import prod
+
+import numpy as np
+
+from botsys.engine.spec import Board
+from botsys.models.encoding import Cell, Patterns, Scaling
+from botsys.support.arrays import Floats
+
+MOST_BINS = 16
+MOST_FILLINGS = 2**16
+"""Of one pattern."""
+MOST_CROSSED = 24
+"""Plain numbers that are crossed in pairs."""
+FEW_STATES = 4
+"""With no more than these for a square, longer patterns can still be learned."""
+UNSEEN_LEVELS = 4
+UNSEEN_SHARE = 0.01
+"""By Good and Turing's estimate, the chance that the next view is a new one."""
+
+
+def scaling_of(rows: Floats) -> Scaling:
+    """By the median and by quantiles, which outliers do not move. Flags stay 0 most of the time."""
+    centres = np.quantile(rows, 0.5, axis=0, method="lower") if rows.size else np.zeros(0)
+    gaps = (gap[gap > 0] for gap in np.abs(rows - centres).T)
+    units = [np.quantile(gap, 0.75, method="lower") if len(gap) else 1.0 for gap in gaps]
+    return Scaling(centres, np.maximum(np.array(units, np.float64), 1e-300))
+
+
+def patterns_of(terms: Floats, boards: Sequence[Board], most_entries: int) -> Patterns:
+    """As many as have room, the most useful first. `boards` are placed among the terms."""
+    cells: list[Cell] = []
+    on_boards: list[tuple[int, ...]] = []
+    is_plain = np.ptp(terms, axis=0) > 0
+    for board in boards:
+        squares = _squares(terms, board)
+        places = len(cells) + np.arange(len(squares)).reshape(board.rows, board.columns)
+        on_boards += _shapes(places, squares[0].bins)
+        cells += squares
+        is_plain[board.first : board.first + board.size] = False
+    plain = range(len(cells), len(cells) + int(is_plain.sum()))
+    cells += [Cell((t,), (1.0,), _edges(terms[:, t])) for t in np.flatnonzero(is_plain).tolist()]
+
+    whole_view = tuple(cell for cell in range(len(cells)) if cells[cell].bins > 1)
+    if are_few(terms):  # An entry for each view then says all that crosses could.
+        whole_view, crossed = (len(cells),), 0
+        cells += each_view(terms).cells
+    else:
+        crossed = MOST_CROSSED
+
+    richest = sorted(sorted(plain, key=lambda cell: -cells[cell].bins)[:crossed])
+    wanted = [
+        (),  # It has one entry, which is the bias.
+        *((cell,) for cell in plain if cells[cell].bins > 2),
+        whole_view,
+        *on_boards,
+        *combinations(richest, 2),
+    ]
+    kept = []
+    for pattern in dict.fromkeys(wanted):
+        fillings = prod(cells[cell].bins for cell in pattern)
+        if not pattern or fillings <= min(MOST_FILLINGS, most_entries):
+            kept.append(pattern)
+            most_entries -= fillings
+    return Patterns(tuple(cells), tuple(kept))
+
+
+def are_few(views: Floats) -> bool:
+    """Whether these rows seem to be nearly all that there are: few of them occur only once."""
+    _, counts = np.unique(views, axis=0, return_counts=True)
+    return bool(np.sum(counts == 1) < UNSEEN_SHARE * len(views))
+
+
+def each_view(terms: Floats) -> Patterns:
+    """One entry for each distinct row, which a sum with random weights tells apart."""
+    weights = np.random.default_rng(0).random(terms.shape[1]) / scaling_of(terms).units
+    levels = np.unique(np.sum(np.unique(terms, axis=0) * weights, axis=1))
+    edges = (levels[1:] + levels[:-1]) / 2
+    cell = Cell(tuple(range(len(weights))), tuple(weights.tolist()), tuple(edges.tolist()))
+    return Patterns((cell,), ((0,),))
+
+
+def _squares(terms: Floats, board: Board) -> list[Cell]:
+    """A cell for each square. Its planes are summed, with weights that tell flags apart."""
+    places = board.first + np.arange(board.size).reshape(board.planes, -1)
+    weights = 2.0 ** np.arange(board.planes)
+    numbers = np.einsum("rps,p->rs", terms[:, places], weights)
+    edges = _edges(numbers.ravel(), may_grow=board.planes == 1)
+    return [Cell(tuple(own), tuple(weights.tolist()), edges) for own in places.T.tolist()]
+
+
+def _edges(numbers: Floats, may_grow: bool = False) -> tuple[float, ...]:
+    """Halfway between the values that occur or, if those are many, between their quantiles."""
+    levels = np.unique(numbers)
+    if len(levels) > MOST_BINS:
+        marks = (np.arange(MOST_BINS) + 0.5) / MOST_BINS
+        levels = np.unique([levels[0], *np.quantile(numbers, marks[1:], method="lower")])
+    elif may_grow and len(levels) > FEW_STATES:
+        # Good play builds taller stacks than random play did: go on as the last levels went.
+        for _ in range(min(UNSEEN_LEVELS, MOST_BINS - len(levels))):
+            before, last = np.diff(levels[-3:])
+            levels = np.append(levels, levels[-1] + last * np.clip(last / before, 1, 2))
+    return tuple(((levels[1:] + levels[:-1]) / 2).tolist())
+
+
+def _shapes(places: np.ndarray, bins: int) -> Iterator[tuple[int, ...]]:
+    """Every line of four squares, and then every block."""
+    rows, columns = places.shape
+    is_simple = bins <= FEW_STATES
+    length = min(4, max(rows, columns))
+    directions = [(0, 1), (1, 0), *([(1, 1), (1, -1)] if is_simple else [])]
+    shapes = [[(down * n, across * n) for n in range(length)] for down, across in directions]
+    blocks = [(2, 3), (3, 2)] if bins < FEW_STATES else [(2, 2)]
+    shapes += [[*product(range(height), range(width))] for height, width in blocks]
+    for shape, row, column in product(shapes, range(rows), range(columns)):
+        squares = [(row + down, column + across) for down, across in shape]
+        if all(0 <= r < rows and 0 <= c < columns for r, c in squares):
+            yield tuple(int(places[square]) for square in squares)

@@ -1,0 +1,151 @@
+"""The trainer of the value model, which says what a position is worth to a seat."""
+
+from itertools import pairwise, product
+
+import numpy as np
+
+from botsys.decisions.picks import Picks, Topic
+from botsys.engine.rules import Rules
+from botsys.learning import gradient
+from botsys.learning.losses import CHANCE, POINTS, Loss
+from botsys.learning.optimisers import descend, learning_copy
+from botsys.learning.options import FitOptions
+from botsys.learning.trainer import COMPANIONS, Trainer
+from botsys.models.encoded import EncodedModel, Options
+from botsys.models.model import Layout, Model
+from botsys.models.valuation import Valuation, margins
+from botsys.steps.step import MOST_SEATS
+from botsys.steps.table import StepTable
+from botsys.support.arrays import Floats, Ints
+from botsys.support.compiled import kernel
+
+VALUE = Topic("value", "multiple-choice")
+EXTRAS = ("own score", "lead", "own seat", "own next decision")
+"""They follow the game's features. The last is 0 if another seat, or chance, moves next."""
+SCORE, SEAT, NEXT = -4, -2, -1
+STEPS_AT_ONCE = 2048
+"""Labels are made again from the newest weights this often, so that a reward travels far."""
+TRACE_DECAYS = 0.5, 0.7
+"""The usual λ for the value model of a policy, and for one that picks the moves itself."""
+
+
+class PositionValueTrainer(Trainer):
+    """Its steps are each seat's positions in order, and its labels are λ-returns (Sutton, 1988)."""
+
+    kind = VALUE.kind
+    model_set = COMPANIONS
+    columns = (VALUE.name,)
+    most_weights = 1_000_000
+
+    def __init__(self, game: Rules) -> None:
+        super().__init__(game)
+        self.features, self._nexts = (*game.features, *EXTRAS), len(game.topics) + 1
+        situations = product(range(game.players[-1]), range(self._nexts))
+        regions = tuple(f"seat {seat}, next {topic}" for seat, topic in situations)
+        self.layout = Layout(regions, self.features, self.columns)
+        self.plain_terms, self.boards = len(self.features), game.board_layouts
+
+    def applies_to(self, topic: Topic) -> bool:
+        return False
+
+    def expand(self, state: Floats) -> tuple[Ints, Floats]:
+        regions = (state[:, SEAT] * self._nexts + state[:, NEXT]).astype(np.int64)
+        return regions % len(self.layout.regions), state
+
+    def states(self, seen: Floats, scores: Floats | None, seats: Ints, nexts: Ints) -> Floats:
+        """State vectors, from what the seats see and all seats' scores if those are running."""
+        state = np.zeros((len(seen), len(self.features)))
+        state[:, :SCORE], state[:, SEAT], state[:, NEXT] = seen, seats, nexts
+        if scores is not None:
+            own = np.arange(len(seats)), seats
+            state[:, SCORE], state[:, SCORE + 1] = scores[own], margins(scores)[own]
+        return state
+
+    def picks(self, state: Floats) -> Picks:
+        """Positions as picks with one option, which is how they are logged."""
+        return Picks(VALUE, state, [self.columns], np.ones((1, 1), np.bool_))
+
+    def values(self, model: Model, state: Floats) -> Floats:
+        assert isinstance(model, EncodedModel)
+        outputs = model.option_scores(*self.expand(state), _one_option_each(len(state)))
+        return valuation_of(model).values(outputs, state[:, SCORE])
+
+    def returns(self, model: Model, steps: StepTable, options: FitOptions) -> tuple[Floats, Floats]:
+        """Each step's value, and its λ-return: what that seat's later steps say it was worth."""
+        values = self.values(model, steps.state)
+        valuation, usual = valuation_of(model), TRACE_DECAYS[model.greedy]
+        in_hand = steps.state[:, SCORE] * (valuation.goal == "score")
+        trace_decay = usual if options.trace_decay is None else options.trace_decay
+        # In a duel both seats' steps form one chain, told from the first seat's side.
+        signs = 1 - 2 * steps.state[:, SEAT] * valuation.is_duel
+        sided = values * signs, in_hand, steps.rewards * signs, steps.values * signs
+        chains = _chains(steps, valuation)
+        return values, signs * _lambda_returns(chains, *sided, options.discount, trace_decay)
+
+    def fit(self, steps: StepTable, options: FitOptions) -> Model | None:
+        if options.start is None:
+            return None
+        return gradient.rounded(self.partial_fit(steps, options), options.most_bytes)
+
+    def partial_fit(self, steps: StepTable, options: FitOptions) -> EncodedModel:
+        assert isinstance(options.start, EncodedModel)
+        model, valuation = learning_copy(options.start), valuation_of(options.start)
+        for part in _whole_chains(steps, valuation):
+            _, returns = self.returns(model, part, options)
+            labels = valuation.labels(returns, part.state[:, SCORE])
+            loss = Loss(CHANCE if valuation.goal == "win" else POINTS, labels)
+            order, each = gradient.shuffled(len(part), len(part)), _one_option_each(len(part))
+            descend(model, *self.expand(part.state), each, loss, order, options.pace)
+        return model
+
+
+VALUE_TRAINER = PositionValueTrainer.__name__
+
+
+def valuation_of(model: Model) -> Valuation:
+    assert isinstance(model, EncodedModel)
+    assert model.valuation
+    return model.valuation
+
+
+def _one_option_each(count: int) -> Options:
+    return Options(np.arange(count + 1), np.zeros(count, np.int64), np.empty((count, 0)))
+
+
+def _chains(steps: StepTable, valuation: Valuation) -> Ints:
+    """For each step, a number from 0 that it shares with the steps that it learns from."""
+    episodes = steps.episodes // MOST_SEATS if valuation.is_duel else steps.episodes
+    return np.unique(episodes, return_inverse=True)[1]
+
+
+def _whole_chains(steps: StepTable, valuation: Valuation) -> list[StepTable]:
+    """The steps in parts of about STEPS_AT_ONCE, with chains in a shuffled order."""
+    chains = _chains(steps, valuation)
+    places = gradient.shuffled(chains.max() + 1, chains.max() + 1)[chains]
+    order = np.argsort(places, kind="stable")
+    starts = np.searchsorted(places[order], places[order][::STEPS_AT_ONCE])
+    return [steps.take(order[a:b]) for a, b in pairwise([*np.unique(starts), len(steps)])]
+
+
+@kernel
+def _lambda_returns(
+    episodes: Ints,
+    values: Floats,
+    in_hand: Floats,
+    rewards: Floats,
+    forgone: Floats,
+    discount: float,
+    trace_decay: float,
+) -> Floats:
+    """`forgone` is NaN, except where a move was made to explore: there, the best move's value.
+
+    What follows such a move says nothing of the steps before it (Watkins, 1989).
+    """
+    returns, following = np.empty(len(values)), np.full(len(values), np.nan)
+    for step in range(len(values) - 1, -1, -1):
+        later = following[episodes[step]]
+        later = rewards[step] if np.isnan(later) else later
+        returns[step] = in_hand[step] + discount * (later - in_hand[step])
+        blend = values[step] + trace_decay * (returns[step] - values[step])
+        following[episodes[step]] = blend if np.isnan(forgone[step]) else forgone[step]
+    return returns

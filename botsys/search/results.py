@@ -1,0 +1,98 @@
+"""Look one move ahead: what each option leads to, and what the value model makes of that."""
+
+from dataclasses import dataclass
+from itertools import compress
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from botsys.decisions.picks import Picks
+from botsys.engine.game import Game
+from botsys.engine.lookahead import OVER, Lookahead, Results
+from botsys.learning.results import RESULT_COLUMNS
+from botsys.learning.value import EXTRAS, PositionValueTrainer, valuation_of
+from botsys.models.model import Model
+from botsys.models.valuation import Valuation
+from botsys.support.arrays import Floats
+
+
+class Rated(NamedTuple):
+    """For each of some results."""
+
+    values: Floats
+    """To the seat that chose it. Exact where the game is over."""
+    states: Floats
+    """What the value model was shown."""
+
+
+@dataclass(frozen=True)
+class Critic:
+    """A value model at work in its game."""
+
+    game: Game
+    trainer: PositionValueTrainer
+    model: Model
+
+    @property
+    def valuation(self) -> Valuation:
+        return valuation_of(self.model)
+
+    def rate(self, look: Lookahead[Any], results: Results[Any]) -> Rated:
+        states = result_states(look, self.trainer, self.valuation, results)
+        values = self.trainer.values(self.model, states)
+        if len(over := np.flatnonzero(results.movers == OVER)):
+            scores = np.array([look.scores(results.positions[at]) for at in over.tolist()], float)
+            values[over] = self.valuation.rewards(scores)[np.arange(len(over)), results.seats[over]]
+        return Rated(values, states)
+
+    def values(self, picks: Picks) -> Floats:
+        """What the positions of these picks are worth, to a model of a seat's own turns."""
+        return self.trainer.values(
+            self.model, turn_states(self.game, self.trainer, self.valuation, picks)
+        )
+
+
+def result_states(
+    look: Lookahead[Any], trainer: PositionValueTrainer, valuation: Valuation, results: Results[Any]
+) -> Floats:
+    """The value model's state vectors for these results. One that ends the game is not observed."""
+    positions, seats = results.positions, results.seats
+    live = results.movers != OVER
+    if live.all():
+        seen = look.views(positions, seats.tolist())
+    else:
+        seen = np.zeros((len(seats), len(trainer.features) - len(EXTRAS)))
+        if live.any():
+            seen[live] = look.views([*compress(positions, live)], seats[live].tolist())
+    nexts = (results.movers == seats).astype(np.int64)
+    for again in np.flatnonzero(nexts).tolist():
+        nexts[again] += look.topic(positions[again])
+    scores = np.array([*map(look.scores, positions)], float) if valuation.running else None
+    return trainer.states(seen, scores, seats, nexts)
+
+
+def turn_states(
+    game: Game, trainer: PositionValueTrainer, valuation: Valuation, picks: Picks
+) -> Floats:
+    """The value model's state vectors for the positions that these picks were asked in."""
+    assert picks.origin
+    states, rows, seats, _ = picks.origin
+    scores = game.scores(states[rows]) if valuation.running else None
+    return trainer.states(
+        picks.state, scores, seats, np.full(len(rows), game.topics.index(picks.topic) + 1)
+    )
+
+
+def result_columns(look: Lookahead[Any], picks: Picks) -> Floats:
+    """(picks, options, RESULT_COLUMNS): what each option does to the scores, in an imagined deal."""
+    assert picks.origin
+    positions, keys = look.imagined(picks.origin)
+    results = look.results(positions, keys)
+    before = np.array([*map(look.scores, positions)], float)[results.parents]
+    gains = np.array([*map(look.scores, results.positions)], float) - before
+    own = gains[np.arange(len(gains)), results.seats]
+    rivals = (gains.sum(axis=1) - own) / max(gains.shape[1] - 1, 1)
+    columns = np.zeros((len(picks), picks.legal.shape[1], len(RESULT_COLUMNS)))
+    again = results.movers == results.seats
+    columns[results.parents, results.options] = np.column_stack([own, rivals, again])
+    return columns

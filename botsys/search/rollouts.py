@@ -1,0 +1,90 @@
+"""Truncated rollouts (Tesauro and Galperin, 1996), for games with luck, secrets or more seats.
+
+The likeliest options are each played on in the same imagined deals and on the same dice, by the
+bot itself in every seat, until its turn has come round again. The value model says the rest. A
+rollout is noisy, so the bot leaves its first choice only for one that is clearly better.
+"""
+
+import random
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from botsys.decisions.picks import Origin, Picks
+from botsys.engine.bot import Bot
+from botsys.engine.game import Game
+from botsys.engine.lookahead import Lookahead
+from botsys.engine.luck import game_keys
+from botsys.engine.play import Batch, play
+from botsys.engine.rules import NOT_ASKED
+from botsys.models.valuation import Valuation
+from botsys.support.arrays import Bools, Floats, Ints, States
+
+MOST_OPTIONS = 4
+LEAST_CHANCE = 0.002
+"""Options that the bot all but rules out are not tried."""
+DEALS_AT_ONCE = 16
+LAPS = 1
+CAUTION = 1.0
+"""Standard errors by which another option must beat the first choice."""
+
+
+def rollouts(
+    game: Game,
+    look: Lookahead[Any],
+    bot: Bot,
+    worth: Callable[[Picks], Floats],
+    valuation: Valuation,
+    position: Any,
+    chances: Floats,
+    key: int,
+    budget: int,
+    is_late: Callable[[], bool],
+) -> int:
+    """The best option, after about `budget` moves. `worth` values a seat's own turns."""
+    ranked = np.argsort(-chances, kind="stable")[:MOST_OPTIONS]
+    options = ranked[chances[ranked] >= min(LEAST_CHANCE, chances.max())]
+    rng, seat, laps = random.Random(key), look.mover(position), []
+    while len(options) > 1 and budget > 0 and not is_late():
+        deals = [look.imagine(position, seat, rng) for _ in range(DEALS_AT_ONCE)]
+        which = np.arange(DEALS_AT_ONCE).repeat(len(options))
+        states = game.copy(look.batch(deals), which)
+        seating = np.zeros(game.asked(states[:1]).shape, np.int64).repeat(len(which), axis=0)
+        batch = Batch(game, states, game_keys(rng.getrandbits(63), which), [bot], seating)
+        values, moves = _play_on(batch, seat, np.tile(options, DEALS_AT_ONCE), worth, valuation)
+        laps.append(values.reshape(DEALS_AT_ONCE, -1))
+        budget -= moves
+    if not laps:
+        return int(options[0])
+    values = np.concatenate(laps)
+    gains = values - values[:, :1]
+    errors = gains.std(axis=0, ddof=1) / np.sqrt(len(gains))
+    return int(options[np.argmax(gains.mean(axis=0) - CAUTION * errors)])
+
+
+def _play_on(
+    batch: Batch, seat: int, choices: Ints, worth: Callable[[Picks], Floats], valuation: Valuation
+) -> tuple[Floats, int]:
+    """What each game is worth to the seat after its choice, and how many moves that took."""
+    game, counts = batch.game, list[int]()
+
+    def has_come_round(states: States) -> Bools:
+        counts.append(len(states))
+        is_far_enough = len(counts) > LAPS * batch.seating.shape[1]
+        has_come: Bools = (game.asked(states)[:, seat] != NOT_ASKED) & is_far_enough
+        return has_come
+
+    opening = np.full(batch.seating.shape, -1)
+    opening[:, seat] = choices
+    final = play(batch, opening=opening, until=has_come_round)
+    values, over, asked = np.empty(len(final)), game.over(final), game.asked(final)[:, seat]
+    if over.any():
+        values[over] = valuation.rewards(game.scores(final[over]))[:, seat]
+    for topic in np.unique(asked[~over]).tolist():
+        rows = np.flatnonzero(~over & (asked == topic))
+        seats = np.full(len(rows), seat)
+        picks = game.picks(final, topic, rows, seats)
+        picks.origin = Origin(final, rows, seats, batch.keys)
+        values[rows] = worth(picks)
+    return values, sum(counts[1:])

@@ -1,0 +1,78 @@
+"""Size a run by what its games cost, so that the default one takes about two minutes on two cores."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from botsys.training.survey import BOOTSTRAP_PICKS, Survey
+
+PLAYING, JUDGING, SEARCH_TRIAL = 8e6, 0.4e6, 10e6
+"""Microseconds of one core: for a generation's games, for each of its matches, and for a trial."""
+LEARNING = 25
+"""Microseconds for each pick that is learned from."""
+ROUNDS, FEWEST_IN_A_ROUND = 20, 128
+MOST_GAMES = 60_000
+"""In a generation. A game that is so short has no need of more."""
+LOGGED_PICKS, LOGGED_NUMBERS = 3000, 400_000
+"""In a generation, at most."""
+FEWEST_JUDGED, MOST_JUDGED = 24, 2000
+YARDSTICKS = (10, 30, 100, 300, 1000)
+
+
+@dataclass
+class Budget:
+    survey: Survey
+    features: int
+    length: float
+    """Picks in a game. It follows the latest games, which may be far longer than random ones."""
+
+    def measure(self, games: int, picks: int) -> None:
+        self.length = max(picks / games, 1)
+
+    def rounds(self, generation: int, games: int | None) -> Iterator[tuple[int, bool]]:
+        """The games of each round, and whether it is the last. `games` is for all, if it is set."""
+        if not generation:
+            wanted = int(BOOTSTRAP_PICKS / self.length)
+            if not self.survey.is_tabular:  # A table must meet all its views, whatever that takes.
+                wanted = max(min(wanted, int(PLAYING / 4 / self._training_game())), 8)
+                wanted = min(wanted, max(games or wanted, FEWEST_IN_A_ROUND))
+            yield wanted, True
+            return
+        left = 1.0
+        while left > 0:
+            whole = games or min(max(int(PLAYING / self._training_game()), 8), MOST_GAMES)
+            size, rest = max(-(-whole // ROUNDS), FEWEST_IN_A_ROUND), round(left * whole)
+            size = max(rest, 1) if rest < 1.5 * size else size
+            left = left - size / whole if size < rest else 0
+            yield size, not left
+
+    def logged_games(self, matches: int) -> int:
+        """Of each match in a generation's last round."""
+        picks = min(LOGGED_PICKS, LOGGED_NUMBERS / self.features)
+        return max(int(picks / self.length / matches), 1)
+
+    def judged_games(self, rival_cost: float = 0) -> int:
+        """`rival_cost` is for each of the rival's picks, if it is dearer than the learner."""
+        cost = self.length * max(self.survey.pick_cost, rival_cost)
+        return int(np.clip(JUDGING / cost, FEWEST_JUDGED, MOST_JUDGED))
+
+    def simulation_cost(self) -> float:
+        """Of one simulation of ~mcts."""
+        return 25 + self.survey.rollout_cost * self.survey.length / 2
+
+    def yardstick(self, players: int) -> tuple[int, int]:
+        """The simulations of the strongest ~mcts that a generation can be judged against; the games."""
+        cost = self.simulation_cost() * max(players - 1, 1) / players
+        most = 3 * JUDGING / (FEWEST_JUDGED * self.survey.length * cost)
+        simulations = max(each for each in YARDSTICKS if each <= most or each == YARDSTICKS[0])
+        return simulations, self.judged_games(simulations * cost / 3)
+
+    def trial(self, pick_cost: float) -> tuple[int, float]:
+        """A search trial's games, and the share of its usual budget that a search may have in it."""
+        games = SEARCH_TRIAL / (self.length * pick_cost)
+        return int(np.clip(games, FEWEST_JUDGED, 2 * MOST_JUDGED)), min(games / FEWEST_JUDGED, 1)
+
+    def _training_game(self) -> float:
+        dearest = max([self.survey.pick_cost, *(c / 3 for c in self.survey.rule_costs.values())])
+        return self.length * (dearest + LEARNING)

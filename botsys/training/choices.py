@@ -1,0 +1,56 @@
+"""What a run settles by trial: the family of its models, and how its bot searches."""
+
+from collections.abc import Callable
+
+from botsys.bots.planning import BUDGETS
+from botsys.engine.bot import Bot
+from botsys.models.model import Family
+from botsys.models.valuation import Search
+from botsys.training.budget import Budget
+from botsys.training.trials import Gain, Trial
+
+FAITHFUL = 0.005
+"""The most that logistic policies may diverge from the network's, in nats, where play may be mixed.
+
+A match cannot show that a bot has become easier to exploit.
+"""
+WORTHWHILE, EXPECTED, DOUBT = 0.05, 0.1, 0.1
+"""The gain that pays for a search, what a search gains as a rule, and how far that varies."""
+LEAST_SHARE = 0.03
+"""Of a search's budget. A trial that can afford less would say nothing of the whole."""
+MINIMAX_COST = 12
+"""Microseconds a position, beside the game's own."""
+
+
+def choose_family(network: Gain, divergence: float, current: Family) -> Family:
+    """Logistic, unless the network is clearly stronger. It then stays for as long as it is ahead."""
+    is_stronger = network.is_clear or (current == "mlp" and network.mean > 0)
+    return "mlp" if is_stronger or divergence > FAITHFUL else "logistic"
+
+
+def choose_search(
+    trial: Trial, budget: Budget, is_open: bool, searching: Callable[[Search, int], Bot]
+) -> Search:
+    """`searching` makes the bot that searches in a given way, with a given budget."""
+    survey, seats = budget.survey, trial.setup.players
+    best: Search = "minimax" if survey.valuation.search == "minimax" else "rollouts"
+    position = survey.pick_cost / (survey.breadth if best == "minimax" else 1) + MINIMAX_COST
+    costs = {
+        "none": 0,
+        best: BUDGETS[best] * position,
+        "mcts": BUDGETS["mcts"] * budget.simulation_cost(),
+    }
+
+    def gain(challenger: Search, holder: Search) -> Gain | None:
+        games, share = budget.trial((costs[challenger] + costs[holder] * (2 * seats - 1)) / seats)
+        bots = [searching(each, round(share * BUDGETS[each])) for each in (challenger, holder)]
+        return trial.gain(bots[0], bots[1], games) if share >= LEAST_SHARE else None
+
+    # Where good play is mixed, nothing gains against it, so the policy is left to answer alone.
+    if best == "rollouts" and (found := gain("rollouts", "none")):
+        trust = DOUBT**2 / (DOUBT**2 + found.error**2)
+        best = "rollouts" if EXPECTED + trust * (found.mean - EXPECTED) > WORTHWHILE else "none"
+    # A value model can be worse than random rollouts.
+    if is_open and (found := gain("mcts", best)) and found.mean > found.error:
+        return "mcts"
+    return best

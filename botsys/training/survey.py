@@ -1,0 +1,216 @@
+"""Play a game at random, to find out how it can be learned and what its moves cost."""
+
+import random
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from botsys.decisions.picks import Origin, Picks
+from botsys.engine.bot import Bot, RandomBot
+from botsys.engine.game import Game
+from botsys.engine.lookahead import CHANCE, OVER, Lookahead
+from botsys.engine.play import Answers, play
+from botsys.engine.rules import Setup
+from botsys.evaluation.match import start_match
+from botsys.learning.features import are_few
+from botsys.models.valuation import Search, Valuation, margins
+from botsys.search.results import result_columns
+from botsys.support.arrays import Floats
+from botsys.training.effort import microseconds
+
+MOVES, SAMPLED, TIMED_GAMES = 4000, 300, 3
+BOOTSTRAP_PICKS = 20_000
+"""Of the random games that new models take their inputs from."""
+LONGEST_TABULAR = 20
+OFTEN = 0.3
+"""The share of picks in which options must differ in their gains, to be worth trying first."""
+PICK_COST, FEATURE_COST = 20, 0.025
+"""Microseconds of the framework's own, for each pick and for each number that it handles."""
+
+
+@dataclass(frozen=True)
+class Survey:
+    length: float
+    """Picks in a game, of all seats."""
+    breadth: float
+    """Options in a pick."""
+    valuation: Valuation
+    by_value: bool
+    """Whether to take the option whose result has the best value. If not, a policy decides."""
+    with_results: bool
+    """Whether that policy should see what each option does to the scores."""
+    is_tabular: bool
+    """Whether rivals have secrets, and views are so few that each can have its own weights."""
+    pick_cost: float
+    """In microseconds, for a pick of the learner's with its look-ahead."""
+    rollout_cost: float
+    """For a move of a random rollout."""
+    rule_costs: Mapping[str, float]
+    """For a pick of each rule bot's."""
+
+
+def survey(game: Game, setup: Setup, rules: Mapping[str, Bot]) -> Survey:
+    moves, _ = _play(game, setup, RandomBot(), TIMED_GAMES)
+    games = int(np.clip(MOVES * TIMED_GAMES / max(moves, 1), 8, 400))
+    sample, lots = list[Picks](), random.Random(0)
+    share = SAMPLED * TIMED_GAMES / max(moves * games, 1)
+
+    def keep(answers: Answers) -> None:
+        which = np.flatnonzero([lots.random() < share for _ in answers.rows])
+        if len(which):
+            picks, rows = answers.picks.take(which), np.arange(len(which))
+            states = game.copy(answers.states, answers.rows[which])
+            luck = np.array([lots.getrandbits(63) for _ in rows], np.uint64)
+            sample.append(replace(picks, origin=Origin(states, rows, answers.seats[which], luck)))
+
+    moves, final = _play(game, setup, RandomBot(), games, keep)
+    count = max(sum(map(len, sample)), 1)
+    breadth = sum(np.broadcast_to(p.legal.sum(axis=1), len(p)).sum() for p in sample) / count
+    valuation = _valuation(game, final, _scores_so_far(game, sample))
+    look, width = game.look_ahead, FEATURE_COST * len(game.features)
+
+    def pick_cost(bot: Bot) -> float:
+        work = partial(_play, game, setup, bot, TIMED_GAMES)
+        return PICK_COST + width + microseconds(work) / max(work()[0], 1)
+
+    plain = Survey(
+        length=max(moves / games, 1),
+        breadth=float(breadth),
+        valuation=valuation,
+        by_value=False,
+        with_results=False,
+        is_tabular=setup.players > 1
+        and not (look and look.is_open)
+        and _has_few_views(game, setup, moves / games, sample),
+        pick_cost=pick_cost(RandomBot()),
+        rollout_cost=0,
+        rule_costs={name: pick_cost(bot) for name, bot in rules.items()},
+    )
+    return (
+        _looking_ahead(plain, look, game.players[-1], sample, width) if look and sample else plain
+    )
+
+
+def _looking_ahead(
+    plain: Survey, look: Lookahead[Any], players: int, sample: list[Picks], width: float
+) -> Survey:
+    origins = [picks.origin for picks in sample if picks.origin]
+    positions = [position for origin in origins for position in look.positions(origin.states)]
+    draws = [_luck_draws(look, position) for position in positions]
+    # One throw of the dice cannot say what a gamble is worth, unless every option meets it alike.
+    has_gambles = any(len(each) > 1 for each in draws)
+    is_one_pick = all(picks.topic.kind not in ("subset", "assignment") for picks in sample)
+    by_value = look.is_open and is_one_pick and not has_gambles
+    by_value &= not any(
+        " to " in name for p in sample if p.topic.kind == "integer" for name in p.options_of(0)
+    )
+    with_results = (
+        not (by_value or plain.is_tabular)
+        and plain.valuation.running
+        and _gains_differ(look, sample)
+    )
+
+    is_duel = by_value and players == 2 and plain.valuation.goal == "win"
+    search: Search = "rollouts" if look.is_open else "none"
+    results = look.results(positions, [0] * len(positions))
+    is_certain = CHANCE not in results.movers and not any(True in each for each in draws)
+    if by_value and is_certain and (players == 1 or is_duel):
+        search = "minimax"
+
+    def look_at_results() -> None:
+        results = look.results(positions, [0] * len(positions))
+        live = np.flatnonzero(results.movers != OVER).tolist()
+        if by_value and live:
+            look.views([results.positions[at] for at in live], results.seats[live].tolist())
+        for position in results.positions if plain.valuation.running else ():
+            look.scores(position)
+
+    def roll_out() -> None:
+        rng = random.Random(0)
+        for position in positions[:: max(len(positions) // 8, 1)]:
+            look.rollout(look.imagine(position, look.mover(position), rng), rng)
+
+    rolled = len(positions[:: max(len(positions) // 8, 1)]) * plain.length / 2
+    looking = 0.0
+    if by_value or with_results:
+        looking = plain.breadth * (look.copy_cost + width * by_value)
+        looking += microseconds(look_at_results) / len(positions)
+    return replace(
+        plain,
+        valuation=replace(plain.valuation, is_duel=is_duel, search=search),
+        by_value=by_value,
+        with_results=with_results,
+        pick_cost=plain.pick_cost + looking,
+        rollout_cost=look.copy_cost / 2 + microseconds(roll_out) / rolled,
+    )
+
+
+def _play(game: Game, setup: Setup, bot: Bot, games: int, also: Any = None) -> tuple[int, Floats]:
+    """How many picks some games took, and their final scores."""
+    counts = list[int]()
+
+    def watch(answers: Answers) -> None:
+        counts.append(len(answers.picks))
+        if also:
+            also(answers)
+
+    batch, _ = start_match(game, setup, [bot] * setup.players, "survey", np.arange(games))
+    scores = game.scores(play(batch, watch))
+    return sum(counts), scores
+
+
+def _has_few_views(game: Game, setup: Setup, length: float, sample: list[Picks]) -> bool:
+    if length > LONGEST_TABULAR or any(picks.candidates is not None for picks in sample):
+        return False
+    views = list[Floats]()
+    _play(
+        game,
+        setup,
+        RandomBot(),
+        int(BOOTSTRAP_PICKS / max(length, 1)),
+        lambda answers: views.append(answers.picks.state),
+    )
+    return bool(views) and are_few(np.concatenate(views))
+
+
+def _scores_so_far(game: Game, sample: list[Picks]) -> Floats | None:
+    """Those of games in progress, unless the rules give scores only at the end."""
+    try:
+        scores = np.concatenate([game.scores(p.origin.states) for p in sample if p.origin])
+    except Exception:  # `score` need not work before the end, and may fail in any way.
+        return None
+    return scores if np.isfinite(scores).all() and np.ptp(scores) else None
+
+
+def _valuation(game: Game, final: Floats, so_far: Floats | None) -> Valuation:
+    running = so_far is not None
+    if game.plays_for == "score":
+        centre = float(final.mean() - (0 if so_far is None else so_far.mean()))
+        return Valuation("score", centre, float(final.std()) or 1.0, running)
+    sizes = np.abs(margins(final))
+    has_margins = len(np.unique(final)) > 3 and sizes.any()
+    return Valuation(
+        "win", 0, float(np.quantile(sizes[sizes > 0], 0.7)) if has_margins else 0, running
+    )
+
+
+def _luck_draws(look: Lookahead[Any], position: Any) -> set[bool]:
+    """For the position's options, whether luck shapes the result that a bot would look at."""
+    draws, rng = set(), random.Random(0)
+    for option in look.options(position):
+        stops_short = look.mover(look.child(position, option, 0)) == CHANCE
+        copy = look.imagine(position, look.mover(position), rng)
+        draws.add(not stops_short and look.advance(copy, option, 0))
+    return draws
+
+
+def _gains_differ(look: Lookahead[Any], sample: list[Picks]) -> bool:
+    differ = []
+    for picks in sample:
+        gains = result_columns(look, picks)[:, :, 0]
+        legal = np.broadcast_to(picks.legal, gains.shape)
+        differ += [np.ptp(own[mask]) > 0 for own, mask in zip(gains, legal, strict=True)]
+    return bool(np.mean(differ) > OFTEN)
