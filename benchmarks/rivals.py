@@ -1,4 +1,4 @@
-"""Rivals that botsys did not make and never trains against, and exact measures of OpenSpiel bots."""
+"""OpenSpiel's own search bot as a rival, and exact measures of bots for its games."""
 
 import time
 from collections.abc import Callable
@@ -69,7 +69,7 @@ def chances_of(roster: Roster, name: str) -> Callable[[Any], dict[int, float]]:
 
 
 def lost_lines(roster: Roster, spiel: Any) -> tuple[int, int]:
-    """Of all the games that a rival can play against ~bot, in either seat: those it loses, and all."""
+    """How many of the games that a rival can play, in either seat, ~bot loses; and of how many."""
     chances = chances_of(roster, "bot")
 
     @cache

@@ -34,12 +34,15 @@ if TYPE_CHECKING:
         SubsetTrainer,
         YesNoTrainer,
     )
+    from botsys.learning.options import FitOptions
     from botsys.library.checking import check_game
     from botsys.library.loading import load_bot
     from botsys.library.matches import evaluate
     from botsys.library.results import Result
     from botsys.library.runs import train
     from botsys.library.tournaments import tournament
+    from botsys.models.model import Model
+    from botsys.steps.table import StepTable
     from botsys.support.errors import BotsysError
 
 __all__ = [
@@ -53,9 +56,11 @@ __all__ = [
     "CandidateChoice",
     "CandidateChoiceTrainer",
     "Decision",
+    "FitOptions",
     "Game",
     "Integer",
     "IntegerTrainer",
+    "Model",
     "MultipleChoice",
     "MultipleChoiceTrainer",
     "Pauses",
@@ -65,6 +70,7 @@ __all__ = [
     "RuleBot",
     "Setup",
     "Sparring",
+    "StepTable",
     "Subset",
     "SubsetTrainer",
     "Topic",
@@ -84,6 +90,9 @@ _HOMES = (
     "engine.rules",
     "engine.practice",
     "engine.game",
+    "steps.table",
+    "models.model",
+    "learning.options",
     "learning.buckets",
     "learning.kinds",
     "games.plain.game",

@@ -105,7 +105,7 @@ def test_a_forecast_agrees_with_playing_to_the_end(bank, monkeypatch):
         (lambda text: text.replace(":[[", ":[[NaN,", 1), "line 1"),
         (lambda text: text.replace(":[[", ":[[1e300,", 1), "less than or equal"),
         (lambda text: text.replace(":[[", ":[[1.0,", 1), "do not match"),
-        (lambda text: text.replace('"format":1', '"format":2'), "newer"),
+        (lambda text: text.replace('"format":1', '"format":3'), "newer"),
         (lambda text: text.replace('"pot"', '"kettle"'), "features are not those"),
         (lambda text: text.replace('version":"1.1"', 'version":"1.0"'), "feature version"),
     ],

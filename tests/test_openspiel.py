@@ -57,7 +57,7 @@ def test_only_small_games_get_pairwise_terms():
         ("mfg_garnet", "not turn-based"),
         ("cribbage", "no observation or information-state tensor"),
         ("negotiation", "its own dice"),
-        ("chess", "too large"),
+        ("hex(board_size=19)", "too large"),
         ("tic_tac_to", "did you mean tic_tac_toe"),
         ("", "write one as"),
         ("kuhn_poker(players=3", "write one as"),

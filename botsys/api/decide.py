@@ -150,7 +150,8 @@ def _documented(games: list[GameSpec], batch: bool) -> tuple[object, object]:
         fields: dict[str, Any] = {"states": states} if batch else {"state": state}
         if schema and schema.rules:
             fields["rules"] = (schema.rules | None, None)
-        title = f"{game.slug.title() if schema else 'Generic'}{game.own_state.key.title() if game.own_state else ''}{'Batch' if batch else 'Request'}"
+        form = game.slug if schema else f"generic {game.own_state.key if game.own_state else ''}"
+        title = f"{form.title().replace(' ', '')}{'Batch' if batch else 'Request'}"
         requests[title] = create_model(title, __base__=_Envelope, **fields)
         shown = {"states": [example]} if batch else {"state": example}
         examples[game.name] = Example(value={"game": game.name, "seed": 7, **shown})

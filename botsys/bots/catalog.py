@@ -66,7 +66,7 @@ def trainers_of(game: GameSpec, model_set: str | None = None) -> list[Trainer]:
     installed = [cls for cls in _installed_trainers() if cls.game in (game.name, "*")]
     trainers: list[Trainer] = [cls(game) for cls in (*game.trainers, *installed)]
     if model_set is None:
-        return [*trainers, *companions_of(game, [t for t in trainers if t.model_set != "*"])]
+        return [*trainers, *companions_of(game, trainers)]
     return [trainer for trainer in trainers if trainer.model_set in (model_set, "*")]
 
 
@@ -74,7 +74,8 @@ def companions_of(game: GameSpec, trainers: Sequence[Trainer]) -> list[Trainer]:
     """The trainers of the models with which these decisions' bots look ahead."""
     if not isinstance(game, Rules):
         return []
-    return [PositionValueTrainer(game), *(ResultTrainer(game, trainer) for trainer in trainers)]
+    own = (trainer for trainer in trainers if trainer.model_set != "*")
+    return [PositionValueTrainer(game), *(ResultTrainer(game, trainer) for trainer in own)]
 
 
 def model_sets(game: GameSpec) -> list[str]:

@@ -181,7 +181,7 @@ class MctsBot(Bot):
 def trained_bot(
     game: GameSpec, trainers: Sequence[Trainer], models: ModelSet, budget: int | None
 ) -> TrainedBot:
-    """The bot that makes the most of a set. Without a budget, it searches if training found that to pay."""
+    """Without a budget, it searches only if training found that to pay."""
     if VALUE_TRAINER not in models.models or not isinstance(game, Game) or not game.look_ahead:
         return TrainedBot(trainers, models)
     bot = InstantBot(game, trainers, models)

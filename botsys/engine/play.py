@@ -53,7 +53,7 @@ class Answers(NamedTuple):
     choices: Ints
 
 
-class Move(NamedTuple):
+class Transition(NamedTuple):
     """What `Game.step` is about to be given. `games` is as in `Answers`."""
 
     states: States
@@ -66,7 +66,7 @@ def play(
     batch: Batch,
     watch: Callable[[Answers], None] | None = None,
     opening: Ints | None = None,
-    follow: Callable[[Move], None] | None = None,
+    follow: Callable[[Transition], None] | None = None,
     until: Callable[[States], Bools] | None = None,
 ) -> States:
     """Play the batch to its end, in place, and return its final states.
@@ -114,7 +114,7 @@ def play(
         if opening is not None:
             choices, opening = np.where(opening >= 0, opening, choices), None
         if follow:
-            follow(Move(states, choices, luck, games))
+            follow(Transition(states, choices, luck, games))
         game.step(states, choices, luck)
     raise BotsysError(f"a game of {game.name} is not over after {MAX_MOVES:,} moves")
 

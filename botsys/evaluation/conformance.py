@@ -144,7 +144,8 @@ def _check_ending(game: Game, inspector: _Inspector) -> None:
             raise BotsysError("a final score is missing, NaN or infinite; give every seat a number")
         if game.goal != "score" and not (np.abs(game.payoffs(final) - 0.5) <= 0.5 + 1e-9).all():
             raise BotsysError(
-                'a payoff, or a lone player\'s score, lies outside 0 to 1; scale it, or set `goal = "score"`'
+                "a payoff, or a lone player's score, lies outside 0 to 1; "
+                'scale it, or set `goal = "score"`'
             )
 
 

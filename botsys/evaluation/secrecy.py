@@ -36,8 +36,8 @@ def check_secrecy(game: Game, look: Lookahead[Any]) -> None:
                 if again != told[what]:
                     raise BotsysError(
                         f"{what} changes when `resample` deals again for seat {seat}, from "
-                        f"{told[what]!r} to {again!r}: either it gives a secret away, or `resample` "
-                        "changes something that the seat knows"
+                        f"{told[what]!r} to {again!r}: either it gives a secret away, or "
+                        "`resample` changes something that the seat knows"
                     )
         deals = (look.imagine(position, seat, random.Random(0)) for _ in range(2))
         first, second, real = (_ending(game, look, each) for each in (*deals, position))

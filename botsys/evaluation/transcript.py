@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from botsys.engine.play import Batch, Move, play
+from botsys.engine.play import Batch, Transition, play
 
 
 def tell(batch: Batch, names: Sequence[str], say: Callable[[str], None]) -> None:
     """Play a batch of one game, saying each line of its story. `names` goes by seat."""
     game = batch.game
 
-    def follow(move: Move) -> None:
+    def follow(move: Transition) -> None:
         for line in game.narrate(move.states, move.choices, move.luck, names):
             say(line)
 

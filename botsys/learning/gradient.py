@@ -1,4 +1,4 @@
-"""The fits of models that make their own inputs. They learn by gradient descent, a batch at a time."""
+"""The fits of models that make their own inputs, and learn by gradient descent."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -73,7 +73,7 @@ def policy_gradient(
 def imitate(
     trainer: "Trainer", model: EncodedModel, steps: StepTable, options: FitOptions
 ) -> EncodedModel:
-    """The labels are the chances that the options had, moved toward what paid if the method says."""
+    """The labels are the options' logged chances, moved toward what paid if the method says."""
     labels = steps.probabilities.copy()
     if options.method == "advantages":
         gains = NUDGE * advantages_of(steps)

@@ -76,7 +76,7 @@ def _adagrad(
     order: Ints,
     rate: float,
 ) -> None:
-    """A step at a time, so that a pattern's rare fillings take long strides (Duchi et al., 2011)."""
+    """A step at a time, so that rare fillings take long strides (Duchi et al., 2011)."""
     room = np.empty(np.diff(options.bounds).max())
     for step in order:
         first, last = options.bounds[step], options.bounds[step + 1]

@@ -30,6 +30,8 @@ FIRST_SHRINK, LAST_SHRINK, USUAL_VISITS = 0.1, 0.025, 60
 """The pull toward even odds, in a view with this many steps a round. Rarer ones need more of it."""
 PRIOR_VISITS = 10
 """A view that has this many steps in a round moves half as far as one that has a great many."""
+CROWDING = 5
+"""A view that is most of the game must move slower, since its rivals' answers swing with it."""
 MOST_WEIGHT = 20
 """Of a step whose action was unlikely, unless its view has steps enough to bear the noise."""
 
@@ -64,6 +66,7 @@ def hedge(trainer: "Trainer", model: LookupModel, steps: StepTable, options: Fit
     step = np.zeros(shape)
     step[:, :-1] = gained[:, :-1] - gained[:, -1:] - shrink * logits * visits
     step *= RATE * max(options.pace, LEAST_PACE) / (visits + PRIOR_VISITS)
+    step /= 1 + CROWDING * visits / len(steps)
     change = step if model.squares is None else step - model.squares.reshape(shape)
     logits = logits + (step + OPTIMISM * change)[:, :-1]
     return replace(model, weights=logits.ravel(), squares=step.ravel())

@@ -68,7 +68,7 @@ class Trainer:
         terms = self.terms or ("bias", *self.features, *(f"{a} × {b}" for a, b in pairs))
         self.layout = Layout(self.regions, terms, self.columns)
         self.plain_terms = len(self.terms) or 1 + len(self.features)
-        """The leading terms that are not `pairwise` products, which patterns and networks replace."""
+        """How many terms precede the `pairwise` products, which patterns and networks replace."""
         shifted = [board._replace(first=board.first + 1) for board in game.board_layouts]
         self.boards: Sequence[Board] = [] if self.terms else shifted
         """Where they lie among the terms."""
@@ -100,7 +100,7 @@ class Trainer:
         return outcomes.improve(self, logistic.imitate(self, steps), steps)
 
     def partial_fit(self, steps: StepTable, options: FitOptions) -> Model:
-        """`options.start`, moved one step toward what paid in these steps, or toward their policy."""
+        """`options.start`, moved one step toward what paid in these steps, or their policy."""
         start = options.start
         if not isinstance(start, EncodedModel):
             from botsys.learning import logistic

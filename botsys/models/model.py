@@ -48,7 +48,7 @@ class Model:
     family: Family = "logistic"
 
     def scores(self, regions: Ints, terms: Floats, picks: Picks) -> Floats:
-        """(picks, options). The kernels check no bounds: the picks must have the layout's columns."""
+        """(picks, options). Kernels check no bounds: the picks must have the layout's columns."""
         return _bilinear(self.weights, regions, terms, picks.candidate_rows(self.layout.columns))
 
 

@@ -18,9 +18,9 @@ class Valuation:
     """Values are in the units of rewards: from -1 to 1 for a win, and points for a score."""
 
     goal: Literal["win", "score"]
-    centre: float = 0
+    centre: float = 0.0
     """For a score: the points still to come at an output of 0."""
-    unit: float = 0
+    unit: float = 0.0
     """For a score: the points for each 1 of output. For a win: a usual margin, or 0 for none."""
     running: bool = False
     """Whether scores mean something before the end. If not, the model is told 0 for them."""
@@ -37,6 +37,10 @@ class Valuation:
             return wins
         shaped: Floats = MARGIN_SHARE * np.tanh(margins(scores) / self.unit)
         return shaped + (1 - MARGIN_SHARE) * wins
+
+    def stakes(self, scores: Floats) -> Floats:
+        """The same without the margin, for a bot that can see the end: a sure win is worth all."""
+        return scores if self.goal == "score" else outcomes(scores)
 
     def values(self, outputs: Floats, scores: Floats) -> Floats:
         """`scores` are the seats' own so far."""

@@ -1,1 +1,1 @@
-"""Ways to look ahead when playing. Each is given positions that hold nothing its seat cannot know."""
+"""Ways to look ahead when playing. None is given anything that its seat cannot know."""

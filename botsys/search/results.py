@@ -42,7 +42,7 @@ class Critic:
         values = self.trainer.values(self.model, states)
         if len(over := np.flatnonzero(results.movers == OVER)):
             scores = np.array([look.scores(results.positions[at]) for at in over.tolist()], float)
-            values[over] = self.valuation.rewards(scores)[np.arange(len(over)), results.seats[over]]
+            values[over] = self.valuation.stakes(scores)[np.arange(len(over)), results.seats[over]]
         return Rated(values, states)
 
     def values(self, picks: Picks) -> Floats:
@@ -84,7 +84,7 @@ def turn_states(
 
 
 def result_columns(look: Lookahead[Any], picks: Picks) -> Floats:
-    """(picks, options, RESULT_COLUMNS): what each option does to the scores, in an imagined deal."""
+    """(picks, options, RESULT_COLUMNS): what each option does, in an imagined deal."""
     assert picks.origin
     positions, keys = look.imagined(picks.origin)
     results = look.results(positions, keys)

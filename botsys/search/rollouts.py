@@ -80,7 +80,7 @@ def _play_on(
     final = play(batch, opening=opening, until=has_come_round)
     values, over, asked = np.empty(len(final)), game.over(final), game.asked(final)[:, seat]
     if over.any():
-        values[over] = valuation.rewards(game.scores(final[over]))[:, seat]
+        values[over] = valuation.stakes(game.scores(final[over]))[:, seat]
     for topic in np.unique(asked[~over]).tolist():
         rows = np.flatnonzero(~over & (asked == topic))
         seats = np.full(len(rows), seat)

@@ -93,7 +93,7 @@ class StepTable:
     def of_picks(
         cls, answered: Sequence[tuple[Picks, Floats, Ints]], columns: tuple[str, ...]
     ) -> "StepTable":
-        """Picks, their chances and their choices, to learn from without a log. The rest is blank."""
+        """From picks, their chances and their choices, without a log. The rest is blank."""
         parts = []
         for picks, chances, choices in answered:
             steps, options, named, candidates = picks.legal_options(columns)

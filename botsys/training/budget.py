@@ -1,4 +1,4 @@
-"""Size a run by what its games cost, so that the default one takes about two minutes on two cores."""
+"""Size a run by what its games cost, so that a default one fits three minutes on two cores."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ import numpy as np
 
 from botsys.training.survey import BOOTSTRAP_PICKS, Survey
 
-PLAYING, JUDGING, SEARCH_TRIAL = 8e6, 0.4e6, 10e6
+PLAYING, JUDGING, SEARCH_TRIAL = 6e6, 0.3e6, 7e6
 """Microseconds of one core: for a generation's games, for each of its matches, and for a trial."""
 LEARNING = 25
 """Microseconds for each pick that is learned from."""
@@ -62,14 +62,14 @@ class Budget:
         return 25 + self.survey.rollout_cost * self.survey.length / 2
 
     def yardstick(self, players: int) -> tuple[int, int]:
-        """The simulations of the strongest ~mcts that a generation can be judged against; the games."""
+        """The simulations of the strongest ~mcts that a generation can afford, and the games."""
         cost = self.simulation_cost() * max(players - 1, 1) / players
         most = 3 * JUDGING / (FEWEST_JUDGED * self.survey.length * cost)
         simulations = max(each for each in YARDSTICKS if each <= most or each == YARDSTICKS[0])
         return simulations, self.judged_games(simulations * cost / 3)
 
     def trial(self, pick_cost: float) -> tuple[int, float]:
-        """A search trial's games, and the share of its usual budget that a search may have in it."""
+        """A search trial's games, and the share of its usual budget that a search has in it."""
         games = SEARCH_TRIAL / (self.length * pick_cost)
         return int(np.clip(games, FEWEST_JUDGED, 2 * MOST_JUDGED)), min(games / FEWEST_JUDGED, 1)
 

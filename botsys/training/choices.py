@@ -23,7 +23,7 @@ MINIMAX_COST = 12
 
 
 def choose_family(network: Gain, divergence: float, current: Family) -> Family:
-    """Logistic, unless the network is clearly stronger. It then stays for as long as it is ahead."""
+    """Logistic, unless the network is clearly stronger. That then stays while it is ahead."""
     is_stronger = network.is_clear or (current == "mlp" and network.mean > 0)
     return "mlp" if is_stronger or divergence > FAITHFUL else "logistic"
 

@@ -6,7 +6,7 @@ one match's own games, so it knows those opponents, and is thrown away with the 
 
 import numpy as np
 
-from botsys.engine.play import Move
+from botsys.engine.play import Transition
 from botsys.engine.practice import Pauses
 from botsys.learning.threads import one_thread
 from botsys.support.arrays import Bools, Floats, Ints, States
@@ -21,7 +21,7 @@ class Forecast:
         self._states: list[States] = []
         self._games: list[Ints] = []
 
-    def follow(self, move: Move) -> None:
+    def follow(self, move: Transition) -> None:
         paused = np.flatnonzero(self.pauses.reached(move.states))
         self._states.append(move.states[paused])
         self._games.append(move.games[paused])

@@ -30,7 +30,7 @@ UNJUDGED = Verdict({}, 0, 0, 0, None, published=True)
 
 
 def against_record(verdict: Verdict, published: Metrics | None) -> Verdict:
-    """Hold the candidate back if it does clearly worse against a yardstick than the set in service."""
+    """Hold the candidate back if the set in service did clearly better against a yardstick."""
     for name, rate in published.win_rates.items() if published else ():
         if published and name in verdict.win_rates:
             at_most = wilson(verdict.win_rates[name], verdict.judge_games)[1]

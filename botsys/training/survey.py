@@ -1,7 +1,7 @@
 """Play a game at random, to find out how it can be learned and what its moves cost."""
 
 import random
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -76,79 +76,86 @@ def survey(game: Game, setup: Setup, rules: Mapping[str, Bot]) -> Survey:
         work = partial(_play, game, setup, bot, TIMED_GAMES)
         return PICK_COST + width + microseconds(work) / max(work()[0], 1)
 
+    length, is_open = max(moves / games, 1), look is not None and look.is_open
     plain = Survey(
-        length=max(moves / games, 1),
+        length=length,
         breadth=float(breadth),
         valuation=valuation,
         by_value=False,
         with_results=False,
         is_tabular=setup.players > 1
-        and not (look and look.is_open)
-        and _has_few_views(game, setup, moves / games, sample),
+        and not is_open
+        and _has_few_views(game, setup, length, sample),
         pick_cost=pick_cost(RandomBot()),
         rollout_cost=0,
         rule_costs={name: pick_cost(bot) for name, bot in rules.items()},
     )
-    return (
-        _looking_ahead(plain, look, game.players[-1], sample, width) if look and sample else plain
-    )
+    if not look or not sample:
+        return plain
+    positions = [each for p in sample if p.origin for each in look.positions(p.origin.states)]
+    looking = _looking_ahead(plain, look, game.players[-1], sample, positions)
+    return _with_costs(looking, look, positions, width)
 
 
 def _looking_ahead(
-    plain: Survey, look: Lookahead[Any], players: int, sample: list[Picks], width: float
+    plain: Survey, look: Lookahead[Any], players: int, sample: list[Picks], positions: list[Any]
 ) -> Survey:
-    origins = [picks.origin for picks in sample if picks.origin]
-    positions = [position for origin in origins for position in look.positions(origin.states)]
     draws = [_luck_draws(look, position) for position in positions]
     # One throw of the dice cannot say what a gamble is worth, unless every option meets it alike.
     has_gambles = any(len(each) > 1 for each in draws)
-    is_one_pick = all(picks.topic.kind not in ("subset", "assignment") for picks in sample)
-    by_value = look.is_open and is_one_pick and not has_gambles
-    by_value &= not any(
-        " to " in name for p in sample if p.topic.kind == "integer" for name in p.options_of(0)
-    )
-    with_results = (
-        not (by_value or plain.is_tabular)
-        and plain.valuation.running
-        and _gains_differ(look, sample)
-    )
+    by_value = look.is_open and not has_gambles and all(map(_ends_its_decision, sample))
+    could_see_gains = plain.valuation.running and not (by_value or plain.is_tabular)
 
     is_duel = by_value and players == 2 and plain.valuation.goal == "win"
+    has_luck = CHANCE in look.results(positions, [0] * len(positions)).movers or any(
+        map(any, draws)
+    )
     search: Search = "rollouts" if look.is_open else "none"
-    results = look.results(positions, [0] * len(positions))
-    is_certain = CHANCE not in results.movers and not any(True in each for each in draws)
-    if by_value and is_certain and (players == 1 or is_duel):
+    if by_value and not has_luck and (players == 1 or is_duel):
         search = "minimax"
-
-    def look_at_results() -> None:
-        results = look.results(positions, [0] * len(positions))
-        live = np.flatnonzero(results.movers != OVER).tolist()
-        if by_value and live:
-            look.views([results.positions[at] for at in live], results.seats[live].tolist())
-        for position in results.positions if plain.valuation.running else ():
-            look.scores(position)
-
-    def roll_out() -> None:
-        rng = random.Random(0)
-        for position in positions[:: max(len(positions) // 8, 1)]:
-            look.rollout(look.imagine(position, look.mover(position), rng), rng)
-
-    rolled = len(positions[:: max(len(positions) // 8, 1)]) * plain.length / 2
-    looking = 0.0
-    if by_value or with_results:
-        looking = plain.breadth * (look.copy_cost + width * by_value)
-        looking += microseconds(look_at_results) / len(positions)
     return replace(
         plain,
         valuation=replace(plain.valuation, is_duel=is_duel, search=search),
         by_value=by_value,
-        with_results=with_results,
-        pick_cost=plain.pick_cost + looking,
-        rollout_cost=look.copy_cost / 2 + microseconds(roll_out) / rolled,
+        with_results=could_see_gains and _gains_differ(look, sample),
     )
 
 
-def _play(game: Game, setup: Setup, bot: Bot, games: int, also: Any = None) -> tuple[int, Floats]:
+def _with_costs(found: Survey, look: Lookahead[Any], positions: list[Any], width: float) -> Survey:
+    """Add what looking ahead costs."""
+    few = positions[:: max(len(positions) // 8, 1)]
+
+    def look_at_results() -> None:
+        results = look.results(positions, [0] * len(positions))
+        live = np.flatnonzero(results.movers != OVER).tolist()
+        if found.by_value and live:
+            look.views([results.positions[at] for at in live], results.seats[live].tolist())
+        for position in results.positions if found.valuation.running else ():
+            look.scores(position)
+
+    def roll_out() -> None:
+        rng = random.Random(0)
+        for position in few:
+            look.rollout(look.imagine(position, look.mover(position), rng), rng)
+
+    looking = 0.0
+    if found.by_value or found.with_results:
+        looking = found.breadth * (look.copy_cost + width * found.by_value)
+        looking += microseconds(look_at_results) / len(positions)
+    rollout_cost = look.copy_cost / 2 + microseconds(roll_out) / (len(few) * found.length / 2)
+    return replace(found, pick_cost=found.pick_cost + looking, rollout_cost=rollout_cost)
+
+
+def _ends_its_decision(picks: Picks) -> bool:
+    """If not, its options have no results yet."""
+    if picks.topic.kind == "integer":  # A wide range is offered in parts, such as "1 to 9".
+        return not any(" to " in name for names in picks.options for name in names)
+    return picks.topic.kind not in ("subset", "assignment")
+
+
+def _play(
+    game: Game, setup: Setup, bot: Bot, games: int, also: Callable[[Answers], None] | None = None
+) -> tuple[int, Floats]:
     """How many picks some games took, and their final scores."""
     counts = list[int]()
 
@@ -192,9 +199,8 @@ def _valuation(game: Game, final: Floats, so_far: Floats | None) -> Valuation:
         return Valuation("score", centre, float(final.std()) or 1.0, running)
     sizes = np.abs(margins(final))
     has_margins = len(np.unique(final)) > 3 and sizes.any()
-    return Valuation(
-        "win", 0, float(np.quantile(sizes[sizes > 0], 0.7)) if has_margins else 0, running
-    )
+    margin = float(np.quantile(sizes[sizes > 0], 0.7)) if has_margins else 0.0
+    return Valuation("win", unit=margin, running=running)
 
 
 def _luck_draws(look: Lookahead[Any], position: Any) -> set[bool]:

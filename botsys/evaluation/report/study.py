@@ -9,7 +9,7 @@ import numpy as np
 from botsys.bots.roster import Roster
 from botsys.bots.trained import TrainedBot
 from botsys.engine.bot import Bot
-from botsys.engine.play import Move, play
+from botsys.engine.play import Transition, play
 from botsys.engine.rules import Setup
 from botsys.evaluation.heatmaps import Heatmap, heatmaps
 from botsys.evaluation.match import Outcome, lineup_of, play_match, start_match
@@ -85,7 +85,7 @@ class Study:
         batch, seats = start_match(game, self.setup, [*self.lineup.values()], self.seed, numbers)
         totals = np.full((self.games, rounds + 1, len(self.lineup)), np.nan)
 
-        def note_round_starts(move: Move) -> None:
+        def note_round_starts(move: Transition) -> None:
             at = move.games, np.minimum(game.rounds(move.states) - 1, rounds)
             totals[at] = np.where(np.isnan(totals[at]), game.scores(move.states), totals[at])
 

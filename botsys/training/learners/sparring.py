@@ -121,7 +121,7 @@ class SparringLearner(Learner):
     def draw_entries(
         self, generation: int, count: int, first: int = 0
     ) -> tuple[list[int], np.random.Generator]:
-        """The curriculum's picks from the pool, and the luck for the generation's matches from this game on."""
+        """The curriculum's picks from the pool, and luck for the matches from game `first` on."""
         place = (generation, first) if first else (generation,)
         rng = np.random.default_rng(derive_seed("generation", self.settings.seed, *place))
         is_learned = self.settings.curriculum == "learned"

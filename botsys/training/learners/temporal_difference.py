@@ -14,7 +14,6 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
-import numpy as np
 from pydantic import Field
 
 from botsys.bots.catalog import companions_of, trainers_of
@@ -22,28 +21,27 @@ from botsys.bots.planning import InstantBot, MctsBot, SearchBot
 from botsys.engine.bot import Bot, Exploring
 from botsys.engine.game import Game
 from botsys.engine.practice import Sparring
-from botsys.learning import gradient, tabular
-from botsys.learning.options import FitOptions, Method
+from botsys.learning import gradient
+from botsys.learning.options import FitOptions
 from botsys.learning.results import ResultTrainer
+from botsys.learning.tabular import is_table
 from botsys.learning.trainer import Trainer
 from botsys.learning.value import VALUE_TRAINER, PositionValueTrainer
 from botsys.models.encoded import EncodedModel
 from botsys.models.model import Family, Model
 from botsys.models.registry import ModelSet
-from botsys.models.valuation import Search, Valuation
-from botsys.steps.step import MOST_SEATS
-from botsys.steps.table import StepTable
-from botsys.support.arrays import Floats
+from botsys.models.valuation import Search
 from botsys.support.workers import in_process
 from botsys.training.budget import Budget
 from botsys.training.choices import choose_family, choose_search
+from botsys.training.ensemble import Ensemble
 from botsys.training.experience import Actor, Experience, PolicyActor, ValueActor, gain_experience
 from botsys.training.folders import RunFolders
 from botsys.training.judge import Verdict, against_record, judge
 from botsys.training.learners.sparring import SparringLearner, split
 from botsys.training.played import Played, join_tables
 from botsys.training.settings import GenerationSettings, Settings
-from botsys.training.survey import survey
+from botsys.training.survey import Survey, survey
 from botsys.training.trials import Trial
 
 USUAL_RATE = 20
@@ -73,7 +71,7 @@ class TemporalDifferenceSettings(GenerationSettings):
     """Left out: logistic, unless a network is clearly stronger."""
     discount: float = Field(1, ge=0, le=1)
     trace_decay: float | None = Field(None, ge=0, le=1)
-    """λ. Left out: 0.5 where the value model acts, and 0.9 where a policy does."""
+    """λ. Left out: 0.7 where the value model acts, 0.5 where a policy does, and 1 for a table."""
 
     @classmethod
     def defaults(cls, game: Game) -> Mapping[str, Any]:
@@ -100,7 +98,9 @@ class TemporalDifferenceSettings(GenerationSettings):
         by_value = VALUE_TRAINER in starts and starts[VALUE_TRAINER].greedy
         shares = dict.fromkeys(starts, 1.0) | {VALUE_TRAINER: 3.0 * len(starts) if by_value else 1}
         room = int(MOST_BYTES * shares.get(trainer, 1) / sum(shares.values()))
-        return replace(options, pace=options.pace / 20, most_bytes=room)
+        # In a table, thousands of steps pull at the same few weights.
+        touch = 0.001 if options.start and is_table(options.start) else 0.05
+        return replace(options, pace=touch * options.pace, most_bytes=room)
 
     def usual_pool(self, game: Game, rules: Sequence[str]) -> Sequence[Sparring]:
         """Itself and, in half the games, the author's rule bots. Half are at the usual table."""
@@ -112,23 +112,28 @@ class TemporalDifferenceSettings(GenerationSettings):
 
 
 class TemporalDifference(SparringLearner):
-    """Its `models` act. Its `understudies` are the other family's, which learn from the same games."""
-
     schema = TemporalDifferenceSettings
     settings: TemporalDifferenceSettings
 
     @classmethod
     def trainers_for(cls, folders: RunFolders, settings: Settings) -> Sequence[Trainer]:
         trainers = trainers_of(folders.game, folders.model_set)
-        return [
-            *trainers,
-            *companions_of(folders.game, [t for t in trainers if t.model_set != "*"]),
-        ]
+        return [*trainers, *companions_of(folders.game, trainers)]
+
+    @cached_property
+    def survey(self) -> Survey:
+        found = survey(self.game, self.table(), self.rules)
+        return replace(found, is_tabular=False) if self.settings.model_family == "mlp" else found
 
     @cached_property
     def budget(self) -> Budget:
-        found = survey(self.game, self.table(), self.rules)
-        return Budget(found, len(self.game.features), self.notes.get("length", found.length))
+        length = self.notes.get("length", self.survey.length)
+        return Budget(self.survey, len(self.game.features), length)
+
+    @cached_property
+    def ensemble(self) -> Ensemble:
+        models, is_settled = (self.models, self.understudies), bool(self.settings.model_family)
+        return Ensemble.of(self.trainers, self.survey, *models, self._family, is_settled=is_settled)
 
     def generations(self) -> range:
         return range(len(self.saved.history), self.settings.generations + 1)
@@ -136,51 +141,42 @@ class TemporalDifference(SparringLearner):
     def play(self, generation: int) -> Iterator[Played]:
         """Rounds of play. The models learn from each while the workers play the next."""
         options, rounds = self.settings.fit_options(generation), self._rounds(generation)
-        self._sums: dict[tuple[int, str], tuple[int, Floats]] = {}
         playing = next(rounds, None)
         while playing:
             entries, gained = playing[0], list(playing[1])
-            games, lost = sum(e.played.games for e in gained), [e.losing_rate for e in gained]
-            self.budget.measure(games, sum(each.picks for each in gained))
-            picks = self.curriculum.record(generation, entries, lost)
+            played = Played.join([each.played for each in gained])
+            self.budget.measure(played.games, sum(each.picks for each in gained))
+            picks = self.curriculum.record(generation, entries, [e.losing_rate for e in gained])
             playing = next(rounds, None)
-            self._learn(join_tables(each.tables for each in gained), options)
-            yield Played.join([*(each.played for each in gained), picks])
+            self.ensemble.learn(join_tables(each.tables for each in gained), options)
+            yield Played.join([played, picks])
         self.notes["length"] = self.budget.length
 
     def fit(self, generation: int) -> dict[str, Model]:
         """The snapshot starts from the chosen family's mean weights over the generation."""
-        # For a table both lineages are logistic, and the later one, the average, is kept.
-        means = {
-            family: self._means(at, models) for at, (family, models) in enumerate(self._lineages())
-        }
-        trial = Trial(
-            self.game,
-            self.table(),
-            self._valuation,
-            ("trial", self.settings.seed, generation),
-            self.workers,
-        )
+        means, look, valuation = self.ensemble.means(), self.game.look_ahead, self.survey.valuation
+        seed = "trial", self.settings.seed, generation
+        trial = Trial(self.game, self.table(), valuation, seed, self.workers)
         if generation and len(means) > 1:
-            self._choose_family(trial, means["logistic"], means["mlp"])
-        self.starts = starts = means[self._published_family]
+            self._choose_family(generation, trial, means["logistic"], means["mlp"])
+        self.starts = starts = means[self._family]
         if value := starts.get(VALUE_TRAINER):
-            if (look := self.game.look_ahead) and generation and not generation % SEARCH_TRIALS:
+            if look and generation and not generation % SEARCH_TRIALS:
                 self.notes["search"] = choose_search(
                     trial, self.budget, look.is_open, self._searching
                 )
-            starts[VALUE_TRAINER] = replace(value, valuation=self._valuation)
+            valuation = replace(valuation, search=self.notes.get("search", valuation.search))
+            starts[VALUE_TRAINER] = replace(value, valuation=valuation)
         fitted, picker = super().fit(generation), self.curriculum.trainer.name
         self.models[picker] = fitted[picker]
         return fitted
 
     def judge(self, generation: int, fitted: Mapping[str, Model]) -> Verdict:
-        """Without search, which would cost more than the training. The yardsticks judge too."""
+        """Against the yardsticks, and without search, which would cost more than the training."""
         yardsticks, games = self._yardsticks()
-        games = self.settings.judge_games or games
-        seed = "judge", self.settings.seed, generation
+        match = self.settings.judge_games or games, ("judge", self.settings.seed, generation)
         verdict = judge(
-            self.game, self.table(), self.bot(fitted), None, yardsticks, games, seed, self.workers
+            self.game, self.table(), self.bot(fitted), None, yardsticks, *match, self.workers
         )
         return against_record(verdict, self.saved.published)
 
@@ -193,15 +189,18 @@ class TemporalDifference(SparringLearner):
         return seconds + longest > MOST_SECONDS * (2 if self.workers is in_process else 1)
 
     def bot(self, models: Mapping[str, Model]) -> InstantBot:
-        return InstantBot(self.game, self.trainers, ModelSet(None, models))
+        return InstantBot(self.game, self.trainers, ModelSet(None, dict(models)))
 
     def _rounds(self, generation: int) -> Iterator[tuple[list[int], Iterator[Experience]]]:
-        """Start each round's matches, and give their picks from the pool. The last one is logged."""
+        """Start each round's matches, and give their picks from the pool. The last is logged."""
         options, first = self.settings.fit_options(generation), 0
-        if self._is_tabular and options.trace_decay is None:
+        if self.survey.is_tabular and options.trace_decay is None:
             options = replace(options, trace_decay=1)  # A value that lags would widen its circles.
+        # New models take their inputs from the bootstrap, so that must meet every table size.
+        matches = self.settings.matches * min(len(self.pool), 2)
+        matches += 0 if generation else 12 * (len(self.game.players) - 1)
         for games, is_last in self.budget.rounds(generation, self.settings.games):
-            count = min(self.settings.matches * min(len(self.pool), 2), games)
+            count = min(matches, games)
             entries, rng = self.draw_entries(generation, count, first)
             actor, logged = self._actor(), self.budget.logged_games(count) if is_last else 0
             jobs = [
@@ -211,85 +210,42 @@ class TemporalDifference(SparringLearner):
             yield entries, self.workers(gain_experience, jobs)
             first += games
 
-    def _learn(self, tables: Mapping[str, StepTable], options: FitOptions) -> None:
-        self._latest = tables
-        for lineage, (family, models) in enumerate(self._lineages()):
-            for trainer in self.trainers:
-                if not (steps := tables.get(trainer.name)):
-                    continue
-                start = models.get(trainer.name) or self._new_model(trainer, steps, family)
-                method, needs_all = self._lesson(trainer, is_understudy=bool(lineage))
-                steps = steps if needs_all else _some_of(steps)
-                model = trainer.partial_fit(steps, replace(options, method=method, start=start))
-                count, total = self._sums.get((lineage, trainer.name), (0, 0.0))
-                self._sums[lineage, trainer.name] = count + 1, total + model.weights
-                models[trainer.name] = model
-
-    def _lesson(self, trainer: Trainer, is_understudy: bool) -> tuple[Method, bool]:
-        """How a model learns, and whether it needs all of a round's steps."""
-        survey = self.budget.survey
-        if trainer.name == VALUE_TRAINER:
-            # Without a board to find patterns on, either family's may come to act.
-            return "advantages", not is_understudy or (
-                survey.by_value and not self.game.board_layouts
-            )
-        sees_enough = isinstance(trainer, ResultTrainer) == survey.with_results
-        if sees_enough and not (is_understudy or survey.by_value):
-            return "advantages", True
-        return "imitation", self._is_tabular or (survey.by_value and not is_understudy)
-
-    def _new_model(self, trainer: Trainer, steps: StepTable, family: Family) -> EncodedModel:
-        survey, is_value = self.budget.survey, trainer.name == VALUE_TRAINER
-        if self._is_tabular and not is_value:
-            return tabular.new_table(trainer, steps)
-        model = gradient.new_model(trainer, steps, family)
-        return replace(
-            model, greedy=survey.by_value, valuation=self._valuation if is_value else None
-        )
-
     def _actor(self) -> Actor:
-        survey, bot = self.budget.survey, self.bot(dict(self.models))
+        survey, bot = self.survey, self.bot(self.models)
         value = next(each for each in self.trainers if isinstance(each, PositionValueTrainer))
         if survey.by_value:
             return ValueActor(bot, value, survey.valuation, self._epsilon)
         seeing = [each for each in self.trainers if isinstance(each, ResultTrainer)]
         return PolicyActor(bot, value, survey.valuation, seeing if survey.with_results else [])
 
-    def _means(self, lineage: int, models: Mapping[str, Model]) -> dict[str, EncodedModel]:
-        means = {}
-        for name, model in models.items():
-            if isinstance(model, EncodedModel):
-                count, total = self._sums.get((lineage, name), (1, model.weights))
-                means[name] = replace(model, weights=total / count, squares=None)
-        return means
-
     def _choose_family(
-        self, trial: Trial, logistic: Mapping[str, EncodedModel], mlp: Mapping[str, EncodedModel]
+        self,
+        generation: int,
+        trial: Trial,
+        logistic: Mapping[str, EncodedModel],
+        mlp: Mapping[str, EncodedModel],
     ) -> None:
-        survey, look, before = self.budget.survey, self.game.look_ahead, self._published_family
         # Greedy bots in a game without luck would play one game over and over.
-        bots = [
-            Exploring(self.bot(each), self._epsilon / 2 * survey.by_value)
-            for each in (mlp, logistic)
-        ]
-        gain = trial.gain(bots[0], bots[1], self.budget.judged_games())
+        noise, look = self._epsilon / 2 if self.survey.by_value else 0, self.game.look_ahead
+        challenger, holder = (Exploring(self.bot(each), noise) for each in (mlp, logistic))
+        gain = trial.gain(challenger, holder, self.budget.judged_games())
         divergences = [
             gradient.divergence(trainer, mlp[trainer.name], logistic[trainer.name], steps)
-            for trainer in self.players
-            if (steps := self._latest.get(trainer.name)) and not (look and look.is_open)
+            for trainer in ([] if look and look.is_open else self.players)
+            if (steps := self.steps_of(trainer, generation))
         ]
-        self.notes["family"] = choose_family(gain, max(divergences, default=0), before)
-        if survey.by_value and self._published_family != before:
-            picker = {name: self.models.pop(name) for name in self.models.keys() - mlp.keys()}
-            self.models, self.understudies = self.understudies | picker, self.models
+        self.notes["family"] = choose_family(gain, max(divergences, default=0), self._family)
+        self.ensemble.prefer(self._family)
+        assert self.ensemble.understudy
+        self.models, self.understudies = (
+            self.ensemble.acting.models,
+            self.ensemble.understudy.models,
+        )
 
     def _searching(self, search: Search, budget: int) -> Bot:
-        models = ModelSet(None, self.starts)
-        return (
-            SearchBot(self.game, self.trainers, models, search, budget)
-            if budget
-            else self.bot(self.starts)
-        )
+        if not budget:
+            return self.bot(self.starts)
+        return SearchBot(self.game, self.trainers, ModelSet(None, self.starts), search, budget)
 
     def _yardsticks(self) -> tuple[dict[str, Bot], int]:
         """The best rivals that the game has, by name, and how many games there is time for."""
@@ -297,39 +253,15 @@ class TemporalDifference(SparringLearner):
         if game.baselines is Game.baselines and not self.rules and game.look_ahead:
             simulations, games = budget.yardstick(self.table().players)
             return {f"mcts:{simulations}": MctsBot(game, simulations)}, games
-        dearest = max(budget.survey.rule_costs.values(), default=0)
+        dearest = max(self.survey.rule_costs.values(), default=0)
         return self.yardsticks(), budget.judged_games(dearest / 2)
 
-    def _lineages(self) -> list[tuple[Family, dict[str, Model]]]:
-        """The models that act, and any understudies. A network acts unless a value model does."""
-        if self._is_tabular:
-            return [("logistic", self.models), ("logistic", self.understudies)]
-        if self.settings.model_family:
-            return [(self.settings.model_family, self.models)]
-        if self.budget.survey.by_value and self._published_family == "logistic":
-            return [("logistic", self.models), ("mlp", self.understudies)]
-        return [("mlp", self.models), ("logistic", self.understudies)]
-
     @property
-    def _is_tabular(self) -> bool:
-        return self.budget.survey.is_tabular and self.settings.model_family != "mlp"
-
-    @property
-    def _published_family(self) -> Family:
+    def _family(self) -> Family:
+        """The one that is published."""
         family: Family = self.settings.model_family or self.notes.get("family", "logistic")
         return family
 
     @property
-    def _valuation(self) -> Valuation:
-        usual = self.budget.survey.valuation
-        return replace(usual, search=self.notes.get("search", usual.search))
-
-    @property
     def _epsilon(self) -> float:
         return min(MOST_EPSILON, RANDOM_MOVES / self.budget.length)
-
-
-def _some_of(steps: StepTable) -> StepTable:
-    """Whole games, about a third of them."""
-    _, games = np.unique(steps.episodes // MOST_SEATS, return_inverse=True)
-    return steps.take(np.flatnonzero(games % 3 == 0))

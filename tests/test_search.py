@@ -1,0 +1,189 @@
+"""Bots that look ahead: what they find, what they must not see, and how they are asked."""
+
+import copy
+import random
+import time
+
+import pyspiel
+import pytest
+from manual import ROOT
+from servers import running
+from small_games import Coin, Gamble, Keeping, Noughts, Toss
+
+import botsys
+from botsys import BotsysError, load_bot
+from botsys.bots.catalog import load_game
+
+KNAVES = ROOT / "examples" / "knaves.py"
+TTT = "openspiel:tic_tac_toe"
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    """A bot of a game, after so short a run that its search must do the work."""
+    folder = tmp_path_factory.mktemp("search")
+    (folder / "bots.toml").write_text('["*".searcher]\nmodels = "bot"\nsearch = 600\n')
+
+    def bot(game, name="searcher"):
+        botsys.train(game, models=folder, generations=1, games=100, workers=1, resume=True)
+        return load_bot(name, game, folder, bots=folder / "bots.toml")
+
+    bot.folder = folder
+    return bot
+
+
+def marks(text):
+    return Noughts().from_json(text)
+
+
+@pytest.mark.parametrize("name", ["searcher", "mcts:2000"])
+@pytest.mark.parametrize(
+    ("board", "right"), [("xx.oo....", "2"), ("xx..o....", "2"), ("x...o...x", "1357")]
+)
+def test_a_search_wins_blocks_and_sees_forks(trained, name, board, right):
+    bot = trained(Noughts, name)
+    assert {bot.act(marks(board), seed) for seed in range(3)} <= set(right)
+
+
+@pytest.mark.parametrize("name", ["searcher", "mcts:600"])
+def test_a_search_weighs_luck_for_the_last_of_three_seats(trained, name):
+    bot = trained(Gamble, name)
+    assert all(bot.act({"totals": [12, 3, 10], "seat": 2}, seed) for seed in range(4))
+    assert not any(bot.act({"totals": [2, 3, 4], "seat": 2}, seed) for seed in range(4))
+
+
+def test_a_search_makes_a_decision_of_several_picks(trained):
+    state = Keeping().from_json([3, -2, 1]) | {"kept": [3]}
+    for name in ("searcher", "mcts:300"):
+        assert sorted(card.label for card in trained(Keeping, name).act(state, 1)) == ["1", "3"]
+
+
+@pytest.mark.parametrize("name", ["searcher", "mcts:30", "instant"])
+def test_a_move_does_not_depend_on_hidden_cards(trained, name):
+    game, bot, rng = load_game(KNAVES), trained(KNAVES, name), random.Random(0)
+    table = game.deal([{}] * 4, rng)
+    for seed in range(9):
+        other = copy.deepcopy(table)
+        game.resample(other, table.seat, rng)
+        assert other.hands != table.hands
+        card = bot.act(table, seed)
+        assert bot.act(other, seed) == card
+        game.apply(table, card, rng)
+
+
+@pytest.mark.parametrize("game", [Coin, Toss])
+@pytest.mark.parametrize("name", ["searcher", "mcts:8"])
+def test_a_search_knows_neither_a_hidden_coin_nor_one_to_be_tossed(trained, game, name):
+    trained(game)
+    files = {"models": trained.folder, "bots": trained.folder / "bots.toml"}
+    result = botsys.evaluate(game, bot=name, games=120, workers=1, **files)
+    assert result["mean_score"] == pytest.approx(0.5, abs=0.15)
+
+
+def test_that_test_would_catch_a_bot_that_saw_the_coin():
+    class Careless(Coin):
+        perfect_information = True
+
+    assert botsys.evaluate(Careless, bot="mcts:30", games=60, workers=1)["mean_score"] > 0.7
+
+
+def test_mcts_needs_no_training_and_a_game_that_says_what_it_hides():
+    assert botsys.evaluate(TTT, bot="mcts:100", games=40, workers=1)["win_rate"] > 0.85
+    with pytest.raises(BotsysError, match="unknown bot 'mcts'"):
+        load_bot("mcts", ROOT / "examples" / "forts.py")
+    with pytest.raises(BotsysError, match="1 to 1,000,000 simulations"):
+        load_bot("mcts:0", TTT)
+
+
+def test_a_deadline_cuts_a_search_short_and_says_so():
+    bot, state = load_bot("mcts:1000000", "openspiel:connect_four"), {"history": [3, 3]}
+    started = time.monotonic()
+    answer = bot.decide(state, deadline_ms=20)
+    assert answer["cut_short"]
+    assert answer["action"] in range(7)
+    assert time.monotonic() - started < 10, "the whole search would take minutes"
+    assert not load_bot("mcts:5", "openspiel:connect_four").decide(state)["cut_short"]
+
+
+def test_requests_carry_a_history_or_features(trained, tmp_path):
+    trained(TTT)
+    state = pyspiel.load_game("tic_tac_toe").new_initial_state()
+    for action in (0, 3, 1, 4):
+        state.apply_action(action)
+    game = load_game(TTT)
+    decision = {"kind": "multiple-choice", "options": game.actions[5:]}
+    features = {"features": [*state.observation_tensor(), 0], "decision": decision}
+    with running(tmp_path, "--game", TTT, "--models", trained.folder) as server:
+
+        def ask(state, **more):
+            return server.http.post("/v1/bots/bot/decide", json={"state": state, **more})
+
+        searched = ask({"history": state.history()}, deadline_ms=60_000).json()
+        assert (searched["action"], searched["trainer"]) == (2, "PositionValueTrainer")
+        assert ask(features).json()["trainer"] == "MoveTrainer"
+        assert "history" in server.http.get("/openapi.json").text
+        for history, cause in [
+            ([0, 0], "state.history: at its place 1, 0 is not legal"),
+            ([0, 3, 1, 4, 2], "the game is over"),
+            (["a"], "state.history.0"),
+        ]:
+            refused = ask({"history": history})
+            assert (refused.status_code, cause in refused.text) == (422, True), refused.text
+        many = {"states": [{"history": []}] * 101}
+        assert server.http.post("/v1/bots/bot/decide-batch", json=many).status_code == 413
+
+
+def test_a_python_game_takes_its_state_as_json(trained):
+    assert trained(Noughts).decide({"position": "xx.oo...."})["action"] == "2"
+    kept = load_bot("mcts:300", Keeping).decide({"position": [3, -2, 1]}, seed=1)
+    assert sorted(kept["action"]) == [0, 2]
+    with pytest.raises(BotsysError, match=r"state.position: .*nine squares"):
+        trained(Noughts).decide({"position": "x"})
+    with pytest.raises(BotsysError, match="defines no `from_json`"):
+        load_bot("random", Gamble).decide({"position": {}})
+
+
+class Peeking(Coin):
+    def observe(self, state, seat):
+        return {"seat": seat, "hunch": [0, state["coins"][seat]]}
+
+
+class Telling(Coin):
+    def decision(self, state):
+        asked = super().decision(state)
+        return asked and (asked[0], botsys.YesNo("guess", text=f"Is it {state['coins']}?"))
+
+
+class Forgetful(Coin):
+    def resample(self, state, seat, rng):
+        state["said"] = []
+
+
+class Unseeded(Coin):
+    def resample(self, state, seat, rng):
+        super().resample(state, seat, random.Random())
+
+
+@pytest.mark.parametrize(
+    ("game", "cause"),
+    [
+        (Peeking, r"the feature 'hunch\[1\]' changes"),
+        (Telling, "the decision changes"),
+        (Forgetful, "the seat to move changes"),
+        (Unseeded, "draw only from its `rng`"),
+    ],
+)
+def test_check_game_finds_what_leaks_and_what_resample_forgets(game, cause):
+    with pytest.raises(BotsysError, match=cause):
+        botsys.check_game(game)
+
+
+def test_check_game_passes_a_sound_resample_and_warns_of_one_that_deals_nothing(caplog):
+    class Idle(Coin):
+        def resample(self, state, seat, rng):
+            pass
+
+    assert any("resample" in check for check in botsys.check_game(KNAVES)["passed"])
+    assert "never changed" not in caplog.text
+    botsys.check_game(Idle)
+    assert "never changed how a game went" in caplog.text
