@@ -107,7 +107,7 @@ class GuessTrainer(botsys.YesNoTrainer):
 
 
 class Coin(botsys.PlainGame):
-    """Each seat guesses a hidden coin. Only a bot that peeks can be right more than half the time."""
+    """Each seat guesses a hidden coin. Only a bot that peeks is right more than half the time."""
 
     name = "coin"
     trainers = (GuessTrainer,)

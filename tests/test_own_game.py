@@ -67,7 +67,7 @@ def test_models_are_the_same_whatever_the_workers_and_retrain_rebuilds_them(bots
         ModelRegistry(tmp_path / m).published("forts", "bot") for m in ("one", "two", "again")
     }
     assert len(versions) == 1
-    assert len(ModelRegistry(tmp_path / "one").load("forts", "bot").models) == 7
+    assert len(ModelRegistry(tmp_path / "one").load("forts", "bot").models) == 8
 
 
 def test_a_file_saved_on_windows_plays_the_same(tmp_path):

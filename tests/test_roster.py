@@ -59,7 +59,7 @@ def test_only_bots_that_can_play_are_listed(bank, registry, tmp_path):
     rule_based = {"random", "threshold", "expected-value", "leader", "perfect"}
     assert set(Roster(bank, ModelRegistry(tmp_path / "none")).names()) == rule_based
     trained = set(Roster(bank, registry).names()) - rule_based
-    assert trained == {"bot", "cautious", "bold", "rookie"}
+    assert trained == {"bot", "instant", "cautious", "bold", "rookie"}
 
 
 def test_names_ignore_case_and_the_tilde(bank, registry):

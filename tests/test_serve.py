@@ -17,7 +17,7 @@ from botsys.games.bank.request import SCHEMA
 from botsys.models.registry import ModelRegistry
 from botsys.training.checkpoint import Checkpoint
 from botsys.training.folders import RunFolders
-from botsys.training.settings import settle
+from botsys.training.learners import settle
 
 SERVER_PY = Path(__file__).parents[1] / "server.py"
 ALONE = dict(SCHEMA.example)
@@ -126,7 +126,9 @@ def test_training_mode_swaps_in_what_it_trains_and_retrain_mode_refits_it(bank, 
     # A run with no generation yet: the server resumes it, with these small settings.
     folders = RunFolders.of(bank, tmp_path / "m", None)
     Checkpoint(
-        settings=settle(folders.game, {"generations": 1, "games": 100, "judge_games": 50})
+        settings=settle(
+            folders.game, {"generations": 1, "games": 100, "judge_games": 50}
+        ).model_dump()
     ).write(folders.checkpoint)
     server = serve("--mode", "training", "--models", "m")
     assert all(decided["fallback"] for decided in decide_both(server.url))

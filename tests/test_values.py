@@ -99,7 +99,7 @@ def test_a_model_survives_its_file_and_damage_is_named(family, tmp_path):
     start = gradient.new_model(trainer, steps, family)
     learning = trainer.partial_fit(steps, FitOptions("imitation", start=start))
     path = tmp_path / "Keep.model"
-    for model in learning, gradient.rounded(learning, 20_000):
+    for model in learning, gradient.publishable(learning, 20_000):
         path.write_bytes(model_bytes(model))
         inputs = *trainer.expand(steps.state), gradient.options_of(steps)
         assert model.option_scores(*inputs).any()
@@ -183,7 +183,7 @@ def test_the_survey_finds_how_a_game_can_be_learned(game, found):
 
 def test_a_value_model_learns_a_board_and_the_policy_follows_it(tmp_path):
     run = botsys.train(Noughts, models=tmp_path, generations=3, games=1500, workers=1)
-    assert [*run["win_rates"]][0].startswith("mcts:")
+    assert next(iter(run["win_rates"])).startswith("mcts:")
     instant = botsys.evaluate(Noughts, models=tmp_path, bot="instant", games=400, workers=1)
     assert instant["loss_rate"] < 0.03
     decision = botsys.MultipleChoice("mark", [*"012345678"])

@@ -11,7 +11,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--bot", metavar="NAME", help="the bot to measure (default: ~bot)")
     add("--opponents", nargs="+", metavar="NAME", help="fill the other seats")
-    games = "(default: 10,000, or 10 with --verbose)"
+    games = "(default: 10,000; 200 if a bot searches; 10 with --verbose)"
     add("--games", type=options.positive, metavar="N", help=games)
     add("--verbose", action="store_true", help="tell each game, move by move")
     report = "also write an HTML report on how the bot plays (default: report.html)"

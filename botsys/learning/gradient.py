@@ -13,7 +13,7 @@ from botsys.learning.options import FitOptions
 from botsys.models.encoded import EncodedModel, Options
 from botsys.models.encoding_file import pack
 from botsys.models.lookup import LookupModel
-from botsys.models.model import Family
+from botsys.models.model import Family, Model
 from botsys.models.network import Network, layers
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats, Ints
@@ -37,7 +37,8 @@ def new_model(trainer: "Trainer", steps: StepTable, family: Family) -> EncodedMo
     terms, blocks = terms[:, : trainer.plain_terms], np.zeros(len(trainer.layout.regions), np.int64)
     met = np.unique(regions)
     blocks[met] = np.arange(len(met))
-    fields: dict[str, Any] = vars(trainer.model(np.zeros(0), family=family)) | {
+    fields: dict[str, Any] = vars(trainer.model(np.zeros(0))) | {
+        "family": family,
         "term_scaling": scaling_of(terms),
         "column_scaling": scaling_of(steps.candidates),
         "blocks": blocks,
@@ -104,7 +105,7 @@ def mirror_step(
     scores *= 1 - options.shrink
     scores += options.rate * step_scale(2 * advantages[played]) * advantages
     loss = Loss(IMITATION, _softmax(scores, steps))
-    return _descended(trainer, model, steps, loss, min(MIRROR_STEP, 20 * len(steps)), 0.3)
+    return _descended(trainer, model, steps, loss, MIRROR_STEP, 0.3)
 
 
 def divergence(
@@ -116,8 +117,10 @@ def divergence(
     return float(own @ np.log(own / theirs)) / len(steps)
 
 
-def rounded(model: EncodedModel, most_bytes: int) -> EncodedModel:
-    """Fit to publish: its weights as coarse as they must be, to pack into this many bytes."""
+def publishable(model: Model, most_bytes: int) -> Model:
+    """With packed weights as coarse as they must be, to fit into this many bytes."""
+    if not isinstance(model, EncodedModel):
+        return model
     step = 2.0**-10
     while np.abs(model.weights).max() > step * (2**15 - 1):
         step *= 2

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import LogisticRegression, Ridge, ridge_regression
 
 from botsys.learning.advantages import step_scale
 from botsys.learning.comparisons import Comparisons, Rows, rows_by_region
@@ -45,11 +45,11 @@ def improve(trainer: "Trainer", model: Model, steps: StepTable, options: FitOpti
     advantages = steps.playouts[pairs.taken] - steps.playouts[pairs.other]
     counts, weights = pairs.weights(), model.weights.copy()
     for region, members, rows, scale in pairs.by_region():
-        ridge = Ridge(options.smoothing, fit_intercept=False)
-        ridge.fit(rows, advantages[members], sample_weight=counts[members])
+        own = {"sample_weight": counts[members], "check_input": False}
+        smoothed = ridge_regression(rows, advantages[members], options.smoothing, **own)
         size = options.rate * step_scale(advantages[members])
         weights[region] *= 1 - options.shrink
-        weights[region] += size * ridge.coef_.reshape(scale.shape) / scale
+        weights[region] += size * smoothed.reshape(scale.shape) / scale
     return trainer.model(weights)
 
 

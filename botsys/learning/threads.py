@@ -16,5 +16,8 @@ def _controller() -> ThreadpoolController:
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    with _controller().limit(limits=1):
+    """Fit inside this. It also spares each of a generation's hundreds of fits some checks."""
+    from sklearn import config_context
+
+    with _controller().limit(limits=1), config_context(skip_parameter_validation=True):
         yield

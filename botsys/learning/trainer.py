@@ -16,6 +16,7 @@ from botsys.learning import gradient, tabular
 from botsys.learning.advantages import with_rewards
 from botsys.learning.options import FitOptions
 from botsys.models.encoded import EncodedModel
+from botsys.models.encoding_file import from_one_hidden_layer
 from botsys.models.model import Family, Layout, Model
 from botsys.steps.log import StepLog
 from botsys.steps.step import LearningStep
@@ -85,7 +86,7 @@ class Trainer:
             return logistic.copy_winners(self, steps)
         if isinstance(options.start, EncodedModel):  # It has seen far more than these steps.
             model = gradient.imitate(self, options.start, steps, options)
-            return gradient.rounded(model, options.most_bytes)
+            return gradient.publishable(model, options.most_bytes)
         has_playouts = not np.isnan(steps.playouts).all()
         if options.method == "imitation" or has_playouts:
             imitate = gradient.imitate_afresh if options.family == "mlp" else logistic.imitate
@@ -93,7 +94,7 @@ class Trainer:
             if options.method == "advantages":
                 earned = with_rewards(steps, options.playouts)
                 policy = self.partial_fit(earned, replace(options, start=policy))
-            return policy
+            return gradient.publishable(policy, options.most_bytes)
         if same := outcomes.one_class(self, steps):
             logger.warning("%s is skipped: one class only, every step has one %s", self.name, same)
             return None
@@ -156,7 +157,8 @@ class Trainer:
         rounded = [float(f"{weight:.{SIGNIFICANT_DIGITS}g}") + 0.0 for weight in weights.flat]
         weights = np.array(rounded).reshape(weights.shape)
         identity = self.game_slug, self.name, self.full_version
-        return Model(*identity, self.layout, weights, greedy, family=family)
+        model = Model(*identity, self.layout, weights, greedy, family=family)
+        return from_one_hidden_layer(model) if family == "mlp" else model
 
     def mismatch(self, model: Model) -> str | None:
         """Why this trainer cannot use the model, if it cannot."""

@@ -85,7 +85,7 @@ class PositionValueTrainer(Trainer):
     def fit(self, steps: StepTable, options: FitOptions) -> Model | None:
         if options.start is None:
             return None
-        return gradient.rounded(self.partial_fit(steps, options), options.most_bytes)
+        return gradient.publishable(self.partial_fit(steps, options), options.most_bytes)
 
     def partial_fit(self, steps: StepTable, options: FitOptions) -> EncodedModel:
         assert isinstance(options.start, EncodedModel)

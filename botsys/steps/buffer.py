@@ -20,6 +20,8 @@ class Buffer(Protocol):
     def steps(self, since: int = 0) -> StepTable | None:
         """What to fit on, given the first generation that is still recent. None if nothing."""
 
+    def all(self) -> StepTable | None: ...
+
 
 class ReplayBuffer:
     """The latest `capacity` steps and, however old they are, the latest `fewest` of each region.
@@ -37,21 +39,20 @@ class ReplayBuffer:
     def add(self, steps: StepTable) -> None:
         self._tables.append(steps)
         self._regions = np.concatenate([self._regions, self._regions_of(steps.state)])
-        if len(self._regions) > 2 * self._capacity:
+        if len(self._regions) > 1.2 * self._capacity and (held := self.all()):
             kept = np.flatnonzero(self._latest() | self._latest_of_regions())
-            self._tables, self._regions = [self._all().take(kept)], self._regions[kept]
+            self._tables, self._regions = [held.take(kept)], self._regions[kept]
 
     def steps(self, since: int = 0) -> StepTable | None:
-        if not self._tables:
+        if not (steps := self.all()):
             return None
-        steps = self._all()
         kept = self._latest() & (steps.generations >= since) | self._latest_of_regions()
         return steps.take(np.flatnonzero(kept)) if kept.any() else steps
 
-    def _all(self) -> StepTable:
+    def all(self) -> StepTable | None:
         if len(self._tables) > 1:
             self._tables = [StepTable.join(self._tables)]
-        return self._tables[0]
+        return self._tables[0] if self._tables else None
 
     def _latest(self) -> Bools:
         return np.arange(len(self._regions)) >= len(self._regions) - self._capacity
@@ -81,4 +82,7 @@ class HistorySample:
 
     def steps(self, since: int = 0) -> StepTable | None:
         """The sample. It spans all generations, whatever `since` is."""
+        return self._steps
+
+    def all(self) -> StepTable | None:
         return self._steps

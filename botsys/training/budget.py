@@ -26,12 +26,15 @@ class Budget:
     features: int
     length: float
     """Picks in a game. It follows the latest games, which may be far longer than random ones."""
+    games: int | None = None
+    """In each generation, if that is set."""
 
     def measure(self, games: int, picks: int) -> None:
         self.length = max(picks / games, 1)
 
-    def rounds(self, generation: int, games: int | None) -> Iterator[tuple[int, bool]]:
-        """The games of each round, and whether it is the last. `games` is for all, if it is set."""
+    def rounds(self, generation: int) -> Iterator[tuple[int, bool]]:
+        """The games of each round, and whether it is the last."""
+        games = self.games
         if not generation:
             wanted = int(BOOTSTRAP_PICKS / self.length)
             if not self.survey.is_tabular:  # A table must meet all its views, whatever that takes.
@@ -55,7 +58,7 @@ class Budget:
     def judged_games(self, rival_cost: float = 0) -> int:
         """`rival_cost` is for each of the rival's picks, if it is dearer than the learner."""
         cost = self.length * max(self.survey.pick_cost, rival_cost)
-        return int(np.clip(JUDGING / cost, FEWEST_JUDGED, MOST_JUDGED))
+        return int(np.clip(self._judging() / cost, FEWEST_JUDGED, MOST_JUDGED))
 
     def simulation_cost(self) -> float:
         """Of one simulation of ~mcts."""
@@ -64,14 +67,18 @@ class Budget:
     def yardstick(self, players: int) -> tuple[int, int]:
         """The simulations of the strongest ~mcts that a generation can afford, and the games."""
         cost = self.simulation_cost() * max(players - 1, 1) / players
-        most = 3 * JUDGING / (FEWEST_JUDGED * self.survey.length * cost)
+        most = 3 * self._judging() / (FEWEST_JUDGED * self.survey.length * cost)
         simulations = max(each for each in YARDSTICKS if each <= most or each == YARDSTICKS[0])
         return simulations, self.judged_games(simulations * cost / 3)
 
     def trial(self, pick_cost: float) -> tuple[int, float]:
         """A search trial's games, and the share of its usual budget that a search has in it."""
-        games = SEARCH_TRIAL / (self.length * pick_cost)
+        games = SEARCH_TRIAL / JUDGING * self._judging() / (self.length * pick_cost)
         return int(np.clip(games, FEWEST_JUDGED, 2 * MOST_JUDGED)), min(games / FEWEST_JUDGED, 1)
+
+    def _judging(self) -> float:
+        """A small run gets a quick judge."""
+        return min(JUDGING, self.games * self._training_game() / 4) if self.games else JUDGING
 
     def _training_game(self) -> float:
         dearest = max([self.survey.pick_cost, *(c / 3 for c in self.survey.rule_costs.values())])

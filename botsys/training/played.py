@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
@@ -72,18 +73,21 @@ def steps_of(
     values: Floats | None = None,
 ) -> Iterator[LearningStep]:
     """A step for each pick. Each array has a row for each."""
-    legal = np.broadcast_to(picks.legal, chances.shape)
+    legal = np.broadcast_to(picks.legal, chances.shape).tolist()
+    all_chances, all_playouts = chances.tolist(), None if playouts is None else playouts.tolist()
     facts = (each.tolist() for each in (picks.state, choices, rewards, games, seats))
     for pick, (state, choice, reward, game, seat) in enumerate(zip(*facts, strict=True)):
-        options, labels = np.flatnonzero(legal[pick]), picks.options_of(pick)
-        names = tuple(labels[option] for option in options.tolist())
+        mask, labels = legal[pick], picks.options_of(pick)
+        names = tuple(compress(labels, mask))
         decision = LoggedDecision(picks.topic.name, picks.topic.kind, names)
         if picks.candidates is not None:
-            decision.candidates = picks.candidates[pick % len(picks.candidates), options].tolist()
+            decision.candidates = picks.candidates[pick % len(picks.candidates), mask].tolist()
         step = LearningStep(state, labels[choice], reward, decision, game=game, seat=seat)
-        step.probabilities = [float(f"{chance:.4g}") for chance in chances[pick, options].tolist()]
-        if playouts is not None:  # NaN, for an option that was not played out, is written as null.
-            step.playouts = playouts[pick, options].tolist()
+        step.probabilities = [
+            float(f"{chance:.4g}") for chance in compress(all_chances[pick], mask)
+        ]
+        if all_playouts:  # NaN, for an option that was not played out, is written as null.
+            step.playouts = [*compress(all_playouts[pick], mask)]
         if values is not None and not np.isnan(values[pick]):
             step.value = float(f"{values[pick]:.5g}")
         yield step

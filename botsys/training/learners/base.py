@@ -11,7 +11,6 @@ from botsys.learning import gradient
 from botsys.learning.curriculum import CurriculumTrainer
 from botsys.learning.threads import one_thread
 from botsys.learning.trainer import COMPANIONS, Trainer
-from botsys.models.encoded import EncodedModel
 from botsys.models.model import Model
 from botsys.steps.table import StepTable
 from botsys.support.errors import BotsysError
@@ -67,7 +66,7 @@ class Learner(ABC):
 
     def steps_of(self, trainer: Trainer, generation: int) -> StepTable | None:
         """What the trainer logged in one recent generation."""
-        steps = self._buffers[trainer.name].steps(since=generation)
+        steps = self._buffers[trainer.name].all()
         return steps and steps.take(np.flatnonzero(steps.generations == generation))
 
     @abstractmethod
@@ -77,12 +76,12 @@ class Learner(ABC):
         options = self.settings.snapshot_options(generation, trainer.name, self.starts)
         if steps := self.replayed(trainer, generation):
             return trainer.fit(steps, options)
-        if isinstance(options.start, EncodedModel):
-            return gradient.rounded(options.start, options.most_bytes)
-        if trainer in self.players and not options.start and trainer.name not in self._idle:
+        if options.start:
+            return gradient.publishable(options.start, options.most_bytes)
+        if trainer in self.players and trainer.name not in self._idle:
             logger.warning("%s is skipped: it has no steps", trainer.name)
             self._idle.add(trainer.name)
-        return options.start
+        return None
 
 
 def _plays(trainer: Trainer) -> bool:

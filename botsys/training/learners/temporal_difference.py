@@ -128,7 +128,7 @@ class TemporalDifference(SparringLearner):
     @cached_property
     def budget(self) -> Budget:
         length = self.notes.get("length", self.survey.length)
-        return Budget(self.survey, len(self.game.features), length)
+        return Budget(self.survey, len(self.game.features), length, self.settings.games)
 
     @cached_property
     def ensemble(self) -> Ensemble:
@@ -199,7 +199,7 @@ class TemporalDifference(SparringLearner):
         # New models take their inputs from the bootstrap, so that must meet every table size.
         matches = self.settings.matches * min(len(self.pool), 2)
         matches += 0 if generation else 12 * (len(self.game.players) - 1)
-        for games, is_last in self.budget.rounds(generation, self.settings.games):
+        for games, is_last in self.budget.rounds(generation):
             count = min(matches, games)
             entries, rng = self.draw_entries(generation, count, first)
             actor, logged = self._actor(), self.budget.logged_games(count) if is_last else 0
