@@ -9,9 +9,9 @@ from dataclasses import replace
 import joblib
 import numpy as np
 import pytest
-from manual import blocks
+from manual import ROOT, blocks
 
-from botsys import Candidate, CandidateChoice, CandidateChoiceTrainer
+from botsys import Candidate, CandidateChoice, CandidateChoiceTrainer, train
 from botsys.bots.catalog import load_game, trainers_of
 from botsys.bots.roster import Roster
 from botsys.bots.trained import TrainedBot
@@ -56,6 +56,22 @@ def test_the_formula_gives_the_served_probabilities(family, greedy):
     assert PAGE["probabilities"](file, "all", terms, options) == pytest.approx(served.probabilities)
 
 
+@pytest.mark.parametrize("family", ["logistic", "mlp"])
+def test_the_formula_holds_for_models_that_make_their_own_inputs(family, tmp_path):
+    game = load_game(ROOT / "examples" / "forts.py")
+    train(game, models=tmp_path, generations=1, games=64, model_family=family, workers=1)
+    bot = Roster(game, ModelRegistry(tmp_path)).get("bot")
+    state = [5.0, 9, 11, 1, 300, -2, 1, 0]
+    decision = CandidateChoice("hire", [Candidate("Wolf", (2, 3)), Candidate("Bear", (4, 90))])
+    [served] = answer(bot, decision, state, 0).picks
+    file = json.loads(model_bytes(bot.models.models["HireTrainer"]))
+    options = [(0, 2, 3), (0, 4, 90), (1, 0, 0)]
+    assert len(set(served.probabilities)) == 3
+    assert PAGE["probabilities"](file, "all", [1, *state], options) == pytest.approx(
+        served.probabilities
+    )
+
+
 def test_exported_estimators_give_the_served_probabilities(botsys, bank, tmp_path):
     botsys(*shlex.split(blocks("model-files.md", "sh")[0])[1:])
     bot, answers = Roster(bank).get("bot"), []
@@ -97,7 +113,10 @@ def test_mlp_models_are_rebuilt_by_retrain_and_are_not_exported(botsys, tmp_path
 
 @pytest.mark.parametrize("damage", [lambda rows: rows.pop(), lambda rows: rows[0].pop()])
 def test_a_misshapen_network_is_refused_by_name(damage, tmp_path):
-    file = json.loads(model_bytes(random_model(trainers_of(load_game(KUHN))[0], "mlp")))
+    trainer = trainers_of(load_game(KUHN))[0]
+    file = json.loads(model_bytes(random_model(trainer, "logistic"))) | {"family": "mlp"}
+    width = len(trainer.layout.terms) + len(trainer.layout.columns) + 2
+    file["coefficients"] = {region: np.ones((5, width)).tolist() for region in trainer.regions}
     damage(file["coefficients"]["seat 1"])
     (tmp_path / "Move.model").write_text(json.dumps(file))
     with pytest.raises(BotsysError, match=r"Move\.model: .*'seat 1' do not match"):

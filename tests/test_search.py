@@ -87,6 +87,13 @@ def test_that_test_would_catch_a_bot_that_saw_the_coin():
     assert botsys.evaluate(Careless, bot="mcts:30", games=60, workers=1)["mean_score"] > 0.7
 
 
+def test_in_poker_the_policy_answers_alone(tmp_path):
+    game = "openspiel:kuhn_poker"
+    botsys.train(game, models=tmp_path, generations=10, games=130, workers=1)
+    chances = load_bot("bot", game, tmp_path).decide({"history": [0, 1]})["probabilities"]
+    assert 0 < min(chances.values()) < max(chances.values()) < 1
+
+
 def test_mcts_needs_no_training_and_a_game_that_says_what_it_hides():
     assert botsys.evaluate(TTT, bot="mcts:100", games=40, workers=1)["win_rate"] > 0.85
     with pytest.raises(BotsysError, match="unknown bot 'mcts'"):

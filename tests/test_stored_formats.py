@@ -42,6 +42,16 @@ def test_a_version_1_checkpoint_resumes_and_keeps_all_it_had(botsys, stored):
     assert [each.generation for each in read_metrics(stored / "bank" / "bot")] == [0, 1, 2]
 
 
+def test_a_version_1_q_table_resumes_from_its_snapshots(botsys, tmp_path):
+    folder = shutil.copytree(ROOT / "tests" / "fixtures" / "v1" / "qlearning", tmp_path / "q")
+    before = read_metrics(folder / "bank" / "bot")
+    botsys("train", "--learner", "qlearning", "--models", folder, "--resume", "--episodes", 300)
+    *kept, added = read_metrics(folder / "bank" / "bot")
+    assert kept == before
+    assert (added.games, added.generation) == (300, 3)
+    assert added.states_learned >= before[-1].states_learned
+
+
 def test_the_sample_logs_can_be_learned_from(botsys):
     shutil.copytree(ROOT / "data" / "sample", "data")
     assert "Published" in botsys("retrain").stdout

@@ -25,6 +25,8 @@ from botsys.models.registry import ModelRegistry
 from botsys.models.valuation import Valuation
 from botsys.steps.step import LearningStep, LoggedDecision
 from botsys.steps.table import StepTable
+from botsys.training.folders import RunFolders
+from botsys.training.run import retrain
 from botsys.training.survey import survey
 
 KNAVES = ROOT / "examples" / "knaves.py"
@@ -198,6 +200,14 @@ def test_a_policy_learns_to_gamble_in_either_family(tmp_path, family):
     assert published(tmp_path, "gamble")["RollTrainerWithResults"].family == family
     result = botsys.evaluate(Gamble, models=tmp_path, bot="instant", games=2000, workers=1)
     assert result["win_rate_ci95"][0] > 0.45
+
+
+def test_another_method_can_refit_a_policy_that_sees_results(tmp_path):
+    botsys.train(Gamble, models=tmp_path, generations=0, games=1000, workers=1)
+    retrain(RunFolders.of(Gamble(), tmp_path, None), "winners")
+    assert published(tmp_path, "gamble")["RollTrainerWithResults"].greedy
+    result = botsys.evaluate(Gamble, models=tmp_path, bot="instant", games=1000, workers=1)
+    assert result["win_rate_ci95"][0] > 1 / 3
 
 
 def test_a_table_finds_mixed_play(tmp_path):

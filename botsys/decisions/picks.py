@@ -91,7 +91,13 @@ class Picks:
 
     def candidate_rows(self, columns: tuple[str, ...]) -> Floats:
         """The options' features. An option with only a name has a 1 in the column of that name."""
-        return self.named_rows(columns) if self.candidates is None else self.candidates
+        if self.candidates is None:
+            return self.named_rows(columns)
+        if (features := self.candidates.shape[2]) == len(columns):
+            return self.candidates
+        rows = np.zeros((len(self), self.legal.shape[1], len(columns))) + self.named_rows(columns)
+        rows[:, :, -features:] = self.candidates
+        return rows
 
     def legal_options(self, columns: tuple[str, ...]) -> tuple[Ints, Ints, Ints, Floats]:
         """For each legal option of each pick: its pick, its place, its column and its features.

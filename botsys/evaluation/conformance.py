@@ -110,7 +110,8 @@ class _Inspector(RandomBot):
 
     def _check_fit(self, trainer: Trainer, picks: Picks) -> None:
         layout = trainer.layout
-        trainer.check_columns(picks.topic, picks.candidate_rows(layout.columns).shape[2])
+        if picks.candidates is not None:
+            trainer.check_columns(picks.topic, picks.candidates.shape[2])
         self.options[trainer].update(*(picks.options if picks.candidates is None else ()))
         regions, terms = trainer.expand(picks.state)
         if terms.shape != (len(picks), len(layout.terms)) or not _sound(terms).all():

@@ -77,10 +77,10 @@ def turn_states(
     """The value model's state vectors for the positions that these picks were asked in."""
     assert picks.origin
     states, rows, seats, _ = picks.origin
-    scores = game.scores(states[rows]) if valuation.running else None
-    return trainer.states(
-        picks.state, scores, seats, np.full(len(rows), game.topics.index(picks.topic) + 1)
-    )
+    own = states[rows]
+    scores = game.scores(own) if valuation.running else None
+    topics = game.asked(own)[np.arange(len(rows)), seats]
+    return trainer.states(picks.state, scores, seats, topics + 1)
 
 
 def result_columns(look: Lookahead[Any], picks: Picks) -> Floats:

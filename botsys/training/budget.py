@@ -9,7 +9,7 @@ from botsys.training.survey import BOOTSTRAP_PICKS, Survey
 
 PLAYING, JUDGING, SEARCH_TRIAL = 6e6, 0.3e6, 7e6
 """Microseconds of one core: for a generation's games, for each of its matches, and for a trial."""
-LEARNING = 25
+LEARNING, TABLE_LEARNING = 25, 8
 """Microseconds for each pick that is learned from."""
 ROUNDS, FEWEST_IN_A_ROUND = 20, 128
 MOST_GAMES = 60_000
@@ -82,4 +82,4 @@ class Budget:
 
     def _training_game(self) -> float:
         dearest = max([self.survey.pick_cost, *(c / 3 for c in self.survey.rule_costs.values())])
-        return self.length * (dearest + LEARNING)
+        return self.length * (dearest + (TABLE_LEARNING if self.survey.is_tabular else LEARNING))

@@ -46,7 +46,7 @@ def choose_search(
         bots = [searching(each, round(share * BUDGETS[each])) for each in (challenger, holder)]
         return trial.gain(bots[0], bots[1], games) if share >= LEAST_SHARE else None
 
-    # Where good play is mixed, nothing gains against it, so the policy is left to answer alone.
+    # A trial of few games is weighed against what a search gains as a rule.
     if best == "rollouts" and (found := gain("rollouts", "none")):
         trust = DOUBT**2 / (DOUBT**2 + found.error**2)
         best = "rollouts" if EXPECTED + trust * (found.mean - EXPECTED) > WORTHWHILE else "none"

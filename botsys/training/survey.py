@@ -44,6 +44,8 @@ class Survey:
     """Whether that policy should see what each option does to the scores."""
     is_tabular: bool
     """Whether rivals have secrets, and views are so few that each can have its own weights."""
+    is_mixed: bool
+    """Whether good play is likely to be mixed, as in poker. A search would make it predictable."""
     pick_cost: float
     """In microseconds, for a pick of the learner's with its look-ahead."""
     rollout_cost: float
@@ -77,15 +79,17 @@ def survey(game: Game, setup: Setup, rules: Mapping[str, Bot]) -> Survey:
         return PICK_COST + width + microseconds(work) / max(work()[0], 1)
 
     length, is_open = max(moves / games, 1), look is not None and look.is_open
+    has_secrets = setup.players > 1 and not is_open
+    is_tabular = has_secrets and _has_few_views(game, setup, length, sample)
+    is_for_stakes = valuation.goal == "score" and np.allclose(final.sum(axis=1), final[0].sum())
     plain = Survey(
         length=length,
         breadth=float(breadth),
         valuation=valuation,
         by_value=False,
         with_results=False,
-        is_tabular=setup.players > 1
-        and not is_open
-        and _has_few_views(game, setup, length, sample),
+        is_tabular=is_tabular,
+        is_mixed=is_tabular or (has_secrets and is_for_stakes),
         pick_cost=pick_cost(RandomBot()),
         rollout_cost=0,
         rule_costs={name: pick_cost(bot) for name, bot in rules.items()},

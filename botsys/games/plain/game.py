@@ -3,7 +3,7 @@
 import pickle
 import random
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
@@ -18,7 +18,7 @@ from botsys.engine.play import MAX_MOVES
 from botsys.engine.request import OwnState
 from botsys.engine.rules import NOT_ASKED, Picker, Setup
 from botsys.games.plain.lookahead import PlainLookahead
-from botsys.games.plain.position import LazyRandom, Position
+from botsys.games.plain.position import LazyRandom, Position, check_in_place
 from botsys.games.plain.request import own_state
 from botsys.games.plain.view import View, in_words
 from botsys.support.arrays import Bools, Floats, Ints, Keys, States
@@ -190,10 +190,6 @@ class PlainGame(Game, Generic[State]):
             self._apply(position, rng)
             self._advance(position, rng)
 
-    def redeal(self, state: State, seat: int, rng: random.Random) -> None:
-        resample: Callable[..., object] = self.resample
-        _in_place("resample", resample(state, seat, rng), state)
-
     def with_state(self, p: Position, copy: State) -> Position:
         """The same point of the same decision, in a copy of the position's state."""
         decision = p.decision
@@ -209,7 +205,7 @@ class PlainGame(Game, Generic[State]):
 
     def _apply(self, position: Position, rng: random.Random) -> None:
         action = position.decision.action(position.chosen)
-        _in_place("apply", self.apply(position.state, action, rng), position.state)
+        check_in_place("apply", self.apply(position.state, action, rng), position.state)
         position.turn += 1
         position.planner = None
 
@@ -267,8 +263,3 @@ class PlainGame(Game, Generic[State]):
                 self.topics[topic]._replace(name=decision.name), len(menu.rows[0])
             )
         return topic
-
-
-def _in_place(method: str, returned: object, state: object) -> None:
-    if returned not in (None, state):
-        raise BotsysError(f"`{method}` must change the state in place, and return nothing")

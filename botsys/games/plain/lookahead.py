@@ -1,14 +1,14 @@
 """How bots try moves out in a PlainGame."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from botsys.decisions.described import describe
 from botsys.engine.lookahead import OVER, Lookahead
-from botsys.games.plain.position import LazyRandom, Position
+from botsys.games.plain.position import LazyRandom, Position, check_in_place
 from botsys.support.arrays import Floats, States
 
 if TYPE_CHECKING:
@@ -30,7 +30,8 @@ class PlainLookahead(Lookahead[Position]):
     def imagine(self, position: Position, seat: int, rng: random.Random) -> Position:
         state = self._game.clone(position.state)
         if not self.is_open:
-            self._game.redeal(state, seat, rng)
+            resample: Callable[..., object] = self._game.resample
+            check_in_place("resample", resample(state, seat, rng), state)
         return self._game.with_state(position, state)
 
     def mover(self, position: Position) -> int:

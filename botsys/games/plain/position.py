@@ -54,3 +54,8 @@ class LazyRandom(random.Random):
         if self.key is not None:
             self.seed(self.key)
             self.key = None
+
+
+def check_in_place(method: str, returned: object, state: object) -> None:
+    if returned not in (None, state):
+        raise BotsysError(f"`{method}` must change the state in place, and return nothing")

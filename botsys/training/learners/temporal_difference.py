@@ -161,7 +161,8 @@ class TemporalDifference(SparringLearner):
             self._choose_family(generation, trial, means["logistic"], means["mlp"])
         self.starts = starts = means[self._family]
         if value := starts.get(VALUE_TRAINER):
-            if look and generation and not generation % SEARCH_TRIALS:
+            is_due = generation and not generation % SEARCH_TRIALS
+            if look and is_due and not self.survey.is_mixed:
                 self.notes["search"] = choose_search(
                     trial, self.budget, look.is_open, self._searching
                 )
