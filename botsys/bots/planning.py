@@ -33,6 +33,8 @@ BUDGETS: dict[Search, int] = {
     "mcts": 1000,
 }
 """Positions for each move, unless a bots file says otherwise."""
+CLOSE = 0.02
+"""A gap between two results' values that makes one e times as likely to be the better."""
 RESULTS_AT_ONCE = 2_000_000
 """In numbers, which bounds the memory that a large batch takes."""
 
@@ -150,9 +152,7 @@ class SearchBot(InstantBot):
         assert self.critic
         if not self.goes_by_value:
             return super().probabilities(picks)
-        valuation = self.critic.valuation
-        closeness = 0.02 * (valuation.unit if valuation.goal == "score" else 1)
-        return softmax(self.weigh(picks).values, picks.legal, closeness)
+        return softmax(self.weigh(picks).values, picks.legal, CLOSE * self.critic.valuation.scale)
 
 
 class MctsBot(Bot):

@@ -28,6 +28,11 @@ class Valuation:
     """Whether two seats see all, and one's gain is the other's loss."""
     search: Search = "none"
 
+    @property
+    def scale(self) -> float:
+        """About how far rewards spread."""
+        return self.unit if self.goal == "score" else 1
+
     def rewards(self, scores: Floats) -> Floats:
         """(games, seats): what these final scores are worth."""
         if self.goal == "score":

@@ -50,7 +50,7 @@ def minimax(
 ) -> int:
     """The best option, after valuing about `budget` positions."""
     for_a_win = critic.valuation.goal == "win"
-    reach = EXPLORATION * (1 if for_a_win else critic.valuation.unit)
+    reach = EXPLORATION * critic.valuation.scale
 
     def expand(positions: list[Any]) -> Iterator[_Node]:
         results = look.results(positions, [key] * len(positions))

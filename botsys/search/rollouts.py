@@ -28,6 +28,9 @@ DEALS_AT_ONCE = 16
 LAPS = 1
 CAUTION = 1.0
 """Standard errors by which another option must beat the first choice."""
+LOYALTY = 0.04
+"""And by this much more for each nat that it is less likely: the value model has errors of its own,
+which no number of deals averages away."""
 
 
 def rollouts(
@@ -60,7 +63,8 @@ def rollouts(
     values = np.concatenate(laps)
     gains = values - values[:, :1]
     errors = gains.std(axis=0, ddof=1) / np.sqrt(len(gains))
-    return int(options[np.argmax(gains.mean(axis=0) - CAUTION * errors)])
+    doubts = LOYALTY * valuation.scale * np.log(chances[options[0]] / chances[options])
+    return int(options[np.argmax(gains.mean(axis=0) - CAUTION * errors - doubts)])
 
 
 def _play_on(
