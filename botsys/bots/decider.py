@@ -21,6 +21,8 @@ from botsys.engine.deadline import within
 from botsys.engine.game import playable
 from botsys.engine.luck import draw, game_keys
 from botsys.engine.request import StateSchema
+from botsys.engine.spec import GameSpec
+from botsys.learning.trainer import Trainer
 from botsys.support.authors import placing_errors
 from botsys.support.errors import BotsysError, TooLargeError, explain
 
@@ -115,9 +117,8 @@ class Decider:
             state = {**state, "decision": describe(decision)}
         generic: GenericState = _validated(_GENERIC, state, field)
         try:
-            generic.check_features(self._game.features)
-            trainer = route(self._trainers, generic.decision.decision().topic)
-            if trainer and trainer.features != self._game.features:
+            trainer = trainer_of(generic, self._game, self._trainers)
+            if trainer and trainer.model_set == "*":
                 raise BotsysError(f"decision: {trainer.name} takes that name for itself")
         except BotsysError as error:
             raise BotsysError(f"{field}: {error}") from error
@@ -202,6 +203,15 @@ class Decider:
             LookupError,
         ) as error:  # The rules met no state of theirs.
             raise BotsysError(f"{whole.field}: {error}") from error
+
+
+def trainer_of(state: GenericState, game: GameSpec, trainers: Sequence[Trainer]) -> Trainer | None:
+    """The one that takes this decision. The state must have its features, or else the game's."""
+    if trainer := route(trainers, state.decision.decision().topic):
+        state.check_features(trainer.features, trainer.name)
+    elif game.features:
+        state.check_features(game.features, "the game")
+    return trainer
 
 
 class _Whole(NamedTuple):

@@ -164,10 +164,10 @@ class GenericState(_Described):
         discriminator="kind"
     )
 
-    def check_features(self, names: Sequence[str]) -> None:
+    def check_features(self, names: Sequence[str], owner: str) -> None:
         if len(self.features) != len(names):
             raise BotsysError(
-                f"features: {len(self.features)} numbers, but the game has {len(names)} features: "
+                f"features: {len(self.features)} numbers, but {owner} has {len(names)} features: "
                 f"{', '.join(names)}"
             )
 

@@ -15,7 +15,7 @@ _NEEDED: dict[Kind, set[str]] = {
     "subset": {"candidate_features"},
     "assignment": {"item_features", "slot_features"},
 }
-_ANY_KINDS = {"kind", "phase", "phrase", "pairwise"}
+_ANY_KINDS = {"kind", "phase", "phrase", "features", "pairwise"}
 
 
 def _distinct(names: tuple[str, ...]) -> tuple[str, ...]:
@@ -34,6 +34,8 @@ class DeclaredDecision(BaseModel):
     kind: Kind
     phase: str | None = Field(None, min_length=1)
     phrase: str | None = Field(None, min_length=1)
+    features: Names | None = None
+    """In place of the game's."""
     pairwise: bool = False
     options: Names = Field((), min_length=1)
     candidate_features: Names = ()
@@ -59,7 +61,7 @@ class Declaration(BaseModel):
     format: Literal[1] = 1
     name: str = Field(pattern=r"^\w[\w. -]{0,59}$")
     version: int = 1
-    features: Names
+    features: Names = ()
     decisions: dict[Annotated[str, Field(pattern=r"^\w[\w -]{0,59}$")], DeclaredDecision] = Field(
         min_length=1
     )
@@ -70,6 +72,9 @@ class Declaration(BaseModel):
             raise ValueError(f"name: an installed game is called {self.name!r}")
         if len({trainer_name(name).lower() for name in self.decisions}) < len(self.decisions):
             raise ValueError("decisions: two names differ only in case or punctuation")
+        for name, decision in self.decisions.items():
+            if decision.features is None and "features" not in self.model_fields_set:
+                raise ValueError(f"decisions.{name}: give `features`, here or for the whole game")
         return self
 
 

@@ -1,5 +1,6 @@
 """Another engine's game as the framework sees it: features and trainers, and no rules."""
 
+from copy import copy
 from pathlib import Path
 
 from botsys.decisions.picks import Topic
@@ -35,6 +36,11 @@ class ExternalGame(GameSpec):
 
 class _DeclaredTrainer(Trainer):
     declared_name: str
+
+    def __init__(self, game: GameSpec) -> None:
+        as_seen = copy(game)
+        as_seen.features = getattr(self, "features", game.features)
+        super().__init__(as_seen)
 
     def applies_to(self, topic: Topic) -> bool:
         """By its name or else, where they are declared, by its phase and phrase."""
