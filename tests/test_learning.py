@@ -64,7 +64,10 @@ def test_a_sample_of_history_favours_no_generation():
 
 
 @settings(max_examples=60, derandomize=True, deadline=None)
-@given(st.lists(st.floats(-1e18, 1e18), min_size=1, max_size=5), st.floats(0, 1))
+@given(
+    st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=5),
+    st.floats(0, 1),
+)
 def test_a_step_survives_its_line_exactly(state, chance):
     step = LearningStep(state, "bank", -1, DECISION, True, 3, 7, [1 - chance, chance], [None, 0.5])
     assert LearningStep.parse(json.loads(step.to_line())) == step

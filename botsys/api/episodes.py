@@ -3,12 +3,12 @@
 from collections import defaultdict
 from typing import Annotated
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter, Depends, HTTPException
 from pydantic import BaseModel, ConfigDict, Field
 
 from botsys.api.service import Service
+from botsys.bots.decider import trainer_of
 from botsys.bots.roster import Roster
-from botsys.bots.trained import route
 from botsys.decisions.described import Action, Feature, GenericState, check_size
 from botsys.learning.trainer import Trainer
 from botsys.models.registry import generation_of
@@ -63,8 +63,15 @@ def install(router: APIRouter, service: Service) -> None:
         roster = service.roster(body.game)
         if roster.spec.is_played_here:
             raise BotsysError(f"{roster.spec.name} learns by self-play, and takes no episodes")
+        folders = service.folders(roster.spec)
+        if folders.checkpoint.exists():
+            raise HTTPException(
+                409,
+                f"the data folder holds a training run of a game called {roster.spec.name}, "
+                "whose logs have the same names; serve with another --data folder",
+            )
         check_size([move.state for episode in body.episodes for move in episode.moves])
-        logs, version = service.folders(roster.spec).logs, roster.sets["bot"].version
+        version = roster.sets["bot"].version
         generation = generation_of(version) + 1 if version else 0
         episodes, unrouted = [], 0
         for place, episode in enumerate(body.episodes):
@@ -78,19 +85,18 @@ def install(router: APIRouter, service: Service) -> None:
                 for step in steps:
                     step.generation, step.game = generation, str(episode.id)
                     lines[trainer].append(step.to_line())
-            by_log = {t.log(logs): b"".join(own) for t, own in lines.items() if t}
+            by_log = {t.log(folders.logs): b"".join(own) for t, own in lines.items() if t}
             episodes.append(Episode(str(episode.id), episode.model_dump_json().encode(), by_log))
-        stored = store_episodes(logs / f"{roster.spec.slug}-episodes.sqlite", episodes)
+        stored = store_episodes(folders.ledger, episodes)
         return Stored(
             stored=stored, repeated=len(episodes) - stored, moves_without_trainer=unrouted
         )
 
 
 def _steps(roster: Roster, move: Move) -> tuple[Trainer | None, list[LearningStep]]:
-    move.state.check_features(roster.spec.features)
     decision, chosen = move.state.decision.decision(), move.state.decision.choices_for(move.action)
     own = [trainer for trainer in roster.trainers if trainer.model_set == "bot"]
-    if (trainer := route(own, decision.topic)) is None:
+    if (trainer := trainer_of(move.state, roster.spec, own)) is None:
         return None, []
     chances = None if move.picks is None else [pick.probabilities for pick in move.picks]
     steps = steps_taken(decision, chosen, move.state.features, move.reward, chances)

@@ -9,7 +9,13 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 
-from botsys.support.errors import BotsysError, NotFoundError, TooLargeError, fault_in_words
+from botsys.support.errors import (
+    BotsysError,
+    CannotWriteError,
+    NotFoundError,
+    TooLargeError,
+    fault_in_words,
+)
 
 LONGEST_CAUSE = 500
 
@@ -41,7 +47,8 @@ def handle_errors(app: FastAPI) -> None:
         return _refusal(422, fault_in_words(fault["loc"][1:] or fault["loc"], fault["msg"]))
 
     @app.exception_handler(OSError)
-    async def cannot_store(request: Request, error: OSError) -> JSONResponse:
+    @app.exception_handler(CannotWriteError)
+    async def cannot_store(request: Request, error: OSError | CannotWriteError) -> JSONResponse:
         logger.error("%s", error)
         return _refusal(503, f"the server cannot use its data folder: {error.strerror}")
 

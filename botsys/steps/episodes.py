@@ -3,8 +3,8 @@
 import hashlib
 import sqlite3
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from contextlib import closing
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from filelock import FileLock
 from botsys.steps.log import StepLog
 from botsys.support.errors import BotsysError
 
-LEDGER_FORMAT = 1
+LEDGER, LEDGER_FORMAT = "episodes.sqlite", 1
 _SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS episodes (id TEXT PRIMARY KEY, digest BLOB) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS unfinished (log TEXT PRIMARY KEY, size INTEGER);
@@ -28,36 +28,63 @@ class Episode(NamedTuple):
     lines: Mapping[StepLog, bytes]
 
 
+def ledger_of(folder: Path, game: str) -> Path:
+    """It lies beside the logs, and exists only where episodes were posted."""
+    return folder / f"{game}-{LEDGER}"
+
+
 def store_episodes(ledger: Path, episodes: Sequence[Episode]) -> int:
-    """Store those that are new, all or none, and count them. The logs lie beside the ledger.
+    """Store those that are new, all or none, and count them.
 
     The ledger notes each log's size before appending, and forgets it in the transaction that
-    records the episodes. A note that is still there marks a crash, and the log is cut back to it.
+    records the episodes. A note that is still there marks a failure, and the log is cut back to it.
     """
     ledger.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with FileLock(ledger.with_suffix(".lock")), closing(sqlite3.connect(ledger)) as db:
-            _recover(db, ledger)
-            digests, lines = _new(db, episodes)
-            with db:
-                sizes = [(log.path.name, log.size()) for log in lines]
-                db.executemany("INSERT INTO unfinished VALUES (?, ?)", sizes)
+    with _opened(ledger) as db:
+        _undo_unfinished(db, ledger)
+        digests, lines = _new(db, episodes)
+        with db:
+            sizes = [(log.path.name, log.size()) for log in lines]
+            db.executemany("INSERT INTO unfinished VALUES (?, ?)", sizes)
+        try:
             for log, parts in lines.items():
                 log.append(_missing_newline(log) + b"".join(parts))
             with db:
                 db.executemany("INSERT INTO episodes VALUES (?, ?)", digests.items())
                 db.execute("DELETE FROM unfinished")
-            return len(digests)
+        except Exception:
+            with suppress(sqlite3.Error):  # On a full disk the notes may have to stay.
+                _undo_unfinished(db, ledger)
+            raise
+        return len(digests)
+
+
+def acknowledged_size(ledger: Path, log: StepLog) -> int:
+    """The log's size without the lines of a post that was cut off, or is still being written."""
+    if not ledger.exists():
+        return log.size()
+    with _opened(ledger) as db:
+        note = db.execute("SELECT size FROM unfinished WHERE log = ?", (log.path.name,)).fetchone()
+        return int(note[0]) if note else log.size()
+
+
+@contextmanager
+def _opened(ledger: Path) -> Iterator[sqlite3.Connection]:
+    try:
+        with FileLock(ledger.with_suffix(".lock")), closing(sqlite3.connect(ledger)) as db:
+            (found,) = db.execute("PRAGMA user_version").fetchone()
+            if found > LEDGER_FORMAT:
+                raise BotsysError(
+                    f"{ledger}: format {found} is newer than this botsys reads; upgrade it"
+                )
+            if not found:
+                db.executescript(_SCHEMA)
+            yield db
     except sqlite3.Error as error:
         raise OSError(None, str(error), str(ledger)) from error
 
 
-def _recover(db: sqlite3.Connection, ledger: Path) -> None:
-    (found,) = db.execute("PRAGMA user_version").fetchone()
-    if found > LEDGER_FORMAT:
-        raise BotsysError(f"{ledger}: format {found} is newer than this botsys reads; upgrade it")
-    if not found:
-        db.executescript(_SCHEMA)
+def _undo_unfinished(db: sqlite3.Connection, ledger: Path) -> None:
     with db:
         for name, size in db.execute("SELECT log, size FROM unfinished").fetchall():
             log = StepLog(ledger.with_name(name))

@@ -12,7 +12,7 @@ import orjson
 from pydantic import ValidationError
 
 from botsys.steps.step import STEP_FORMAT
-from botsys.support.errors import BotsysError, explain
+from botsys.support.errors import BotsysError, CannotWriteError, explain
 from botsys.support.files import check_format
 
 Parsed = TypeVar("Parsed")
@@ -35,7 +35,7 @@ class StepLog:
                 file.flush()
                 os.fsync(file.fileno())
         except OSError as error:
-            raise BotsysError(f"cannot write {self.path}: {error.strerror}") from error
+            raise CannotWriteError(self.path, error.strerror) from error
 
     def cut_to(self, size: int) -> None:
         """Drop whatever an interrupted writer left after the first `size` bytes."""
@@ -44,16 +44,22 @@ class StepLog:
         if self.size() > size:
             os.truncate(self.path, size)
 
-    def read(self, parse: Callable[[Any], Parsed]) -> Iterator[Parsed]:
+    def read(self, parse: Callable[[Any], Parsed], size: int | None = None) -> Iterator[Parsed]:
         """Stream the lines through `parse`, whose ValueError is reported by file and line.
 
-        A last line that was cut short is what a crash leaves, so it is only warned about.
+        Only those that start in the first `size` bytes are read. A last line that was cut short
+        is what a crash leaves, so it is only warned about.
         """
         if not self.path.exists():
             return
-        with self.path.open("rb") as file:
+        left = self.size() if size is None else size
+        # Only text is split at every kind of line end, and Latin-1 keeps its bytes as they are.
+        with self.path.open(encoding="latin-1", newline="") as file:
             for number, line in enumerate(file, start=1):
-                text = line.removeprefix(codecs.BOM_UTF8).strip()
+                if left <= 0:
+                    return
+                left -= len(line)
+                text = line.encode("latin-1").removeprefix(codecs.BOM_UTF8).strip()
                 if not text:
                     continue
                 try:
@@ -61,7 +67,7 @@ class StepLog:
                     check_format(fields, STEP_FORMAT)
                     parsed = parse(fields)
                 except orjson.JSONDecodeError as error:
-                    if line.endswith(b"\n"):
+                    if line.endswith(("\n", "\r")):
                         raise self._fault(number, f"not JSON in UTF-8: {error.msg}") from error
                     logger.warning("%s", self._fault(number, "cut short, and left out"))
                 except ValidationError as error:

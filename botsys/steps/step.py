@@ -11,7 +11,7 @@ from botsys.decisions.picks import Kind
 STEP_FORMAT = 1
 MOST_SEATS = 1024
 
-Number = Annotated[float, Field(ge=-1e18, le=1e18)]
+Number = Annotated[float, Field(allow_inf_nan=False)]
 Chance = Annotated[float, Field(ge=0, le=1)]
 
 

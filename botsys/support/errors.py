@@ -1,6 +1,7 @@
 """The errors that botsys raises on purpose."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from pydantic import ValidationError
 
@@ -15,6 +16,17 @@ class NotFoundError(BotsysError):
 
 class TooLargeError(BotsysError):
     """A request is past a stated limit."""
+
+
+class CannotWriteError(BotsysError):
+    """The disk refused, through no fault of the input."""
+
+    def __init__(self, path: Path, strerror: str | None) -> None:
+        super().__init__(path, strerror)
+        self.path, self.strerror = path, strerror
+
+    def __str__(self) -> str:
+        return f"cannot write {self.path}: {self.strerror}"
 
 
 def explain(error: ValidationError, *within: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import orjson
 from pydantic import BaseModel, ValidationError
 
-from botsys.support.errors import BotsysError, explain
+from botsys.support.errors import BotsysError, CannotWriteError, explain
 
 Schema = TypeVar("Schema", bound=BaseModel)
 
@@ -23,7 +23,7 @@ def write_atomically(path: Path, content: bytes) -> None:
             os.fsync(file.fileno())
         draft.replace(path)
     except OSError as error:
-        raise BotsysError(f"cannot write {path}: {error.strerror}") from error
+        raise CannotWriteError(path, error.strerror) from error
     finally:
         draft.unlink(missing_ok=True)
 

@@ -77,6 +77,7 @@ class RunArchive(Archive):
 
     def recover(self) -> None:
         """Undo what an interrupted generation logged, and finish what a complete one had left."""
+        self.folders.check_nothing_posted()
         saved = self._learner.saved
         for name, log in self._logs.items():
             log.cut_to(saved.log_sizes.get(name, 0))

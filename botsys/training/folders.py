@@ -13,7 +13,10 @@ from botsys.engine.spec import GameSpec
 from botsys.learning.buckets import BucketTrainer
 from botsys.learning.trainer import COMPANIONS, Trainer
 from botsys.models.registry import ModelRegistry
+from botsys.steps.episodes import ledger_of
 from botsys.support.errors import BotsysError
+
+CHECKPOINT = "checkpoint.json"
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,11 @@ class RunFolders:
 
     @property
     def checkpoint(self) -> Path:
-        return self.logs / f"{self.game.slug}-checkpoint.json"
+        return self.logs / f"{self.game.slug}-{CHECKPOINT}"
+
+    @property
+    def ledger(self) -> Path:
+        return ledger_of(self.logs, self.game.slug)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -70,13 +77,32 @@ class RunFolders:
             is_table and self.model_set == "bot"
         )
 
+    def check_nothing_posted(self) -> None:
+        """A run deletes and cuts its logs, and posted episodes cannot be played again."""
+        if self.ledger.exists():
+            raise BotsysError(
+                f"{self.logs} holds episodes that were posted for a game called {self.game.name}. "
+                "Learn from them (botsys retrain), or train with another --data folder"
+            )
+
     def clear(self, overwrite: bool) -> None:
         """Make way for a new run. An earlier one is deleted only with `overwrite`."""
-        logs = [t.log(self.logs).path for t in trainers_of(self.game) if self._logs_here(t)]
-        earlier = [*self.snapshots.glob("[!.]*"), *filter(Path.exists, [*logs, self.checkpoint])]
+        self.check_nothing_posted()
+        logs = [t.log(self.logs) for t in trainers_of(self.game) if self._logs_here(t)]
+        has_run = self.checkpoint.exists()
+        for log in logs:
+            if log.size() and not has_run:
+                raise BotsysError(
+                    f"{log.path} has no checkpoint beside it, so no run could make it again. "
+                    "Learn from it (botsys retrain), move it, or train with another --data folder"
+                )
+        # The checkpoint goes last, so that an interrupted clearing can be done again.
+        files = [*(log.path for log in logs), self.checkpoint]
+        earlier = [*self.snapshots.glob("[!.]*"), *filter(Path.exists, files)]
         if earlier and not overwrite:
+            resume = "go on with it (--resume), " if has_run else ""
             raise BotsysError(
-                f"{earlier[0].parent} holds an earlier run. Go on with it (--resume), "
+                f"{earlier[0].parent} holds an earlier run: {resume}"
                 "replace it (--overwrite), or name other folders (--models, --data)"
             )
         for path in earlier:

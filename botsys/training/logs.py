@@ -11,10 +11,12 @@ from typing import Any
 
 from botsys.bots.trained import route
 from botsys.learning.trainer import Trainer
+from botsys.steps.episodes import LEDGER, acknowledged_size, ledger_of
 from botsys.steps.gemp import GempLine, UnusableError
 from botsys.steps.log import StepLog
 from botsys.steps.step import LearningStep
 from botsys.steps.table import StepTable
+from botsys.training.folders import CHECKPOINT
 
 CHUNK = 10_000
 
@@ -22,7 +24,28 @@ logger = logging.getLogger(__name__)
 
 
 def log_files(folder: Path, game: str) -> list[Path]:
-    return sorted(folder.glob(f"{glob.escape(game)}-*.jsonl"))
+    """The files that may be this game's logs."""
+    return [path for path in _files(folder, game).values() if path.suffix.lower() == ".jsonl"]
+
+
+def _files(folder: Path, game: str) -> dict[str, Path]:
+    """By what follows the game's name."""
+    paths = sorted(folder.glob(f"{glob.escape(game)}-*"))
+    return {path.name[len(game) + 1 :]: path for path in paths}
+
+
+def _longer_game(path: Path, game: str) -> str | None:
+    """The game whose name starts with this one's, and whose log this is, if the folder shows one.
+
+    `duel-starters-bid.jsonl` could be `duel`'s, since GEMP names its files freely. It is not if
+    `duel-starters` has a checkpoint, a ledger, or a log that `duel` has too.
+    """
+    names, words = _files(path.parent, game).keys(), path.name[len(game) + 1 :].split("-")
+    for count in range(1, len(words)):
+        rest = "-".join(words[:count])
+        if any(f"{rest}-{name}" in names for name in (CHECKPOINT, LEDGER, *names)):
+            return f"{game}-{rest}"
+    return None
 
 
 @dataclass
@@ -35,18 +58,25 @@ class LogReader:
 
     def read(self, paths: Sequence[Path]) -> Iterator[dict[str, StepTable]]:
         """Stream the steps by trainer name, and report the unusable. A bad line is an error."""
-        owners = {p: t for p in paths for t in self.trainers if t.log(p.parent).path == p}
+        owners = {p: t for p in paths for t in self.trainers if t.log(p.parent).path.stem == p.stem}
+        game = self.trainers[0].game_slug
         # Others' logs first: what botsys itself stored is the later, and must not be pushed out.
         for path in sorted(paths, key=owners.__contains__):
-            yield from self._read(path, owners.get(path))
+            if path not in owners:
+                if other := _longer_game(path, game):
+                    logger.warning("%s is not used: it is a log of the game %s", path, other)
+                    continue
+                logger.info("Reading %s as a log of %s", path, game)
+            size = acknowledged_size(ledger_of(path.parent, game), StepLog(path))
+            yield from self._read(path, size, owners.get(path))
 
-    def _read(self, path: Path, owner: Trainer | None) -> Iterator[dict[str, StepTable]]:
+    def _read(self, path: Path, size: int, owner: Trainer | None) -> Iterator[dict[str, StepTable]]:
         waiting, unused = defaultdict[Trainer, list[LearningStep]](list), Counter[str]()
 
         def flush(trainer: Trainer) -> dict[str, StepTable]:
             return {trainer.name: StepTable.of(waiting.pop(trainer), trainer.layout.columns)}
 
-        for found in StepLog(path).read(partial(self._parse, owner)):
+        for found in StepLog(path).read(partial(self._parse, owner), size):
             if isinstance(found, str):
                 unused[found] += 1
                 continue
@@ -87,5 +117,8 @@ class LogReader:
                 f"no {topic.kind} decision is declared with a `phrase` from their text"
             )
         if len(line.state) != len(trainer.features):
-            raise ValueError(f"state has {len(line.state)} numbers, not {len(trainer.features)}")
+            raise ValueError(
+                f"state has {len(line.state)} numbers, but {trainer.name} has "
+                f"{len(trainer.features)} features; a decision may declare `features` of its own"
+            )
         return trainer, line.steps(getattr(trainer, "low", 0), getattr(trainer, "high", None))
