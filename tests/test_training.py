@@ -8,8 +8,10 @@ from runs import SHORT, contents
 
 from botsys.bots.catalog import trainers_of
 from botsys.bots.roster import Roster
+from botsys.engine.practice import Sparring
 from botsys.evaluation.match import play_match
 from botsys.evaluation.metrics import read_metrics
+from botsys.games.bank.game import Bank
 from botsys.learning.options import FitOptions
 from botsys.models.registry import ModelRegistry
 from botsys.steps.table import StepTable
@@ -173,3 +175,24 @@ def test_publish_copies_a_snapshot_into_service_and_rolls_back(botsys):
     assert served.published("bank", "bot") == first
     wrong = botsys("publish", "models", "--models", "served", "--game", "pig", status=1)
     assert "holds pig/bot" in wrong.stderr
+
+
+def test_pool_entries_that_differ_only_in_rounds_stay_apart(bank, monkeypatch):
+    short, long = (Sparring(("self",), (2,), rounds=(rounds,)) for rounds in (1, 10))
+    monkeypatch.setattr(bank, "pools", {"bot": [short, long, short]})
+    pool = pool_of(bank, "bot", settle(bank, {}))
+    assert [(entry.rounds, entry.weight) for entry in pool] == [((1,), 2), ((10,), 1)]
+    trainer = next(t for t in trainers_of(bank, "bot") if t.name == "CurriculumPickTrainer")
+    curriculum = Curriculum(trainer, pool, [])
+    entries = curriculum.draw(0, None, 3, np.random.default_rng(0))
+    logged = curriculum.record(0, entries, [0.5] * 3).tables[trainer.name]
+    assert logged.chosen.tolist() == entries == [0, 0, 1]
+
+
+def test_a_run_goes_on_after_its_pool_has_changed_size(botsys, monkeypatch):
+    run = ("train", *SHORT, "--games", 16, "--workers", 1, "--resume")
+    botsys(*run, "--generations", 0)
+    monkeypatch.setattr(Bank, "pools", {"bot": [Sparring(("self",)), Sparring(("random",))]})
+    botsys(*run, "--generations", 1)
+    picks = steps_in("data/bank-curriculum-pick-trainer.jsonl")
+    assert {step["generation"]: len(step["probabilities"]) for step in picks} == {0: 3, 1: 2}

@@ -56,6 +56,11 @@ class CurriculumTrainer(Trainer):
             for entry, lost in zip(pool, losses, strict=True)
         ]
         state = np.array([[round(1 / math.sqrt(1 + generation), 4)]])
-        options = tuple(entry.label for entry in pool)
+        labels = [entry.label for entry in pool]
+        # A log names the entry that was picked, so those that differ only in rounds are numbered.
+        options = tuple(
+            f"{label}, entry {number}" if labels.count(label) > 1 else label
+            for number, label in enumerate(labels, start=1)
+        )
         legal = np.ones((1, len(pool)), np.bool_)
         return Picks(CURRICULUM_PICK, state, [options], legal, np.round([candidates], 4))

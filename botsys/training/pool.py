@@ -35,10 +35,11 @@ def pool_of(
             for entry in wanted
             for table in pool
         ]
-    merged: dict[str, Sparring] = {}
+    merged: dict[tuple[object, ...], Sparring] = {}
     for entry in pool:
-        earlier = merged[entry.label].weight if entry.label in merged else 0
-        merged[entry.label] = replace(entry, weight=entry.weight + earlier)
+        key = (*map(tuple, (entry.opponents, entry.players, entry.rounds)),)
+        earlier = merged[key].weight if key in merged else 0
+        merged[key] = replace(entry, weight=entry.weight + earlier)
     return list(merged.values())
 
 
