@@ -5,20 +5,23 @@ the difference of their rows. So each step sets the option that was taken agains
 """
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import sparse
 
+from botsys.learning.crossed import Crossed, scale_of
+from botsys.learning.regressions import Rows
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Bools, Floats, Ints
+from botsys.support.errors import BotsysError
 
 if TYPE_CHECKING:
     from botsys.learning.trainer import Trainer
 
-Rows = Any
-"""A design matrix: dense while it is narrow, sparse when it is wide."""
-WIDEST_DENSE = 128
+WIDEST_WRITTEN, MOST_WRITTEN = 128, 5_000_000
+"""A design matrix is written out if it has at most this many columns, and numbers in all."""
+LARGEST = 1e100
+"""Of a term or a column, so that sums of their squares stay finite."""
 WEIGHT_FLOOR = 0.05
 """How much an option still counts in a fit when the policy has all but dropped it."""
 
@@ -34,10 +37,13 @@ class Comparisons:
         self.step: Ints = owners[self.other]
         self._trainer, self._steps = trainer, steps
 
-    def by_region(self) -> Iterator[tuple[int, Ints, Rows, Floats]]:
+    def __getitem__(self, which: Ints) -> Floats:
+        """For these comparisons, the taken option's columns less the other's."""
         steps, width = self._steps, len(self._trainer.layout.columns)
-        differences = steps.columns(self.taken, width) - steps.columns(self.other, width)
-        return rows_by_region(self._trainer, steps.state, self.step, differences)
+        return steps.columns(self.taken[which], width) - steps.columns(self.other[which], width)
+
+    def by_region(self) -> Iterator[tuple[int, Ints, Rows, Floats]]:
+        return rows_by_region(self._trainer, self._steps.state, self.step, self)
 
     def weights(self) -> Floats:
         """A comparison counts for more the likelier its other option was."""
@@ -50,34 +56,40 @@ class Comparisons:
 
 
 def rows_by_region(
-    trainer: "Trainer", state: Floats, steps: Ints, columns: Floats
+    trainer: "Trainer", state: Floats, steps: Ints, columns: Floats | Comparisons
 ) -> Iterator[tuple[int, Ints, Rows, Floats]]:
     """Cross each row of `columns` with its step's terms.
 
     Yields a region, which rows fall in it, their crossed features divided by a scale, and that
-    scale. Scaling lets one penalty suit features of any size.
+    scale.
     """
-    regions, terms = trainer.expand(state)
-    regions = regions[steps]
+    regions = trainer.regions_of(state)[steps]
     order = np.argsort(regions, kind="stable")
     found, starts = np.unique(regions[order], return_index=True)
     for region, members in zip(found.tolist(), np.split(order, starts)[1:], strict=True):
-        own, place = np.unique(steps[members], return_inverse=True)
-        own_terms, own_columns = terms[own], columns[members]
-        term_scale, column_scale = _scale(own_terms), _scale(own_columns)
-        rows = _cross(own_columns / column_scale, own_terms / term_scale, place)
-        yield region, members, rows, np.outer(column_scale, term_scale)
+        yield region, members, *_rows(trainer, state, steps[members], columns, members)
 
 
-def _scale(values: Floats) -> Floats:
-    # Never below 1: blowing a rare feature up would only blow up its noise.
-    scale: Floats = np.maximum(np.sqrt(np.mean(values**2, axis=0)), 1)
-    return scale
+def _rows(
+    trainer: "Trainer", state: Floats, steps: Ints, columns: Floats | Comparisons, members: Ints
+) -> tuple[Rows, Floats]:
+    def checked(numbers: Floats) -> Floats:
+        if not -LARGEST <= numbers.min(initial=0) <= numbers.max(initial=0) <= LARGEST:
+            raise BotsysError(
+                f"{trainer.name} cannot weigh a feature, or a product of two, that is NaN or "
+                f"beyond ±{LARGEST:g}; scale it down"
+            )
+        return numbers
 
+    def terms_of(own: Ints) -> Floats:
+        return checked(trainer.expand(state[own])[1])
 
-def _cross(columns: Floats, terms: Floats, place: Ints) -> Rows:
-    if columns.shape[1] * terms.shape[1] <= WIDEST_DENSE:
-        return (columns[:, :, None] * terms[place, None, :]).reshape(len(columns), -1)
-    spread = sparse.csr_array(terms)[place]
-    blocks = [sparse.diags_array(column).tocsr() @ spread for column in columns.T]
-    return sparse.hstack(blocks, format="csr")
+    widths = columns[members[:1]].shape[1], len(trainer.layout.terms)
+    if widths[0] * widths[1] > min(WIDEST_WRITTEN, MOST_WRITTEN / len(members)):
+        crossed = Crossed(steps, lambda rows: checked(columns[members[rows]]), terms_of, widths)
+        return crossed, crossed.scale
+    own, place = np.unique(steps, return_inverse=True)
+    terms, own_columns = terms_of(own), checked(columns[members])
+    column_scale, term_scale = (scale_of(np.mean(x**2, axis=0)) for x in (own_columns, terms))
+    written = (own_columns / column_scale)[:, :, None] * (terms / term_scale)[place, None, :]
+    return written.reshape(len(members), -1), np.outer(column_scale, term_scale)

@@ -1,17 +1,14 @@
 """The logistic family's fits. Regions share no weights, so each is a regression of its own."""
 
 import logging
-import warnings
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import sparse
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression, Ridge, ridge_regression
 
 from botsys.learning.advantages import step_scale
-from botsys.learning.comparisons import Comparisons, Rows, rows_by_region
+from botsys.learning.comparisons import Comparisons, rows_by_region
 from botsys.learning.options import FitOptions
+from botsys.learning.regressions import classify, ridge
 from botsys.models.model import Model
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats
@@ -19,8 +16,8 @@ from botsys.support.arrays import Floats
 if TYPE_CHECKING:
     from botsys.learning.trainer import Trainer
 
-WIDEST_EXACT = 600
-"""Past this many weights in a region, an iterative solver beats factoring their Hessian."""
+WIDEST_LOGISTIC = 600
+"""Past this many weights in a region, imitation is by least squares."""
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +26,7 @@ def imitate(trainer: "Trainer", steps: StepTable) -> Model:
     """Fit the logged probabilities as soft labels: the average of the policies that played."""
     pairs = Comparisons(trainer, steps)
     taken, other = steps.probabilities[pairs.taken], steps.probabilities[pairs.other]
-    if len(trainer.layout.terms) * len(trainer.layout.columns) > WIDEST_EXACT:
+    if len(trainer.layout.terms) * len(trainer.layout.columns) > WIDEST_LOGISTIC:
         return trainer.model(_fit_log_odds(trainer, pairs, taken, other))
     labels = np.divide(taken, taken + other, out=np.full(len(taken), 0.5), where=taken + other > 0)
     return trainer.model(_classify(trainer, pairs, labels, pairs.weights(), C=100))
@@ -45,8 +42,7 @@ def improve(trainer: "Trainer", model: Model, steps: StepTable, options: FitOpti
     advantages = steps.playouts[pairs.taken] - steps.playouts[pairs.other]
     counts, weights = pairs.weights(), model.weights.copy()
     for region, members, rows, scale in pairs.by_region():
-        own = {"sample_weight": counts[members], "check_input": False}
-        smoothed = ridge_regression(rows, advantages[members], options.smoothing, **own)
+        smoothed = ridge(rows, advantages[members], options.smoothing, counts[members])
         size = options.rate * step_scale(advantages[members])
         weights[region] *= 1 - options.shrink
         weights[region] += size * smoothed.reshape(scale.shape) / scale
@@ -57,8 +53,7 @@ def copy_winners(trainer: "Trainer", steps: StepTable) -> Model | None:
     """GEMP's labels: the action after a win, the opposite after a loss. The model is greedy."""
     pairs = Comparisons(trainer, steps)
     won = steps.rewards[pairs.step] > 0
-    favoured = steps.columns(np.where(won, pairs.taken, pairs.other), len(trainer.layout.columns))
-    if not np.ptp(favoured, axis=0).any():
+    if steps.are_alike(np.where(won, pairs.taken, pairs.other)):
         logger.warning("%s is skipped: its steps have one class only", trainer.name)
         return None
     counts = pairs.shares(np.ones(len(won)))
@@ -73,8 +68,8 @@ def predict_rewards(trainer: "Trainer", steps: StepTable) -> Model:
     labels, weights = (1 + steps.rewards.clip(-1, 1)) / 2, np.zeros(trainer.layout.shape)
     every = np.arange(len(steps))
     for region, members, rows, scale in rows_by_region(trainer, steps.state, every, taken):
-        fitted = regression(rows, labels[members], np.ones(len(members)), C=10)
-        weights[region] = fitted.coef_.reshape(scale.shape) / scale
+        fitted = classify(rows, labels[members], np.ones(len(members)), C=10)
+        weights[region] = fitted.reshape(scale.shape) / scale
     return trainer.model(weights)
 
 
@@ -83,13 +78,13 @@ def _classify(
 ) -> Floats:
     weights = np.zeros(trainer.layout.shape)
     for region, members, rows, scale in pairs.by_region():
-        fitted = regression(rows, labels[members], counts[members], C)
-        weights[region] = fitted.coef_.reshape(scale.shape) / scale
+        fitted = classify(rows, labels[members], counts[members], C)
+        weights[region] = fitted.reshape(scale.shape) / scale
     return weights
 
 
 def _fit_log_odds(trainer: "Trainer", pairs: Comparisons, taken: Floats, other: Floats) -> Floats:
-    """Least squares on the labels' log-odds, for a model too wide to be fitted exactly.
+    """Least squares on the labels' log-odds, for a wide model.
 
     Near-certain labels give an iterative logistic solver almost no gradient, so it would stop
     having forgotten the very moves that the policy was surest of.
@@ -97,25 +92,5 @@ def _fit_log_odds(trainer: "Trainer", pairs: Comparisons, taken: Floats, other: 
     log_odds = np.log(taken + 1e-30) - np.log(other + 1e-30)
     weights = np.zeros(trainer.layout.shape)
     for region, members, rows, scale in pairs.by_region():
-        ridge = Ridge(0.1, fit_intercept=False, max_iter=150)
-        weights[region] = ridge.fit(rows, log_odds[members]).coef_.reshape(scale.shape) / scale
+        weights[region] = ridge(rows, log_odds[members], 0.1).reshape(scale.shape) / scale
     return weights
-
-
-def regression(rows: Rows, labels: Floats, counts: Floats, C: float) -> LogisticRegression:
-    """Fit soft labels: each row stands twice, as a yes and as a no, weighted by its label.
-
-    `C` is the inverse of the penalty. It scales the rows' weights, which comes to the same as the
-    argument that scikit-learn 1.10 deprecates.
-    """
-    solver = "newton-cholesky" if rows.shape[1] <= WIDEST_EXACT else "lbfgs"
-    estimator = LogisticRegression(fit_intercept=False, solver=solver, tol=1e-5)
-    twice = sparse.vstack([rows, rows]) if sparse.issparse(rows) else np.vstack([rows, rows])
-    with warnings.catch_warnings():
-        # The iteration limit is a budget: a fit that uses it up is close enough to play.
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        return estimator.fit(
-            twice,
-            np.repeat([1, 0], len(labels)),
-            sample_weight=C * np.concatenate([counts * labels, counts * (1 - labels)]),
-        )

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-from sklearn.linear_model import Ridge
 
 from botsys.learning.comparisons import Comparisons, rows_by_region
+from botsys.learning.regressions import ridge
 from botsys.models.model import Model
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats
@@ -18,12 +18,11 @@ RATE = 6
 SMOOTHING = 10
 
 
-def one_class(trainer: "Trainer", steps: StepTable) -> str | None:
+def one_class(steps: StepTable) -> str | None:
     """What all the steps share, if that leaves nothing to compare."""
     if not np.ptp(steps.rewards):
         return "reward"
-    taken = steps.columns(steps.actions, len(trainer.layout.columns))
-    return None if np.ptp(taken, axis=0).any() else "action"
+    return "action" if steps.are_alike(steps.actions) else None
 
 
 def improve(trainer: "Trainer", model: Model, steps: StepTable) -> Model:
@@ -38,13 +37,13 @@ def improve(trainer: "Trainer", model: Model, steps: StepTable) -> Model:
     counts = pairs.weights()
     for region, members, rows, scale in pairs.by_region():
         own, own_counts = advantages[members], counts[members]
-        ridge = Ridge(SMOOTHING, fit_intercept=False).fit(rows, own, sample_weight=own_counts)
+        fitted = ridge(rows, own, SMOOTHING, own_counts)
         # James-Stein: keep only the share of the fit that noise alone would not have given.
-        explained = own_counts @ ridge.predict(rows) ** 2
+        explained = own_counts @ (rows @ fitted) ** 2
         by_chance = rows.shape[1] * np.average(own**2, weights=own_counts)
         if explained > by_chance:
             trust = 1 - by_chance / explained
-            weights[region] += RATE * trust * ridge.coef_.reshape(scale.shape) / scale
+            weights[region] += RATE * trust * fitted.reshape(scale.shape) / scale
     return trainer.model(weights)
 
 
@@ -53,6 +52,5 @@ def _surprises(trainer: "Trainer", steps: StepTable) -> Floats:
     surprises: Floats = steps.rewards - steps.rewards.mean()
     every, ones = np.arange(len(steps)), np.ones((len(steps), 1))
     for _, members, rows, _ in rows_by_region(trainer, steps.state, every, ones):
-        baseline = Ridge(1, fit_intercept=False).fit(rows, surprises[members])
-        surprises[members] -= baseline.predict(rows)
+        surprises[members] -= rows @ ridge(rows, surprises[members], 1)
     return surprises

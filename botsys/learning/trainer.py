@@ -26,6 +26,11 @@ from botsys.support.compiled import kernel
 from botsys.support.errors import BotsysError
 
 SIGNIFICANT_DIGITS = 6
+MOST_PAIRWISE = 128
+"""Features, which make 8,385 terms."""
+MOST_COEFFICIENTS = 1_000_000
+"""Of one region, in a model that weighs every term for every column."""
+TERMS_AT_ONCE = 4_000_000
 COMPANIONS = "look-ahead"
 """The `model_set` of the trainers that botsys itself adds to whichever set it trains."""
 
@@ -95,7 +100,7 @@ class Trainer:
                 earned = with_rewards(steps, options.playouts)
                 policy = self.partial_fit(earned, replace(options, start=policy))
             return gradient.publishable(policy, options.most_bytes)
-        if same := outcomes.one_class(self, steps):
+        if same := outcomes.one_class(steps):
             logger.warning("%s is skipped: one class only, every step has one %s", self.name, same)
             return None
         return outcomes.improve(self, logistic.imitate(self, steps), steps)
@@ -134,6 +139,27 @@ class Trainer:
         terms = np.ones((len(state), state.shape[1] + 1))
         terms[:, 1:] = state
         return np.zeros(len(state), np.int64), _products(terms) if self.pairwise else terms
+
+    def regions_of(self, state: Floats) -> Ints:
+        """Each state vector's region, without holding the terms of all at once."""
+        size = max(TERMS_AT_ONCE // len(self.layout.terms), 1)
+        parts = (state[at : at + size] for at in range(0, len(state) or 1, size))
+        return np.concatenate([self.expand(part)[0] for part in parts])
+
+    def check_width(self, *, has_coefficients: bool) -> None:
+        """Refuse a model that is too wide to fit. One that is already fitted may still play."""
+        _, columns, terms = self.layout.shape
+        if terms > self.plain_terms and len(self.features) > MOST_PAIRWISE:
+            raise BotsysError(
+                f"{self.name} is too wide to fit: `pairwise` makes {terms:,} terms of its "
+                f"{len(self.features):,} features. Turn it off, or keep to {MOST_PAIRWISE} features"
+            )
+        if has_coefficients and columns * terms > MOST_COEFFICIENTS:
+            raise BotsysError(
+                f"{self.name} is too wide to fit: {terms:,} terms for each of {columns:,} columns "
+                f"make over {MOST_COEFFICIENTS:,} weights. Give it fewer features or options"
+                f"{', or turn `pairwise` off' if terms > self.plain_terms else ''}"
+            )
 
     def scores(self, model: Model, picks: Picks) -> Floats:
         if picks.candidates is not None:

@@ -62,6 +62,10 @@ class StepTable:
         rows[:, width - self.candidates.shape[1] :] += self.candidates[options]
         return rows
 
+    def are_alike(self, options: Ints) -> bool:
+        """Whether these options all have the same columns."""
+        return not (np.ptp(self.named[options]) or np.ptp(self.candidates[options], axis=0).any())
+
     @classmethod
     def of(cls, steps: Sequence[LearningStep], columns: tuple[str, ...]) -> "StepTable":
         """All that is logged comes through here, so a refit sees the very same numbers."""

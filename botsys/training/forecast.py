@@ -29,7 +29,7 @@ class Forecast:
     def fit(self, payoffs: Floats, rng: np.random.Generator) -> None:
         """Learn from the pauses that `follow` saw, now that their games' payoffs are known."""
         # Imported here, so that the workers of games without pauses stay free of scikit-learn.
-        from botsys.learning.logistic import regression
+        from botsys.learning.regressions import regression
 
         games = np.concatenate(self._games)
         rows, seats = np.nonzero(self._own_seats[games])

@@ -29,7 +29,7 @@ class FitSettings(BaseModel):
 
     def buffer(self, trainer: Trainer) -> Buffer:
         fewest = max(self.region_steps, trainer.fewest_steps)
-        return ReplayBuffer(lambda state: trainer.expand(state)[0], fewest)
+        return ReplayBuffer(trainer.regions_of, fewest)
 
     def first_replayed(self, generation: int) -> int:
         return generation

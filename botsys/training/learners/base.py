@@ -29,6 +29,9 @@ class Learner(ABC):
 
     def __init__(self, trainers: Sequence[Trainer], settings: FitSettings) -> None:
         self.trainers, self.settings = trainers, settings
+        family = getattr(settings, "model_family", "logistic")
+        for trainer in trainers:
+            trainer.check_width(has_coefficients=family == "logistic")
         self.players = [each for each in trainers if _plays(each)]
         """The trainers of the game's own decisions."""
         self.starts: Mapping[str, Model] = {}
