@@ -54,6 +54,7 @@ def test_only_small_games_get_pairwise_terms():
     ("name", "reason"),
     [
         ("goofspiel", "simultaneous"),
+        ("goofspiel(num_cards=4)", "simultaneous_game(game=goofspiel(num_cards=4))"),
         ("mfg_garnet", "not turn-based"),
         ("cribbage", "no observation or information-state tensor"),
         ("negotiation", "its own dice"),
@@ -71,6 +72,13 @@ def test_a_refusal_gives_its_reason_and_nothing_else(name, reason, capfd):
     assert main(["check-game", "--game", f"openspiel:{name}"]) == 1
     [line] = capfd.readouterr().err.splitlines()
     assert reason in line
+
+
+def test_the_legend_explains_every_move_whose_name_does_not():
+    game, batch = dealt("oware", 1)
+    game.step(batch.states, np.zeros((1, 2), np.int64), batch.keys)
+    legend = game.describe(batch.states, 1, ["one", "two"]).splitlines()[-1]
+    assert legend == ", ".join(f"action {n} is {house}" for n, house in enumerate("abcdef"))
 
 
 def test_the_way_round_simultaneous_moves_works():

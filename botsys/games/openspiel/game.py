@@ -122,7 +122,7 @@ class OpenSpiel(Game):
         else:
             view = super().describe(states, seat, names)
         meanings = {self.actions[a]: game.action_to_string(a) for a in game.legal_actions()}
-        legend = (f"{name} is {said}" for name, said in meanings.items() if said not in name)
+        legend = (f"{n} is {said}" for n, said in meanings.items() if f"/{said}/" not in f"/{n}/")
         return f"{view.rstrip()}\n{', '.join(legend)}".rstrip()
 
     def narrate(

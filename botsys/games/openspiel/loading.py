@@ -31,7 +31,7 @@ def load(spec: str) -> tuple[str, Any]:
         parameters = _checked(pyspiel.game_parameters_from_string(spec), known)
         spec = pyspiel.game_parameters_to_string(parameters)
         game = pyspiel.load_game(spec)
-        refusal = _refusal(game)
+        refusal = _refusal(game, spec)
     except (RuntimeError, ValueError, IndexError) as error:
         raise BotsysError(f"OpenSpiel cannot make {spec}: {str(error).strip()}") from error
     if refusal:
@@ -93,10 +93,10 @@ def _checked(asked: dict[str, Any], known: dict[str, Any]) -> dict[str, Any]:
     return {"name": name, **asked}
 
 
-def _refusal(game: Any) -> str | None:
+def _refusal(game: Any, spec: str) -> str | None:
     kind = game.get_type()
     if kind.dynamics == kind.Dynamics.SIMULTANEOUS:
-        wrapped = f"openspiel:turn_based_simultaneous_game(game={kind.short_name}())"
+        wrapped = f"openspiel:turn_based_simultaneous_game(game={spec})"
         return f"its moves are simultaneous; '{wrapped}' takes them in turn"
     if kind.dynamics != kind.Dynamics.SEQUENTIAL:
         return "it is a mean-field game, and not turn-based"
