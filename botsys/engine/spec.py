@@ -59,5 +59,6 @@ class GameSpec:
 
     @property
     def slug(self) -> str:
-        """The name as it appears in file names."""
-        return re.sub(r"[^\w.=]+", "-", self.name).strip("-.")
+        """The name as it appears in file names or, if it has no letter or digit, its bytes."""
+        words = re.sub(r"[^\w.=]+", "-", self.name).strip("-.")
+        return words or f"game-{self.name.encode().hex()[:64]}"
