@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from numba.core.caching import FunctionCache
 from numba.extending import is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -29,6 +30,22 @@ def _kernel_dir(packages: frozenset[Path]) -> str:
     return str(cache_dir() / "kernels" / hashlib.sha256(sources).hexdigest()[:16])
 
 
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """It only saves time, so a damaged file or a full disk costs a compile and nothing more."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # pickle reports damage in many ways.
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with contextlib.suppress(Exception):
+            super().save_overload(sig, data)
+
+
 def kernel(function: Function) -> Function:
     """Compile `function`. It may use its own folder's kernels, and those that its file imports.
 
@@ -40,10 +57,12 @@ def kernel(function: Function) -> Function:
     usual = numba.config.CACHE_DIR
     imported = (each.py_func for each in function.__globals__.values() if is_jitted(each))
     files = {Path(each.__code__.co_filename) for each in (function, *imported)}
-    numba.config.CACHE_DIR = _kernel_dir(
-        frozenset(file.parent for file in files - {_LUCK} or files)
-    )
+    folder = _kernel_dir(frozenset(file.parent for file in files - {_LUCK} or files))
+    numba.config.CACHE_DIR = folder
     with contextlib.suppress(RuntimeError):  # Nowhere to write: compile on every start.
-        compiled.enable_caching()
+        kept = _Cache(function)
+        # numba may fall back to other folders, whose names do not cover the sources.
+        if Path(kept.cache_path).is_relative_to(folder):
+            compiled._cache = kept
     numba.config.CACHE_DIR = usual
     return cast(Function, compiled)
