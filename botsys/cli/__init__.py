@@ -6,6 +6,7 @@ help. Commands import the framework inside `run`, so that `--help` is instant.
 
 import argparse
 import importlib
+import io
 import logging
 import os
 import sys
@@ -25,10 +26,19 @@ COMMANDS = (
 )
 
 
+class _ShowVersion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version  # It would slow every other command's start.
+
+        print(f"botsys {version('botsys')}")
+        parser.exit()
+
+
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="botsys", description="Tiny, fast, strong bots for turn-based games."
     )
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in COMMANDS:
         module = importlib.import_module(f"{__name__}.{name.replace('-', '_')}")
@@ -40,6 +50,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Its code page may lack a letter of some name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     args, unknown = build_parser().parse_known_args(argv)
     if unknown:  # argparse would show the list of commands, and not this command's options.
         args.refuse(f"unrecognized arguments: {' '.join(unknown)}")
