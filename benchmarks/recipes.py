@@ -3,13 +3,13 @@
 Runs are kept in the folder given (default: runs), so a second call only measures.
 """
 
-import os
 import subprocess
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from joblib import cpu_count
 from measure import match, print_table, share
 
 from botsys.bots.roster import Roster
@@ -51,7 +51,7 @@ def measure(roster: Roster, bot: str) -> Iterator[str]:
 
 
 def rows(root: Path) -> Iterator[tuple[str, ...]]:
-    with ThreadPoolExecutor(os.cpu_count()) as runs:
+    with ThreadPoolExecutor(cpu_count()) as runs:
         folders = runs.map(lambda flags: train(root, flags), RUNS)
         for flags, folder in zip(RUNS, folders, strict=True):
             yield f"`{flags}`", *measure(Roster(BANK, ModelRegistry(folder)), "bot")

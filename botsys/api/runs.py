@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from filelock import FileLock, Timeout
+from joblib import cpu_count
 from pydantic import BaseModel
 
 from botsys.support.files import read_document, write_atomically
@@ -112,11 +113,14 @@ class Runs:
         write_atomically(self._record, run.model_dump_json().encode())
 
     def _spawn(self, run: Run, flags: Sequence[str]) -> subprocess.Popen[bytes]:
-        spare_cores = max((os.cpu_count() or 1) - 1, 1)
+        spare_cores = max(cpu_count() - 1, 1)
         command = [sys.executable, "-m", "botsys.api.child", str(os.getpid()), "train"]
         command += [f"--models={self.models(run)}", f"--workers={spare_cores}", *flags]
+        env = os.environ | {"PYTHONIOENCODING": "utf-8"}  # As `log` reads it.
         with (self._root / run.id / "train.log").open("wb") as log:
-            return subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            return subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=env
+            )
 
     def _supervise(self, run: Run, child: subprocess.Popen[bytes], lock: FileLock) -> None:
         try:

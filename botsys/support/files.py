@@ -1,6 +1,7 @@
 """Write files so that a crash leaves the old or the new, and read them with named errors."""
 
 import os
+import time
 import tomllib
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 from botsys.support.errors import BotsysError, CannotWriteError, explain
 
 Schema = TypeVar("Schema", bound=BaseModel)
+REPLACING_SECONDS = 2
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -21,11 +23,23 @@ def write_atomically(path: Path, content: bytes) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        _replace(draft, path)
     except OSError as error:
         raise CannotWriteError(path, error.strerror) from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Windows refuses to replace a file while it is being read, which is soon over."""
+    deadline = time.monotonic() + REPLACING_SECONDS
+    while time.monotonic() < deadline:
+        try:
+            draft.replace(path)
+            return
+        except PermissionError:
+            time.sleep(0.01)
+    draft.replace(path)
 
 
 def check_format(document: object, newest: int) -> None:

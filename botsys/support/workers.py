@@ -5,9 +5,10 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, Protocol, TypeVar
 
+import psutil
 from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 
 from botsys.support.authors import placing_errors
@@ -78,11 +79,16 @@ def _connect(scheduler: str) -> Any:
 
 
 def follow(parent: int) -> None:
-    """Leave Ctrl-C to the parent process, and do not outlive it."""
+    """Leave Ctrl-C to the process that started this one, and do not outlive it.
+
+    `os.getppid` cannot tell: on Windows it never changes, and may be a venv's launcher.
+    """
 
     def wait_and_exit() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
