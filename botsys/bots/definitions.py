@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, RootModel, model_validator
 
-from botsys.support.errors import BotsysError
+from botsys.support.errors import BotsysError, worded
 from botsys.support.files import read_document
 
 EVERY_GAME = "*"
@@ -19,7 +19,8 @@ def plain_name(name: str) -> str:
     return name.strip().removeprefix("~").lower()
 
 
-Name = Annotated[str, Field(pattern=r"^~?\w[\w-]{0,39}$"), AfterValidator(plain_name)]
+_NAME = worded(r"^~?\w[\w-]{0,39}$", "1 to 40 letters, digits or _, with - after the first")
+Name = Annotated[str, Field(pattern=_NAME), AfterValidator(plain_name)]
 
 
 class Definition(BaseModel):

@@ -17,11 +17,11 @@ from pydantic import BaseModel, Field
 
 from botsys.models.file import SUFFIX, model_bytes, read_model
 from botsys.models.model import Model
-from botsys.support.errors import BotsysError, NotFoundError
+from botsys.support.errors import BotsysError, NotFoundError, worded
 from botsys.support.files import read_document, write_atomically
 
 SHIPPED = Path(__file__).parents[2] / "bot_models"
-VERSION = r"^g(\d+)-[0-9a-f]{8}$"
+VERSION = worded(r"^g(\d+)-[0-9a-f]{8}$", "a snapshot's version, such as g040-5d41402a")
 """A snapshot's generation, then a hash of its files."""
 
 

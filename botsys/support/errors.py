@@ -5,6 +5,9 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+_MISMATCH = "String should match pattern "
+_WORDED: dict[str, str] = {}
+
 
 class BotsysError(Exception):
     """A failure whose message names its cause, fit to show without a traceback."""
@@ -29,6 +32,12 @@ class CannotWriteError(BotsysError):
         return f"cannot write {self.path}: {self.strerror}"
 
 
+def worded(pattern: str, form: str) -> str:
+    """A field's regular expression, for which refusals will show this form in its place."""
+    _WORDED[f"{_MISMATCH}'{pattern}'"] = f"it must be {form}"
+    return pattern
+
+
 def explain(error: ValidationError, *within: str) -> str:
     """The first fault in validated input, which may itself be a field of something larger."""
     fault = error.errors(include_url=False)[0]
@@ -38,4 +47,6 @@ def explain(error: ValidationError, *within: str) -> str:
 def fault_in_words(place: Sequence[str | int], message: str) -> str:
     """One of pydantic's faults, as `field: what is wrong`."""
     field, message = ".".join(map(str, place)), message.removeprefix("Value error, ")
+    if message.startswith(_MISMATCH):
+        message = _WORDED.get(message, "it is empty, too long, or has a character that it may not")
     return f"{field}: {message}" if field else message

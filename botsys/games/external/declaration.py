@@ -8,7 +8,14 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 
 from botsys.decisions.described import Whole
 from botsys.decisions.picks import Kind
+from botsys.support.errors import worded
 
+_GAME_NAME = worded(
+    r"^\w[\w. -]{0,59}$", "1 to 60 letters, digits or _, with spaces, . or - after the first"
+)
+_DECISION_NAME = worded(
+    r"^\w[\w -]{0,59}$", "1 to 60 letters, digits or _, with spaces or - after the first"
+)
 _NEEDED: dict[Kind, set[str]] = {
     "multiple-choice": {"options"},
     "candidate": {"candidate_features"},
@@ -59,10 +66,10 @@ class Declaration(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     format: Literal[1] = 1
-    name: str = Field(pattern=r"^\w[\w. -]{0,59}$")
+    name: str = Field(pattern=_GAME_NAME)
     version: int = 1
     features: Names = ()
-    decisions: dict[Annotated[str, Field(pattern=r"^\w[\w -]{0,59}$")], DeclaredDecision] = Field(
+    decisions: dict[Annotated[str, Field(pattern=_DECISION_NAME)], DeclaredDecision] = Field(
         min_length=1
     )
 
