@@ -13,6 +13,8 @@ import pytest
 TOKEN = "test-admin-token"
 ADMIN = {"Authorization": f"Bearer {TOKEN}"}
 SERVE = (sys.executable, "-m", "botsys", "serve")
+SHOW_DEPRECATIONS = {"PYTHONWARNINGS": "default::DeprecationWarning"}
+OUR_DEPRECATION = r"/(?:botsys|trainers)/(?!\S*site-packages)\S+\.py:\d+: \w*(?:Deprecat|Future).*"
 
 
 def wait_for(condition, seconds=120):
@@ -30,7 +32,7 @@ class Server:
     def __init__(self, folder, *arguments, env=None, command=SERVE):
         self.folder, self.port = folder, 0
         self._command = [*map(str, (*command, *arguments))]
-        self._env = {**os.environ, "BOTSYS_ADMIN_TOKEN": TOKEN, **(env or {})}
+        self._env = {**os.environ, "BOTSYS_ADMIN_TOKEN": TOKEN, **SHOW_DEPRECATIONS, **(env or {})}
         self._log = folder / f"server-{os.urandom(4).hex()}.log"
 
     @property
@@ -77,6 +79,7 @@ def running(folder, *arguments, **options):
         yield server
     finally:
         server.stop()
+    assert not re.findall(OUR_DEPRECATION, server.log)
 
 
 @pytest.fixture

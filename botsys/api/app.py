@@ -10,8 +10,9 @@ from types import FrameType
 
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
+from fastapi_offline import FastAPIOffline
 
-from botsys.api import bots, comparing, decide, episodes, snapshots, training
+from botsys.api import bots, comparing, decide, episodes, monitoring, snapshots, training
 from botsys.api.bodies import MAX_BODY, StrictRoute
 from botsys.api.errors import Refusal, handle_errors
 from botsys.api.service import Service
@@ -46,7 +47,7 @@ def app_for(service: Service) -> FastAPI:
             yield
             service.closing.set()
 
-    app = FastAPI(
+    app = FastAPIOffline(  # It serves the scripts of /docs itself.
         title="botsys",
         summary="Tiny, fast, strong bots for turn-based games",
         version=version("botsys"),
@@ -54,7 +55,6 @@ def app_for(service: Service) -> FastAPI:
         max_body_size=MAX_BODY,
         responses={"4XX": {"model": Refusal, "description": "Refused, with the cause"}},
         redoc_url=None,
-        swagger_ui_oauth2_redirect_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     app.router.route_class = StrictRoute
@@ -66,6 +66,7 @@ def app_for(service: Service) -> FastAPI:
             allow_methods=["*"],
             allow_headers=["*"],
         )
+    monitoring.install(app, service)
     for routes in (decide, bots, comparing, snapshots, training, episodes):
         routes.install(app.router, service)
     for entry in entry_points(group="botsys.routes"):

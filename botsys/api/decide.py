@@ -5,9 +5,11 @@ bodies, and they parse and check them themselves.
 """
 
 import operator
+import re
 import time
 from collections.abc import Callable, Coroutine
 from functools import partial, reduce
+from math import inf
 from typing import Annotated, Any
 
 import orjson
@@ -18,14 +20,19 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, ValidationError, create_model
 
 from botsys.api.bodies import MAX_BULK_BODY, parse_json
+from botsys.api.queues import WorkQueue
 from botsys.api.service import Service
+from botsys.api.turns import Turns
 from botsys.bots.decider import MOST_STATES, Decided, Decider
+from botsys.bots.definitions import plain_name
 from botsys.decisions.described import GenericState
 from botsys.engine.spec import GameSpec
 from botsys.support.errors import BotsysError, explain
 
 SMALL_BODY = 16 * 1024
 """A quick bot answers a body up to this size on the event loop, sparing it a thread."""
+SLOW_AT_ONCE = 32
+"""Of searches, and of solves. All but one of each wait for their turn, and cost only a thread."""
 
 BotName = Annotated[str, Path(examples=["bot"], description="With or without its `~`")]
 
@@ -47,24 +54,22 @@ class _One(_Envelope):
     state: Any
     rules: Any = None
 
-    def answer(self, decider: Decider, arrived: float) -> bytes:
+    @property
+    def states(self) -> list[Any]:
+        return [self.state]
+
+    def decide(self, decider: Decider, arrived: float) -> list[Decided]:
         left = self.time_left(arrived)
-        return orjson.dumps(decider.decide(self.state, self.rules, self.seed, deadline_ms=left))
+        return [decider.decide(self.state, self.rules, self.seed, deadline_ms=left)]
 
 
 class _Many(_Envelope):
     states: list[Any]
     rules: Any = None
 
-    def answer(self, decider: Decider, arrived: float) -> bytes:
+    def decide(self, decider: Decider, arrived: float) -> list[Decided]:
         left = self.time_left(arrived)
-        return orjson.dumps(
-            {
-                "decisions": decider.decide_batch(
-                    self.states, self.rules, self.seed, deadline_ms=left
-                )
-            }
-        )
+        return decider.decide_batch(self.states, self.rules, self.seed, deadline_ms=left)
 
 
 class Decisions(BaseModel):
@@ -76,41 +81,54 @@ class _DirectRoute(APIRoute):
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         async def handle(request: Request) -> Response:
-            answer = await self.endpoint(request.path_params["name"], await request.body())
+            answer = await self.endpoint(request, request.path_params["name"], await request.body())
             return Response(answer, media_type="application/json")
 
         return handle
 
 
 def install(router: APIRouter, service: Service) -> None:
-    # Apart, so that a solve holds up no batch, and neither holds up a single decision.
-    bulk_threads, slow_threads = CapacityLimiter(1), CapacityLimiter(4)
+    # Apart, so that no kind of slow answer holds up another, and none holds up a quick one.
+    bulk_threads, turns = CapacityLimiter(1), Turns()
+    searches = WorkQueue("searching", SLOW_AT_ONCE, most_waiting=inf)
+    solves = WorkQueue("solving games", SLOW_AT_ONCE, most_waiting=inf)
 
-    async def answer(schema: type[_One | _Many], name: str, body: bytes) -> bytes:
+    async def answer(schema: type[_One | _Many], request: Request, name: str, body: bytes) -> bytes:
         arrived, is_small = time.monotonic(), len(body) <= SMALL_BODY
         if is_small:
-            request = _parse(schema, body)
+            asked = _parse(schema, body)
         else:
-            request = await to_thread.run_sync(_parse, schema, body, limiter=bulk_threads)
-        decider = Decider(service.roster(request.game), name)
+            asked = await to_thread.run_sync(_parse, schema, body, limiter=bulk_threads)
+        roster = service.roster(asked.game)
+        decider = Decider(roster, name)
+
+        def work() -> bytes:
+            decisions, bot = asked.decide(decider, arrived), re.split("[:@]", plain_name(name))[0]
+            service.metrics.count(roster.spec.name, bot, decisions)
+            return orjson.dumps(decisions[0] if schema is _One else {"decisions": decisions})
+
         if is_small and decider.is_quick:
-            return request.answer(decider, arrived)
-        threads = slow_threads if decider.is_slow else None if is_small else bulk_threads
-        return await to_thread.run_sync(
-            request.answer, decider, arrived, limiter=threads, abandon_on_cancel=True
-        )
+            return work()
+        if decider.is_slow and not decider.searches:
+            return await solves.serve(request, work)
+        if decider.searches and _has_whole_state(roster.spec, asked.states):
+            return await searches.serve(request, partial(turns.take, work))
+        threads = None if is_small else bulk_threads
+        return await to_thread.run_sync(work, limiter=threads, abandon_on_cancel=True)
 
     games = list(service.games.values())
 
-    async def decide(name: BotName, body: Annotated[bytes, *_documented(games, False)]) -> bytes:
+    async def decide(
+        request: Request, name: BotName, body: Annotated[bytes, *_documented(games, False)]
+    ) -> bytes:
         """One decision."""
-        return await answer(_One, name, body)
+        return await answer(_One, request, name, body)
 
     async def decide_batch(
-        name: BotName, body: Annotated[bytes, *_documented(games, True)]
+        request: Request, name: BotName, body: Annotated[bytes, *_documented(games, True)]
     ) -> bytes:
         """Many decisions, in the order of their states and from one version of the models."""
-        return await answer(_Many, name, body)
+        return await answer(_Many, request, name, body)
 
     add = partial(
         router.add_api_route,
@@ -125,6 +143,13 @@ def install(router: APIRouter, service: Service) -> None:
         response_model=Decisions,
         max_body_size=MAX_BULK_BODY,
     )
+
+
+def _has_whole_state(game: GameSpec, states: list[Any]) -> bool:
+    """From features alone, even a bot that searches answers at once."""
+    own = game.own_state
+    is_whole = (isinstance(state, dict) and own and own.key in state for state in states)
+    return bool(game.state_schema) or any(is_whole)
 
 
 def _parse(schema: type[_One | _Many], body: bytes) -> _One | _Many:

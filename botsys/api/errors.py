@@ -8,7 +8,9 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
+from starlette.requests import ClientDisconnect
 
+from botsys.api.queues import CLIENT_LEFT
 from botsys.support.errors import (
     BotsysError,
     CannotWriteError,
@@ -45,6 +47,10 @@ def handle_errors(app: FastAPI) -> None:
         if isinstance(error.body, bytes):  # FastAPI parses only a body that is declared as JSON.
             return _refusal(422, "send the body as JSON, with `Content-Type: application/json`")
         return _refusal(422, fault_in_words(fault["loc"][1:] or fault["loc"], fault["msg"]))
+
+    @app.exception_handler(ClientDisconnect)
+    async def abandoned(request: Request, error: ClientDisconnect) -> JSONResponse:
+        return _refusal(CLIENT_LEFT, "the client left while it sent the body")
 
     @app.exception_handler(OSError)
     @app.exception_handler(CannotWriteError)

@@ -13,6 +13,7 @@ from fastapi import FastAPI
 from uvicorn.supervisors import Multiprocess
 
 from botsys.api.app import app_for, create_app
+from botsys.api.metrics import shared_by_workers
 from botsys.api.service import Service
 from botsys.api.settings import ServerSettings
 from botsys.support.errors import BotsysError
@@ -23,8 +24,8 @@ SHUTDOWN_SECONDS = 3
 def serve(settings: ServerSettings) -> None:
     configure = partial(
         uvicorn.Config,
-        log_level="warning",  # An access log would cost time, and hold the link's token.
-        access_log=False,
+        log_level="warning",
+        access_log=False,  # uvicorn's would hold the link's token.
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
     )
     with _listen(settings) as listener:
@@ -38,7 +39,8 @@ def serve(settings: ServerSettings) -> None:
             config = configure(
                 factory, factory=True, workers=settings.workers, timeout_worker_healthcheck=60
             )
-            Multiprocess(config, [listener]).run()
+            with shared_by_workers():
+                Multiprocess(config, [listener]).run()
 
 
 def _worker_app(settings: ServerSettings, parent: int) -> FastAPI:

@@ -11,6 +11,7 @@ from typing import Annotated
 from fastapi import Depends, HTTPException
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
+from botsys.api.metrics import ServerMetrics
 from botsys.api.runs import Runs
 from botsys.api.settings import ServerSettings
 from botsys.api.store import Store
@@ -50,6 +51,7 @@ class Service:
         else:
             self.store = Store(self.data / "saved", ModelRegistry())
         self.runs = Runs(self.data)
+        self.metrics = ServerMetrics()
         self.lifespans: list[Callable[[], AbstractAsyncContextManager[object]]] = []
         """Each is entered at start-up and left at shutdown: the place for background tasks."""
         self.closing = asyncio.Event()

@@ -9,7 +9,9 @@ from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from botsys.bots.catalog import DEFAULT_GAME
-from botsys.support.errors import BotsysError, explain
+from botsys.support.errors import BotsysError, explain, worded
+
+_TOKEN = worded("^[!-~]+$", "ASCII letters, digits and punctuation, with no space")
 
 
 class ServerSettings(BaseSettings):
@@ -24,13 +26,19 @@ class ServerSettings(BaseSettings):
     data: Path | None = None
     bots: Path | None = None
     cors_origins: Annotated[tuple[str, ...], NoDecode] = ()
-    admin_token: str = Field(default_factory=secrets.token_urlsafe, pattern="^[!-~]+$", repr=False)
+    admin_token: str = Field(default_factory=secrets.token_urlsafe, pattern=_TOKEN, repr=False)
+    access_log: bool = False
     workers: int = Field(1, ge=1, le=256)
 
     @field_validator("game", mode="before")
     @classmethod
     def _split_games(cls, games: object) -> object:
-        return shlex.split(games) if isinstance(games, str) else games
+        if not isinstance(games, str):
+            return games
+        # A backslash is part of a Windows path, unless it escapes a space. No variable holds NUL.
+        words = shlex.shlex(games.replace("\\ ", "\0"), posix=True)
+        words.whitespace_split, words.escape, words.commenters = True, "", ""
+        return [word.replace("\0", " ") for word in words]
 
     @field_validator("cors_origins", mode="before")
     @classmethod

@@ -52,7 +52,7 @@ class Decider:
     def __init__(self, roster: Roster, name: str) -> None:
         self._game, self._trainers, self._bot = roster.spec, roster.trainers, roster.get(name)
         self._schema = roster.spec.state_schema
-        self.is_slow = self._bot.slow
+        self.is_slow, self.searches = self._bot.slow, self._bot.searches
         self.is_quick = self._schema is not None and not self.is_slow
         """Whether one state is sure to take only microseconds."""
 

@@ -22,6 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_shared(parser, "models", "data", "bots")
     add("--cors-origins", nargs="+", metavar="URL", help="sites whose pages may call the API")
     add("--workers", type=positive, metavar="N", help="server processes (default: 1)")
+    add("--access-log", action="store_true", default=None, help="print a line for each request")
 
 
 def run(args: Namespace) -> None:

@@ -1,7 +1,11 @@
-"""A time by which bots that search must answer. Without one, a seed repeats their moves."""
+"""When long work must stop: by a deadline, or because nobody waits for it any more.
 
+Without a deadline, a seed repeats the moves of bots that search.
+"""
+
+import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -18,7 +22,28 @@ class Deadline:
     """False once it has cut a search short."""
 
 
+class Abandoned(BaseException):
+    """Like a cancellation, it is no error, and no handler of errors should catch it."""
+
+
 _deadline: ContextVar[Deadline | None] = ContextVar("deadline", default=None)
+_abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
+_pause: ContextVar[Callable[[float], None] | None] = ContextVar("pause", default=None)
+
+
+@contextmanager
+def until(abandoned: threading.Event) -> Iterator[None]:
+    """Once the event is set, the work within raises `Abandoned` at its next check."""
+    token = _abandoned.set(abandoned)
+    try:
+        yield
+    finally:
+        _abandoned.reset(token)
+
+
+def stop_if_abandoned() -> None:
+    if (abandoned := _abandoned.get()) and abandoned.is_set():
+        raise Abandoned
 
 
 @contextmanager
@@ -36,8 +61,21 @@ def within(milliseconds: float | None) -> Iterator[Deadline]:
         _deadline.reset(token)
 
 
+@contextmanager
+def pausing(pause: Callable[[float], None]) -> Iterator[None]:
+    """Searches call `pause` between their steps, with the seconds that they have left."""
+    token = _pause.set(pause)
+    try:
+        yield
+    finally:
+        _pause.reset(token)
+
+
 def is_late() -> bool:
+    stop_if_abandoned()
     deadline = _deadline.get()
+    if pause := _pause.get():
+        pause(deadline.at - time.monotonic() if deadline else inf)
     if deadline is None or time.monotonic() < deadline.at:
         return False
     deadline.was_met = False
