@@ -1,7 +1,7 @@
 """Make a new model's inputs from the steps that it first sees: scalings, bins and patterns."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 from math import prod
 
 import numpy as np
@@ -20,6 +20,19 @@ FEW_STATES = 4
 UNSEEN_LEVELS = 4
 UNSEEN_SHARE = 0.01
 """By Good and Turing's estimate, the chance that the next view is a new one."""
+RARE, FEWEST_TAMED = 500, 20
+
+
+def tamed(numbers: Floats) -> Floats:
+    """Draw lone outliers in, along the first axis. What occurs once in RARE rows is kept whole."""
+    if len(numbers) < FEWEST_TAMED:
+        return numbers
+    lone = max(len(numbers) // RARE, 1)
+    low, high = np.partition(numbers, (lone, -1 - lone), axis=0)[[lone, -1 - lone]]
+    # Where all but a few are equal, those few are all that there is to learn from.
+    reach = np.where(high > low, high - low, np.inf)
+    drawn_in: Floats = numbers.clip(low - reach, high + reach)
+    return drawn_in
 
 
 def scaling_of(rows: Floats) -> Scaling:
@@ -36,9 +49,11 @@ def patterns_of(terms: Floats, boards: Sequence[Board], most_entries: int) -> Pa
     on_boards: list[tuple[int, ...]] = []
     is_plain = np.ptp(terms, axis=0) > 0
     for board in boards:
-        squares = _squares(terms, board)
+        squares, grids = _squares(terms, board)
+        is_simple = squares[0].bins <= FEW_STATES
+        squares = _with_supports(squares, grids) or squares
         places = len(cells) + np.arange(len(squares)).reshape(board.rows, board.columns)
-        on_boards += _shapes(places, squares[0].bins)
+        on_boards += _shapes(places, is_simple, squares[0].bins)
         cells += squares
         is_plain[board.first : board.first + board.size] = False
     plain = range(len(cells), len(cells) + int(is_plain.sum()))
@@ -83,13 +98,43 @@ def each_view(terms: Floats) -> Patterns:
     return Patterns((cell,), ((0,),))
 
 
-def _squares(terms: Floats, board: Board) -> list[Cell]:
-    """A cell for each square. Its planes are summed, with weights that tell flags apart."""
+def _squares(terms: Floats, board: Board) -> tuple[list[Cell], Floats]:
+    """A cell for each square, and each row's grid. Planes are summed so as to tell flags apart."""
     places = board.first + np.arange(board.size).reshape(board.planes, -1)
     weights = 2.0 ** np.arange(board.planes)
     numbers = np.einsum("rps,p->rs", terms[:, places], weights)
     edges = _edges(numbers.ravel(), may_grow=board.planes == 1)
-    return [Cell(tuple(own), tuple(weights.tolist()), edges) for own in places.T.tolist()]
+    squares = [Cell(tuple(own), tuple(weights.tolist()), edges) for own in places.T.tolist()]
+    return squares, numbers.reshape(-1, board.rows, board.columns)
+
+
+def _with_supports(squares: list[Cell], grids: Floats) -> list[Cell] | None:
+    """Where pieces only ever rest on others, tell an empty square that could be filled next."""
+    levels, counts = np.unique(grids, return_counts=True)
+    if not 1 < len(levels) <= FEW_STATES:
+        return None
+    empty, places = levels[counts.argmax()], np.arange(len(squares)).reshape(grids.shape[1:])
+    for turns in range(4):
+        filled, turned = np.rot90(grids != empty, turns, (1, 2)), np.rot90(places, turns)
+        if filled[:, :-1].any() and not (filled[:, :-1] & ~filled[:, 1:]).any():
+            break
+    else:
+        return None
+    # The square's own number counts for so much that its support's only orders its ties.
+    factor = 2 * np.ptp(levels) / np.diff(levels).min()
+    edges = [
+        (factor * (own + then) + under + beneath) / 2
+        for (own, under), (then, beneath) in pairwise(product(levels, levels))
+        if own != then or (own == empty and empty in (under, beneath))
+    ]
+    supports = dict(zip(turned[:-1].ravel().tolist(), turned[1:].ravel().tolist(), strict=True))
+    floor, cells = levels[levels != empty][0], []
+    for place, own in enumerate(squares):
+        under = squares[supports[place]] if place in supports else Cell((), (), ())
+        weights = *(float(factor * weight) for weight in own.weights), *under.weights
+        shifted = tuple(float(edge - floor * (not under.terms)) for edge in edges)
+        cells.append(Cell(own.terms + under.terms, weights, shifted))
+    return cells
 
 
 def _edges(numbers: Floats, may_grow: bool = False) -> tuple[float, ...]:
@@ -106,10 +151,9 @@ def _edges(numbers: Floats, may_grow: bool = False) -> tuple[float, ...]:
     return tuple(((levels[1:] + levels[:-1]) / 2).tolist())
 
 
-def _shapes(places: np.ndarray, bins: int) -> Iterator[tuple[int, ...]]:
+def _shapes(places: np.ndarray, is_simple: bool, bins: int) -> Iterator[tuple[int, ...]]:
     """Every line of four squares, and then every block."""
     rows, columns = places.shape
-    is_simple = bins <= FEW_STATES
     length = min(4, max(rows, columns))
     directions = [(0, 1), (1, 0), *([(1, 1), (1, -1)] if is_simple else [])]
     shapes = [[(down * n, across * n) for n in range(length)] for down, across in directions]

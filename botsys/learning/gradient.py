@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from botsys.learning.advantages import step_scale
-from botsys.learning.features import patterns_of, scaling_of
+from botsys.learning.features import patterns_of, scaling_of, tamed
 from botsys.learning.losses import IMITATION, POLICY_GRADIENT, Loss
 from botsys.learning.optimisers import descend, learning_copy
 from botsys.learning.options import FitOptions
@@ -156,8 +156,8 @@ def _softmax(scores: Floats, steps: StepTable) -> Floats:
 
 def advantages_of(steps: StepTable) -> Floats:
     """Each reward less its position's value, in standard deviations."""
-    gains = steps.rewards - np.nan_to_num(steps.values)
-    scaled: Floats = ((gains - gains.mean()) / (gains.std() or 1)).clip(-5, 5)
+    gains = tamed(steps.rewards - np.nan_to_num(steps.values))
+    scaled: Floats = ((gains - gains.mean()) / (gains.std() or 1)).clip(-10, 10)
     return scaled
 
 

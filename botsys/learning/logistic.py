@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from botsys.learning.advantages import step_scale
+from botsys.learning.basis import Basis
 from botsys.learning.comparisons import Comparisons, rows_by_region
 from botsys.learning.options import FitOptions
 from botsys.learning.regressions import classify, ridge
@@ -24,12 +25,13 @@ logger = logging.getLogger(__name__)
 
 def imitate(trainer: "Trainer", steps: StepTable) -> Model:
     """Fit the logged probabilities as soft labels: the average of the policies that played."""
-    pairs = Comparisons(trainer, steps)
+    basis = Basis(trainer, steps)
+    pairs = Comparisons(trainer, basis.steps)
     taken, other = steps.probabilities[pairs.taken], steps.probabilities[pairs.other]
     if len(trainer.layout.terms) * len(trainer.layout.columns) > WIDEST_LOGISTIC:
-        return trainer.model(_fit_log_odds(trainer, pairs, taken, other))
+        return basis.model(_fit_log_odds(trainer, pairs, taken, other))
     labels = np.divide(taken, taken + other, out=np.full(len(taken), 0.5), where=taken + other > 0)
-    return trainer.model(_classify(trainer, pairs, labels, pairs.weights(), C=100))
+    return basis.model(_classify(trainer, pairs, labels, pairs.weights(), C=100))
 
 
 def improve(trainer: "Trainer", model: Model, steps: StepTable, options: FitOptions) -> Model:
@@ -38,28 +40,28 @@ def improve(trainer: "Trainer", model: Model, steps: StepTable, options: FitOpti
     Playouts are noisy, so their advantages are smoothed by a ridge fit on the model's features.
     That makes the new logits linear in those features, and the step a sum of weights.
     """
-    pairs = Comparisons(trainer, steps, among=~np.isnan(steps.playouts))
+    basis = Basis(trainer, steps)
+    pairs = Comparisons(trainer, basis.steps, among=~np.isnan(steps.playouts))
     advantages = steps.playouts[pairs.taken] - steps.playouts[pairs.other]
-    counts, weights = pairs.weights(), model.weights.copy()
+    counts, kept, step = pairs.weights(), model.weights.copy(), np.zeros(model.weights.shape)
     for region, members, rows, scale in pairs.by_region():
         smoothed = ridge(rows, advantages[members], options.smoothing, counts[members])
         size = options.rate * step_scale(advantages[members])
-        weights[region] *= 1 - options.shrink
-        weights[region] += size * smoothed.reshape(scale.shape) / scale
-    return trainer.model(weights)
+        kept[region] *= 1 - options.shrink
+        step[region] = size * smoothed.reshape(scale.shape) / scale
+    return basis.model(step, kept)
 
 
 def copy_winners(trainer: "Trainer", steps: StepTable) -> Model | None:
     """GEMP's labels: the action after a win, the opposite after a loss. The model is greedy."""
-    pairs = Comparisons(trainer, steps)
+    basis = Basis(trainer, steps)
+    pairs = Comparisons(trainer, basis.steps)
     won = steps.rewards[pairs.step] > 0
     if steps.are_alike(np.where(won, pairs.taken, pairs.other)):
         logger.warning("%s is skipped: its steps have one class only", trainer.name)
         return None
     counts = pairs.shares(np.ones(len(won)))
-    return trainer.model(
-        _classify(trainer, pairs, won.astype(np.float64), counts, C=1), greedy=True
-    )
+    return basis.model(_classify(trainer, pairs, won.astype(np.float64), counts, C=1), greedy=True)
 
 
 def predict_rewards(trainer: "Trainer", steps: StepTable) -> Model:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from botsys.learning.losses import Loss, to_gradient
+from botsys.learning.losses import CHANCE, Loss, to_gradient
 from botsys.models.encoded import EncodedModel, Options
 from botsys.models.lookup import LookupModel, score_pick
 from botsys.models.network import Network, Shape, layers, read_option, read_state
@@ -12,6 +12,8 @@ from botsys.support.arrays import Floats, Ints
 from botsys.support.compiled import kernel
 
 ADAGRAD_RATE, ADAGRAD_START = 0.04, 1.0
+BOLD_RATE = 0.15
+"""For a value model that picks the moves. What is published of it is an average."""
 ADAM_RATE, BATCH = 0.005, 256
 MOMENTUM, MEMORY = 0.9, 0.995
 
@@ -42,7 +44,8 @@ def descend(
         blocks, terms, entries = model.inputs(regions, terms)
         entries = np.hstack([entries, entries[:, members] + shifts])
         state = weights, model.squares.reshape(model.square_shape)
-        _adagrad(*state, blocks, terms, entries, options, loss, order, pace * ADAGRAD_RATE)
+        rate = pace * (BOLD_RATE if model.greedy and loss.kind == CHANCE else ADAGRAD_RATE)
+        _adagrad(*state, blocks, terms, entries, options, loss, order, rate)
         own[:] = weights[:, :, : own.shape[2]]
         starts = terms.shape[1] + model.patterns.offsets
         for member, shift in zip(members.tolist(), shifts.tolist(), strict=True):

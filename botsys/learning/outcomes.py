@@ -1,10 +1,13 @@
 """Learn from outcomes alone, where a game cannot be played out again from a logged state."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from botsys.learning.basis import Basis
 from botsys.learning.comparisons import Comparisons, rows_by_region
+from botsys.learning.features import tamed
 from botsys.learning.regressions import ridge
 from botsys.models.model import Model
 from botsys.steps.table import StepTable
@@ -16,6 +19,11 @@ if TYPE_CHECKING:
 RATE = 6
 """Logits gained for an advantage of one standard deviation of the rewards."""
 SMOOTHING = 10
+
+
+def are_all_wins(steps: StepTable) -> bool:
+    """Then there is nothing to compare, but the moves are worth copying."""
+    return bool(steps.rewards[0] > 0 and not np.ptp(steps.rewards))
 
 
 def one_class(steps: StepTable) -> str | None:
@@ -31,7 +39,9 @@ def improve(trainer: "Trainer", model: Model, steps: StepTable) -> Model:
     Between two equally likely options, twice the surprise in the reward has their difference in
     value as its mean. A ridge fit smooths it, as it does the advantages from playouts.
     """
-    weights, spread = model.weights.copy(), steps.rewards.std()
+    basis = Basis(trainer, steps)
+    steps = replace(basis.steps, rewards=tamed(steps.rewards))
+    weights, spread = np.zeros(model.weights.shape), steps.rewards.std()
     pairs = Comparisons(trainer, steps)
     advantages = 2 * _surprises(trainer, steps)[pairs.step] / spread
     counts = pairs.weights()
@@ -43,8 +53,8 @@ def improve(trainer: "Trainer", model: Model, steps: StepTable) -> Model:
         by_chance = rows.shape[1] * np.average(own**2, weights=own_counts)
         if explained > by_chance:
             trust = 1 - by_chance / explained
-            weights[region] += RATE * trust * fitted.reshape(scale.shape) / scale
-    return trainer.model(weights)
+            weights[region] = RATE * trust * fitted.reshape(scale.shape) / scale
+    return basis.model(weights, model.weights)
 
 
 def _surprises(trainer: "Trainer", steps: StepTable) -> Floats:

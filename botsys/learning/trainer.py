@@ -75,6 +75,7 @@ class Trainer:
         self.layout = Layout(self.regions, terms, self.columns)
         self.plain_terms = len(self.terms) or 1 + len(self.features)
         """How many terms precede the `pairwise` products, which patterns and networks replace."""
+        self.has_own_terms = bool(self.terms) or type(self).expand is not Trainer.expand
         shifted = [board._replace(first=board.first + 1) for board in game.board_layouts]
         self.boards: Sequence[Board] = [] if self.terms else shifted
         """Where they lie among the terms."""
@@ -100,8 +101,11 @@ class Trainer:
                 earned = with_rewards(steps, options.playouts)
                 policy = self.partial_fit(earned, replace(options, start=policy))
             return gradient.publishable(policy, options.most_bytes)
+        if outcomes.are_all_wins(steps):
+            return logistic.imitate(self, steps)
         if same := outcomes.one_class(steps):
-            logger.warning("%s is skipped: one class only, every step has one %s", self.name, same)
+            cause = f"one class only, every step has one {same}; --method imitation would copy them"
+            logger.warning("%s is skipped: %s", self.name, cause)
             return None
         return outcomes.improve(self, logistic.imitate(self, steps), steps)
 
@@ -178,9 +182,16 @@ class Trainer:
                 f"({', '.join(self.layout.columns)})"
             )
 
-    def model(self, weights: Floats, *, greedy: bool = False, family: Family = "logistic") -> Model:
+    def model(
+        self,
+        weights: Floats,
+        *,
+        greedy: bool = False,
+        family: Family = "logistic",
+        digits: int = SIGNIFICANT_DIGITS,
+    ) -> Model:
         """A model with these weights, rounded so that its file is small and holds them exactly."""
-        rounded = [float(f"{weight:.{SIGNIFICANT_DIGITS}g}") + 0.0 for weight in weights.flat]
+        rounded = [float(f"{weight:.{digits}g}") + 0.0 for weight in weights.flat]
         weights = np.array(rounded).reshape(weights.shape)
         identity = self.game_slug, self.name, self.full_version
         model = Model(*identity, self.layout, weights, greedy, family=family)

@@ -5,7 +5,7 @@ from itertools import pairwise, product
 import numpy as np
 
 from botsys.decisions.picks import Picks, Topic
-from botsys.engine.rules import Rules
+from botsys.engine.rules import Rules, teams_of
 from botsys.learning import gradient
 from botsys.learning.losses import CHANCE, POINTS, Loss
 from botsys.learning.optimisers import descend, learning_copy
@@ -13,7 +13,7 @@ from botsys.learning.options import FitOptions
 from botsys.learning.trainer import COMPANIONS, Trainer
 from botsys.models.encoded import EncodedModel, Options
 from botsys.models.model import Layout, Model
-from botsys.models.valuation import Valuation, margins
+from botsys.models.valuation import Valuation
 from botsys.steps.step import MOST_SEATS
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats, Ints
@@ -44,6 +44,7 @@ class PositionValueTrainer(Trainer):
         regions = tuple(f"seat {seat}, next {topic}" for seat, topic in situations)
         self.layout = Layout(regions, self.features, self.columns)
         self.plain_terms, self.boards = len(self.features), game.board_layouts
+        self._teams = teams_of(game)
 
     def applies_to(self, topic: Topic) -> bool:
         return False
@@ -58,7 +59,8 @@ class PositionValueTrainer(Trainer):
         state[:, :SCORE], state[:, SEAT], state[:, NEXT] = seen, seats, nexts
         if scores is not None:
             own = np.arange(len(seats)), seats
-            state[:, SCORE], state[:, SCORE + 1] = scores[own], margins(scores)[own]
+            state[:, SCORE] = self._teams.pooled(scores)[own]
+            state[:, SCORE + 1] = self._teams.margins(scores)[own]
         return state
 
     def picks(self, state: Floats) -> Picks:

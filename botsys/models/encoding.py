@@ -45,6 +45,11 @@ class Cell:
     def bins(self) -> int:
         return len(self.edges) + 1
 
+    @property
+    def cuts(self) -> tuple[float, ...]:
+        """The edges, wherever they start."""
+        return tuple(edge - self.edges[0] for edge in self.edges)
+
 
 class Alike(NamedTuple):
     """The tuples that have another's shape, and a table after all the others for each shape."""
@@ -73,7 +78,7 @@ class Patterns:
     def alike(self) -> Alike:
         shapes = defaultdict(list)
         for place, cells in enumerate(self.tuples):
-            shapes[tuple((cell - cells[0], self.cells[cell].edges) for cell in cells)].append(place)
+            shapes[tuple((cell - cells[0], self.cells[cell].cuts) for cell in cells)].append(place)
         members, shifts, end = [], [], int(self.offsets[-1])
         for places in (places for places in shapes.values() if len(places) > 1):
             members += places

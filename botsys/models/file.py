@@ -15,7 +15,7 @@ from botsys.support.files import read_document
 SUFFIX = ".model"
 
 # The bound refuses NaN too, and keeps every score finite.
-Weight = Annotated[float, Field(strict=True, ge=-1e12, le=1e12)]
+Weight = Annotated[float, Field(strict=True, ge=-1e100, le=1e100)]
 
 
 class ModelFile(BaseModel):

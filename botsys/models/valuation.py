@@ -1,10 +1,12 @@
 """What a value model's output means, and how bots are to use it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 
+from botsys.engine.rules import Goal
+from botsys.engine.teams import Teams
 from botsys.support.arrays import Floats
 
 Search = Literal["none", "minimax", "rollouts", "mcts"]
@@ -17,7 +19,7 @@ MARGIN_SHARE = 0.7
 class Valuation:
     """Values are in the units of rewards: from -1 to 1 for a win, and points for a score."""
 
-    goal: Literal["win", "score"]
+    goal: Goal
     centre: float = 0.0
     """For a score: the points still to come at an output of 0."""
     unit: float = 0.0
@@ -27,6 +29,7 @@ class Valuation:
     is_duel: bool = False
     """Whether two seats see all, and one's gain is the other's loss."""
     search: Search = "none"
+    teams: Teams = field(default_factory=Teams)
 
     @property
     def scale(self) -> float:
@@ -35,17 +38,17 @@ class Valuation:
 
     def rewards(self, scores: Floats) -> Floats:
         """(games, seats): what these final scores are worth."""
-        if self.goal == "score":
-            return scores
-        wins = outcomes(scores)
-        if not self.unit:
-            return wins
-        shaped: Floats = MARGIN_SHARE * np.tanh(margins(scores) / self.unit)
-        return shaped + (1 - MARGIN_SHARE) * wins
+        stakes = self.stakes(scores)
+        if self.goal == "score" or not self.unit:
+            return stakes
+        shaped: Floats = MARGIN_SHARE * np.tanh(self.teams.margins(scores) / self.unit)
+        return shaped + (1 - MARGIN_SHARE) * stakes
 
     def stakes(self, scores: Floats) -> Floats:
         """The same without the margin, for a bot that can see the end: a sure win is worth all."""
-        return scores if self.goal == "score" else outcomes(scores)
+        if self.goal == "score":
+            return self.teams.pooled(scores)
+        return 2 * self.teams.win_shares(scores) - 1
 
     def values(self, outputs: Floats, scores: Floats) -> Floats:
         """`scores` are the seats' own so far."""
@@ -58,17 +61,3 @@ class Valuation:
         if self.goal == "win":
             return (1 + values) / 2
         return (values - scores - self.centre) / self.unit
-
-
-def outcomes(scores: Floats) -> Floats:
-    """(games, seats): 1 for the top score and -1 for any other. A tie splits the win."""
-    winners = scores == scores.max(axis=1, keepdims=True)
-    won: Floats = 2 * winners / winners.sum(axis=1, keepdims=True) - 1
-    return won
-
-
-def margins(scores: Floats) -> Floats:
-    """(games, seats): each score less the mean of the others."""
-    rivals = scores.shape[1] - 1
-    ahead: Floats = (scores * (rivals + 1) - scores.sum(axis=1, keepdims=True)) / max(rivals, 1)
-    return ahead

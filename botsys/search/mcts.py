@@ -11,7 +11,11 @@ from dataclasses import dataclass, field
 from math import inf, log, sqrt
 from typing import Any
 
+import numpy as np
+
 from botsys.engine.lookahead import OVER, Lookahead
+from botsys.engine.rules import Rules, teams_of
+from botsys.search.results import Found
 
 EXPLORATION = 0.7
 """As a share of the range of rewards."""
@@ -31,19 +35,23 @@ class _Node:
 
 
 def mcts(
+    game: Rules,
     look: Lookahead[Any],
     position: Any,
     key: int,
     simulations: int,
-    for_a_win: bool,
     is_late: Callable[[], bool],
-) -> int:
+) -> Found:
     """The best option, after this many simulations."""
     rng, root, own_seat = random.Random(key), _Node(), look.mover(position)
+    for_a_win, teams = game.plays_for == "win", teams_of(game)
     lowest, highest = (0.0, 1.0) if for_a_win else (inf, -inf)
 
     def final_rewards(world: Any) -> Sequence[float]:
         scores = [*look.scores(world)]
+        if teams.members:
+            pool = teams.win_shares if for_a_win else teams.pooled
+            return [*pool(np.array([scores], float))[0].tolist()]
         if not for_a_win:
             return scores
         top = max(scores)
@@ -80,7 +88,8 @@ def mcts(
         return -inf if root.proven else 0, node.visits, node.total
 
     ranks = [*map(rank, look.names(position))]
-    return look.options(position)[ranks.index(max(ranks))]
+    is_sure_win = for_a_win and root.proven is not None and root.proven[own_seat] == 1
+    return Found(look.options(position)[ranks.index(max(ranks))], is_sure_win)
 
 
 def _select(

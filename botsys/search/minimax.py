@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from botsys.engine.lookahead import OVER, Lookahead
-from botsys.search.results import Critic
+from botsys.search.results import Critic, Found
 
 EXPLORATION = 0.2
 LINES_AT_ONCE = 8
@@ -47,7 +47,7 @@ def minimax(
     key: int,
     budget: int,
     is_late: Callable[[], bool],
-) -> int:
+) -> Found:
     """The best option, after valuing about `budget` positions."""
     for_a_win = critic.valuation.goal == "win"
     reach = EXPLORATION * critic.valuation.scale
@@ -81,7 +81,8 @@ def minimax(
                 node.values[place] = best if child.seat == node.seat else -best
                 node.children[place], node.is_closed[place] = child, is_solved(child)
                 child = node
-    return max(zip(root.values, root.visits, root.options, strict=True))[2]
+    value, _, option = max(zip(root.values, root.visits, root.options, strict=True))
+    return Found(option, for_a_win and value > 1)
 
 
 def _best_line(root: _Node, reach: float) -> Line:

@@ -9,11 +9,19 @@ import numpy as np
 from botsys.decisions.picks import Picks
 from botsys.engine.game import Game
 from botsys.engine.lookahead import OVER, Lookahead, Results
+from botsys.engine.teams import Teams
 from botsys.learning.results import RESULT_COLUMNS
 from botsys.learning.value import EXTRAS, PositionValueTrainer, valuation_of
 from botsys.models.model import Model
 from botsys.models.valuation import Valuation
 from botsys.support.arrays import Floats
+
+
+class Found(NamedTuple):
+    """What a search settles on."""
+
+    option: int
+    is_sure_win: bool = False
 
 
 class Rated(NamedTuple):
@@ -83,15 +91,16 @@ def turn_states(
     return trainer.states(picks.state, scores, seats, topics + 1)
 
 
-def result_columns(look: Lookahead[Any], picks: Picks) -> Floats:
+def result_columns(look: Lookahead[Any], teams: Teams, picks: Picks) -> Floats:
     """(picks, options, RESULT_COLUMNS): what each option does, in an imagined deal."""
     assert picks.origin
     positions, keys = look.imagined(picks.origin)
     results = look.results(positions, keys)
     before = np.array([*map(look.scores, positions)], float)[results.parents]
     gains = np.array([*map(look.scores, results.positions)], float) - before
-    own = gains[np.arange(len(gains)), results.seats]
-    rivals = (gains.sum(axis=1) - own) / max(gains.shape[1] - 1, 1)
+    movers = np.arange(len(gains)), results.seats
+    own = teams.pooled(gains)[movers]
+    rivals = own - teams.margins(gains)[movers]
     columns = np.zeros((len(picks), picks.legal.shape[1], len(RESULT_COLUMNS)))
     again = results.movers == results.seats
     columns[results.parents, results.options] = np.column_stack([own, rivals, again])

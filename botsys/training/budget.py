@@ -5,10 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from botsys.bots.planning import BUDGETS, MctsBot, SearchBot
+from botsys.engine.bot import Bot
+from botsys.models.valuation import Search
 from botsys.training.survey import BOOTSTRAP_PICKS, Survey
 
 PLAYING, JUDGING, SEARCH_TRIAL = 6e6, 0.3e6, 7e6
 """Microseconds of one core: for a generation's games, for each of its matches, and for a trial."""
+ENDING = 27e6
+"""And for what follows the last generation: the verdict, and measuring the levels."""
+LEAST_SHARE = 0.03
+"""Of a search's budget. Games that can afford less would say nothing of the whole."""
+MINIMAX_COST = 12
+"""Microseconds a position, beside the game's own."""
 LEARNING, TABLE_LEARNING = 25, 8
 """Microseconds for each pick that is learned from."""
 ROUNDS, FEWEST_IN_A_ROUND = 20, 128
@@ -64,12 +73,30 @@ class Budget:
         """Of one simulation of ~mcts."""
         return 25 + self.survey.rollout_cost * self.survey.length / 2
 
-    def yardstick(self, players: int) -> tuple[int, int]:
-        """The simulations of the strongest ~mcts that a generation can afford, and the games."""
+    def search_cost(self, search: Search) -> float:
+        """Of a pick, at the search's usual budget."""
+        if search == "mcts":
+            return BUDGETS[search] * self.simulation_cost()
+        position = self.survey.pick_cost / (self.survey.breadth if search == "minimax" else 1)
+        return BUDGETS[search] * (position + MINIMAX_COST)
+
+    def pick_cost(self, bot: Bot) -> float:
+        """Of a pick of any bot's that training seats."""
+        if isinstance(bot, MctsBot):
+            return bot.simulations * self.simulation_cost()
+        if isinstance(bot, SearchBot):
+            return self.search_cost(bot.search)
+        return max([self.survey.pick_cost, *self.survey.rule_costs.values()])
+
+    def ending(self, games: int) -> float:
+        """After a run of this many games. A small run gets a quick ending."""
+        return min(ENDING, games * self._training_game() / 4)
+
+    def yardstick(self, players: int, time: float | None = None) -> int:
+        """The simulations of the strongest ~mcts that a match, or else a judge, has time for."""
         cost = self.simulation_cost() * max(players - 1, 1) / players
-        most = 3 * self._judging() / (FEWEST_JUDGED * self.survey.length * cost)
-        simulations = max(each for each in YARDSTICKS if each <= most or each == YARDSTICKS[0])
-        return simulations, self.judged_games(simulations * cost / 3)
+        most = (time or 3 * self._judging()) / (FEWEST_JUDGED * self.survey.length * cost)
+        return max(each for each in YARDSTICKS if each <= most or each == YARDSTICKS[0])
 
     def trial(self, pick_cost: float) -> tuple[int, float]:
         """A search trial's games, and the share of its usual budget that a search has in it."""

@@ -1,4 +1,4 @@
-"""What a run settles by trial: the family of its models, and how its bot searches."""
+"""What a run settles by trial: the family of its models, and how its bot chooses and searches."""
 
 from collections.abc import Callable
 
@@ -6,7 +6,7 @@ from botsys.bots.planning import BUDGETS
 from botsys.engine.bot import Bot
 from botsys.models.model import Family
 from botsys.models.valuation import Search
-from botsys.training.budget import Budget
+from botsys.training.budget import LEAST_SHARE, Budget
 from botsys.training.trials import Gain, Trial
 
 FAITHFUL = 0.005
@@ -14,12 +14,10 @@ FAITHFUL = 0.005
 
 A match cannot show that a bot has become easier to exploit.
 """
+GREED = 0.01
+"""The least gain for which a bot with secrets becomes predictable."""
 WORTHWHILE, EXPECTED, DOUBT = 0.05, 0.1, 0.1
 """The gain that pays for a search, what a search gains as a rule, and how far that varies."""
-LEAST_SHARE = 0.03
-"""Of a search's budget. A trial that can afford less would say nothing of the whole."""
-MINIMAX_COST = 12
-"""Microseconds a position, beside the game's own."""
 
 
 def choose_family(network: Gain, divergence: float, current: Family) -> Family:
@@ -28,21 +26,23 @@ def choose_family(network: Gain, divergence: float, current: Family) -> Family:
     return "mlp" if is_stronger or divergence > FAITHFUL else "logistic"
 
 
+def choose_greedy(trial: Trial, budget: Budget, greedy: Bot, sampling: Bot) -> bool:
+    """Where play is rightly mixed, its options are equally good, and greed gains nothing."""
+    games, _ = budget.trial(2 * budget.survey.pick_cost)
+    gain = trial.gain(greedy, sampling, games)
+    return gain.mean > max(gain.error, GREED)
+
+
 def choose_search(
     trial: Trial, budget: Budget, is_open: bool, searching: Callable[[Search, int], Bot]
 ) -> Search:
     """`searching` makes the bot that searches in a given way, with a given budget."""
-    survey, seats = budget.survey, trial.setup.players
+    survey, seats = budget.survey, trial.places
     best: Search = "minimax" if survey.valuation.search == "minimax" else "rollouts"
-    position = survey.pick_cost / (survey.breadth if best == "minimax" else 1) + MINIMAX_COST
-    costs = {
-        "none": 0,
-        best: BUDGETS[best] * position,
-        "mcts": BUDGETS["mcts"] * budget.simulation_cost(),
-    }
 
     def gain(challenger: Search, holder: Search) -> Gain | None:
-        games, share = budget.trial((costs[challenger] + costs[holder] * (2 * seats - 1)) / seats)
+        cost = budget.search_cost(challenger) + budget.search_cost(holder) * (2 * seats - 1)
+        games, share = budget.trial(cost / seats)
         bots = [searching(each, round(share * BUDGETS[each])) for each in (challenger, holder)]
         return trial.gain(bots[0], bots[1], games) if share >= LEAST_SHARE else None
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 
 import numpy as np
 
@@ -9,13 +10,16 @@ from botsys.learning import gradient, tabular
 from botsys.learning.options import FitOptions, Method
 from botsys.learning.results import ResultTrainer
 from botsys.learning.trainer import Trainer
-from botsys.learning.value import VALUE_TRAINER
+from botsys.learning.value import VALUE_TRAINER, valuation_of
 from botsys.models.encoded import EncodedModel
 from botsys.models.model import Family, Model
 from botsys.steps.step import MOST_SEATS
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats
 from botsys.training.survey import Survey
+
+LESSONS = 8
+"""Passes over a teacher's games."""
 
 
 @dataclass(eq=False)
@@ -36,7 +40,7 @@ class Lineage:
         for name, model in self.models.items():
             if isinstance(model, EncodedModel):
                 count, total = sums.get(name, (1, model.weights))
-                means[name] = replace(model, weights=total / count, squares=None)
+                means[name] = replace(model, weights=total / count, squares=None, step=None)
         return means
 
 
@@ -89,6 +93,29 @@ class Ensemble:
                         trainer.partial_fit(steps if needs_all else _third_of(steps), own),
                     )
 
+    def take_after(
+        self, inherited: Mapping[str, Model], tables: Mapping[str, StepTable], options: FitOptions
+    ) -> None:
+        """Start from a teacher's models where they are of this kind, and else from its play."""
+        value = inherited.get(VALUE_TRAINER)
+        valuation = value and replace(valuation_of(value), search=self.survey.valuation.search)
+        for lineage, trainer in product(
+            filter(None, (self.acting, self.understudy)), self.trainers
+        ):
+            if not (steps := tables.get(trainer.name)):
+                continue
+            model: Model = self._new(trainer, steps, lineage.family)
+            old = inherited.get(trainer.name)
+            if old and valuation == self.survey.valuation and _kind(old) == _kind(model):
+                lineage.update(trainer.name, replace(old, greedy=model.greedy))
+                continue
+            for _ in range(1 if trainer.name == VALUE_TRAINER else LESSONS):
+                model = trainer.partial_fit(
+                    steps, replace(options, method="imitation", start=model)
+                )
+            assert isinstance(model, EncodedModel)
+            lineage.update(trainer.name, replace(model, squares=None))
+
     def means(self) -> dict[Family, dict[str, EncodedModel]]:
         """What could be published. Of a table, that is only its average."""
         return {each.family: each.means() for each in filter(None, (self.acting, self.understudy))}
@@ -117,6 +144,11 @@ class Ensemble:
         return replace(
             model, greedy=survey.by_value, valuation=survey.valuation if is_value else None
         )
+
+
+def _kind(model: Model) -> tuple[object, ...]:
+    is_value = model.trainer == VALUE_TRAINER
+    return type(model), is_value and model.greedy, tabular.is_table(model)
 
 
 def _third_of(steps: StepTable) -> StepTable:

@@ -9,8 +9,9 @@ import numpy as np
 from botsys.bots.planning import InstantBot, Weighed
 from botsys.bots.trained import route
 from botsys.decisions.picks import Picks
-from botsys.engine.bot import Bot, explored, uniform
+from botsys.engine.bot import Bot, RandomBot, explored
 from botsys.engine.play import Answers, play
+from botsys.engine.rules import final_scores
 from botsys.learning.options import FitOptions
 from botsys.learning.results import ResultTrainer
 from botsys.learning.trainer import Trainer
@@ -43,6 +44,8 @@ class Actor(Bot):
     bot: InstantBot
     value: PositionValueTrainer
     valuation: Valuation
+    teacher: Bot | None
+    """Who chooses in its place, if anyone."""
     takes_dominant = True
 
     @abstractmethod
@@ -72,7 +75,10 @@ class ValueActor(Actor):
         if picks.topic.dominant:
             return self.bot.probabilities(picks)
         self._weighed = self.bot.weigh(picks) if self.bot.critic else self._all_equal(picks)
-        self._greedy = softmax(self._weighed.values.copy(), picks.legal, 0)
+        if self.teacher:
+            self._greedy = self.teacher.probabilities(picks)
+        else:
+            self._greedy = softmax(self._weighed.values.copy(), picks.legal, 0)
         return explored(self._greedy, picks, self.epsilon)
 
     def record(self, recorder: Recorder, trainer: Trainer, taken: Taken) -> None:
@@ -110,10 +116,10 @@ class PolicyActor(Actor):
         plain = route([each.plain for each in self.with_results], picks.topic)
         self._seeing = next((each for each in self.with_results if each.plain is plain), None)
         if self._seeing is None or picks.topic.dominant:
-            return self.bot.probabilities(picks)
+            return (self.teacher or self.bot).probabilities(picks)
         self._picks = self.bot.with_results(self._seeing, picks)
         if self._seeing.name not in self.bot.models.models:
-            return uniform(picks)
+            return (self.teacher or RandomBot()).probabilities(picks)
         return self.bot.chances(self._seeing, self._picks)
 
     def record(self, recorder: Recorder, trainer: Trainer, taken: Taken) -> None:
@@ -157,9 +163,10 @@ def gain_experience(match: Match, options: FitOptions, logged: int) -> Experienc
             actor.record(recorder, trainer, Taken.of(answers))
 
     final = play(match.start(np.random.default_rng(match.seed)), watch)
-    rewards = actor.valuation.rewards(match.game.scores(final)).round(4)
+    rewards = actor.valuation.rewards(final_scores(match.game, final))
+    rewards = rewards if actor.valuation.goal == "score" else rewards.round(4)
     tables = actor.finish(recorder, rewards, options)
     played = Played.of(recorder.steps(rewards, logged) if logged else {}, match.generation)
     learned = len(tables.get(actor.value.name, ()))
-    played = replace(played, games=len(final), steps=learned)
+    played = replace(played, games=len(final), steps=learned, stalled=match.stalled(final))
     return Experience(tables, played, match.losing_rate(final), sum(counts))

@@ -22,6 +22,8 @@ class Played:
     games: int = 0
     steps: int = 0
     """How many were learned from, logged or not."""
+    stalled: int = 0
+    """Games that were cut off."""
 
     @classmethod
     def of(
@@ -46,6 +48,7 @@ class Played:
             join_tables(part.tables for part in parts),
             sum(part.games for part in parts),
             sum(part.steps for part in parts),
+            sum(part.stalled for part in parts),
         )
 
 

@@ -13,10 +13,11 @@ from botsys.engine.bot import Bot, RandomBot
 from botsys.engine.game import Game
 from botsys.engine.lookahead import CHANCE, OVER, Lookahead
 from botsys.engine.play import Answers, play
-from botsys.engine.rules import Setup
-from botsys.evaluation.match import start_match
-from botsys.learning.features import are_few
-from botsys.models.valuation import Search, Valuation, margins
+from botsys.engine.rules import Setup, final_scores, teams_of
+from botsys.engine.teams import Teams
+from botsys.evaluation.match import places_at, start_match
+from botsys.learning.features import are_few, tamed
+from botsys.models.valuation import Search, Valuation
 from botsys.search.results import result_columns
 from botsys.support.arrays import Floats
 from botsys.training.effort import microseconds
@@ -42,8 +43,10 @@ class Survey:
     """Whether to take the option whose result has the best value. If not, a policy decides."""
     with_results: bool
     """Whether that policy should see what each option does to the scores."""
+    has_secrets: bool
+    """Whether anything may be hidden from a rival. If not, there is no need to be unpredictable."""
     is_tabular: bool
-    """Whether rivals have secrets, and views are so few that each can have its own weights."""
+    """Whether other seats have secrets, and views are so few that each gets its own weights."""
     is_mixed: bool
     """Whether good play is likely to be mixed, as in poker. A search would make it predictable."""
     pick_cost: float
@@ -79,17 +82,19 @@ def survey(game: Game, setup: Setup, rules: Mapping[str, Bot]) -> Survey:
         return PICK_COST + width + microseconds(work) / max(work()[0], 1)
 
     length, is_open = max(moves / games, 1), look is not None and look.is_open
-    has_secrets = setup.players > 1 and not is_open
-    is_tabular = has_secrets and _has_few_views(game, setup, length, sample)
-    is_for_stakes = valuation.goal == "score" and np.allclose(final.sum(axis=1), final[0].sum())
+    has_secrets = places_at(game, setup) > 1 and not is_open
+    is_tabular = setup.players > 1 and not is_open and _has_few_views(game, setup, length, sample)
+    totals = final.sum(axis=1)
+    is_for_stakes = valuation.goal == "score" and np.ptp(totals) < 1e-6 * np.ptp(final)
     plain = Survey(
         length=length,
         breadth=float(breadth),
         valuation=valuation,
         by_value=False,
         with_results=False,
+        has_secrets=has_secrets,
         is_tabular=is_tabular,
-        is_mixed=is_tabular or (has_secrets and is_for_stakes),
+        is_mixed=has_secrets and (is_tabular or is_for_stakes),
         pick_cost=pick_cost(RandomBot()),
         rollout_cost=0,
         rule_costs={name: pick_cost(bot) for name, bot in rules.items()},
@@ -121,7 +126,7 @@ def _looking_ahead(
         plain,
         valuation=replace(plain.valuation, is_duel=is_duel, search=search),
         by_value=by_value,
-        with_results=could_see_gains and _gains_differ(look, sample),
+        with_results=could_see_gains and _gains_differ(look, plain.valuation.teams, sample),
     )
 
 
@@ -169,7 +174,7 @@ def _play(
             also(answers)
 
     batch, _ = start_match(game, setup, [bot] * setup.players, "survey", np.arange(games))
-    scores = game.scores(play(batch, watch))
+    scores = final_scores(game, play(batch, watch))
     return sum(counts), scores
 
 
@@ -197,14 +202,15 @@ def _scores_so_far(game: Game, sample: list[Picks]) -> Floats | None:
 
 
 def _valuation(game: Game, final: Floats, so_far: Floats | None) -> Valuation:
-    running = so_far is not None
+    running, teams = so_far is not None, teams_of(game)
     if game.plays_for == "score":
-        centre = float(final.mean() - (0 if so_far is None else so_far.mean()))
-        return Valuation("score", centre, float(final.std()) or 1.0, running)
-    sizes = np.abs(margins(final))
+        usual = tamed(teams.pooled(final).ravel())
+        centre = float(usual.mean() - (0 if so_far is None else tamed(so_far.ravel()).mean()))
+        return Valuation("score", centre, float(usual.std()) or 1.0, running, teams=teams)
+    sizes = np.abs(teams.margins(final))
     has_margins = len(np.unique(final)) > 3 and sizes.any()
     margin = float(np.quantile(sizes[sizes > 0], 0.7)) if has_margins else 0.0
-    return Valuation("win", unit=margin, running=running)
+    return Valuation("win", unit=margin, running=running, teams=teams)
 
 
 def _luck_draws(look: Lookahead[Any], position: Any) -> set[bool]:
@@ -217,10 +223,10 @@ def _luck_draws(look: Lookahead[Any], position: Any) -> set[bool]:
     return draws
 
 
-def _gains_differ(look: Lookahead[Any], sample: list[Picks]) -> bool:
+def _gains_differ(look: Lookahead[Any], teams: Teams, sample: list[Picks]) -> bool:
     differ = []
     for picks in sample:
-        gains = result_columns(look, picks)[:, :, 0]
+        gains = result_columns(look, teams, picks)[:, :, 0]
         legal = np.broadcast_to(picks.legal, gains.shape)
         differ += [np.ptp(own[mask]) > 0 for own, mask in zip(gains, legal, strict=True)]
     return bool(np.mean(differ) > OFTEN)

@@ -1,13 +1,14 @@
 """Choose between two ways of playing, by trying both on the same dice."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game
 from botsys.engine.rules import Setup
-from botsys.evaluation.match import lineup_of, play_match
+from botsys.engine.teams import Teams
+from botsys.evaluation.match import lineup_of, places_at, play_match
 from botsys.models.valuation import Valuation
 from botsys.support.workers import Workers
 
@@ -34,16 +35,20 @@ class Trial:
     seed: object
     workers: Workers
 
+    @property
+    def places(self) -> int:
+        return places_at(self.game, self.setup)
+
     def gain(self, challenger: Bot, holder: Bot, games: int) -> Gain:
-        """Each in turn takes one seat at a table of holders."""
-        lineups = [lineup_of(bot, [holder], self.setup.players) for bot in (challenger, holder)]
+        """Each in turn takes one place at a table of holders."""
+        lineups = [lineup_of(bot, [holder], self.places) for bot in (challenger, holder)]
         jobs = [
             (self.game, self.setup, lineup, -(-games // PARTS), (self.seed, part))
             for lineup in lineups
             for part in range(PARTS)
         ]
         scores = np.concatenate([outcome.scores for outcome in self.workers(play_match, jobs)])
-        rewards = self.valuation.rewards(scores)[:, 0]
+        rewards = replace(self.valuation, teams=Teams()).rewards(scores)[:, 0]  # They are by place.
         gains = np.subtract(*np.split(rewards, 2))
         gains /= rewards.std() or 1
         return Gain(float(gains.mean()), float(gains.std() / np.sqrt(len(gains))))

@@ -43,6 +43,9 @@ class MirrorDescent(SamplingLearner):
 
     def fit(self, generation: int) -> dict[str, Model]:
         fitted = super().fit(generation)
+        for name, old in self.inherited.items() if not generation else ():
+            if type(old) is type(fitted.get(name)) and not old.greedy:
+                self.models[name] = old
         with one_thread():
             practised = {
                 trainer.name: self._step(trainer, model, generation)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -35,7 +36,8 @@ class SamplingLearner(SparringLearner):
         games = settings.games if generation else min(settings.games, BOOTSTRAP_GAMES)
         count = min(max(settings.matches, games // self.game.batch_size), games)
         quota = max(int(min(settings.steps_per_game * games, self.most_steps) / count), 1)
-        learner = self.bot(self.models) if generation else self.roster.get("random")
+        beginner = self.teacher if self.saved.teacher else self.roster.get("random")
+        learner = self.bot(self.models) if generation else beginner
         entries, rng = self.draw_entries(generation, count)
         jobs = [
             (self.match(generation, entry, learner, numbers, rng), quota, settings.playouts)
@@ -68,4 +70,5 @@ def play_and_sample(match: Match, quota: int, playouts: int) -> tuple[Played, fl
         steps[trainer] += steps_of(
             picks, chances, kept.choices, earned, games, kept.seats, results if playouts else None
         )
-    return Played.of(steps, match.generation, len(final)), match.losing_rate(final)
+    played = Played.of(steps, match.generation, len(final))
+    return replace(played, stalled=match.stalled(final)), match.losing_rate(final)

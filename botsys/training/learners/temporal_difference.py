@@ -17,7 +17,7 @@ from typing import Any
 from pydantic import Field
 
 from botsys.bots.catalog import companions_of, trainers_of
-from botsys.bots.planning import InstantBot, MctsBot, SearchBot
+from botsys.bots.planning import InstantBot, SearchBot
 from botsys.engine.bot import Bot, Exploring
 from botsys.engine.game import Game
 from botsys.engine.practice import Sparring
@@ -33,7 +33,7 @@ from botsys.models.registry import ModelSet
 from botsys.models.valuation import Search
 from botsys.support.workers import in_process
 from botsys.training.budget import Budget
-from botsys.training.choices import choose_family, choose_search
+from botsys.training.choices import choose_family, choose_greedy, choose_search
 from botsys.training.ensemble import Ensemble
 from botsys.training.experience import Actor, Experience, PolicyActor, ValueActor, gain_experience
 from botsys.training.folders import RunFolders
@@ -41,18 +41,20 @@ from botsys.training.judge import Verdict, against_record, judge
 from botsys.training.learners.sparring import SparringLearner, split
 from botsys.training.played import Played, join_tables
 from botsys.training.settings import GenerationSettings, Settings
-from botsys.training.survey import Survey, survey
+from botsys.training.survey import Survey
 from botsys.training.trials import Trial
 
 USUAL_RATE = 20
 """The learning rate at which gradient descent takes its usual steps."""
 FADING = 22
 """Generations over which steps shorten, and the pull toward even odds fades."""
+SMOOTHING = 3
+"""The published value model is an average in which generation g counts as g to this power."""
 LEAST_PACE = 0.1
 MOST_EPSILON, RANDOM_MOVES = 0.12, 4
 """The chance of a move made to explore, and the most that a game should have of those."""
-MOST_SECONDS = 174
-"""On two cores or more."""
+MOST_SECONDS = 160
+"""For the generations, on two cores or more. The run's ending takes the rest of three minutes."""
 SEARCH_TRIALS = 10
 """Generations between two."""
 MOST_BYTES = 420_000
@@ -122,13 +124,12 @@ class TemporalDifference(SparringLearner):
 
     @cached_property
     def survey(self) -> Survey:
-        found = survey(self.game, self.table(), self.rules)
+        found = super().survey
         return replace(found, is_tabular=False) if self.settings.model_family == "mlp" else found
 
     @cached_property
     def budget(self) -> Budget:
-        length = self.notes.get("length", self.survey.length)
-        return Budget(self.survey, len(self.game.features), length, self.settings.games)
+        return replace(super().budget, games=self.settings.games)
 
     @cached_property
     def ensemble(self) -> Ensemble:
@@ -148,7 +149,11 @@ class TemporalDifference(SparringLearner):
             self.budget.measure(played.games, sum(each.picks for each in gained))
             picks = self.curriculum.record(generation, entries, [e.losing_rate for e in gained])
             playing = next(rounds, None)
-            self.ensemble.learn(join_tables(each.tables for each in gained), options)
+            tables = join_tables(each.tables for each in gained)
+            if self.saved.teacher:
+                self.ensemble.take_after(self.inherited, tables, options)
+            else:
+                self.ensemble.learn(tables, options)
             yield Played.join([played, picks])
         self.notes["length"] = self.budget.length
 
@@ -156,13 +161,18 @@ class TemporalDifference(SparringLearner):
         """The snapshot starts from the chosen family's mean weights over the generation."""
         means, look, valuation = self.ensemble.means(), self.game.look_ahead, self.survey.valuation
         seed = "trial", self.settings.seed, generation
-        trial = Trial(self.game, self.table(), valuation, seed, self.workers)
+        trial = Trial(self.game, self.table, valuation, seed, self.workers)
         if generation and len(means) > 1:
             self._choose_family(generation, trial, means["logistic"], means["mlp"])
         self.starts = starts = means[self._family]
         if value := starts.get(VALUE_TRAINER):
-            is_due = generation and not generation % SEARCH_TRIALS
-            if look and is_due and not self.survey.is_mixed:
+            starts[VALUE_TRAINER] = value = self._smoothed(value, generation)
+            is_due = generation and not generation % SEARCH_TRIALS and not self.survey.is_mixed
+            if is_due and not self._is_greedy:
+                bots = (self.bot(each) for each in (_greedy(starts), starts))
+                self.notes["greedy"] = choose_greedy(trial, self.budget, *bots)
+            starts |= _greedy(starts) if self._is_greedy else {}
+            if is_due and look:
                 self.notes["search"] = choose_search(
                     trial, self.budget, look.is_open, self._searching
                 )
@@ -174,10 +184,12 @@ class TemporalDifference(SparringLearner):
 
     def judge(self, generation: int, fitted: Mapping[str, Model]) -> Verdict:
         """Against the yardsticks, and without search, which would cost more than the training."""
-        yardsticks, games = self._yardsticks()
+        yardsticks, budget = self.yardsticks(), self.budget
+        dearest = max(map(budget.pick_cost, yardsticks.values()))
+        games = budget.judged_games(dearest / 3)
         match = self.settings.judge_games or games, ("judge", self.settings.seed, generation)
         verdict = judge(
-            self.game, self.table(), self.bot(fitted), None, yardsticks, *match, self.workers
+            self.game, self.table, self.bot(fitted), None, yardsticks, *match, self.workers
         )
         return against_record(verdict, self.saved.published)
 
@@ -214,10 +226,17 @@ class TemporalDifference(SparringLearner):
     def _actor(self) -> Actor:
         survey, bot = self.survey, self.bot(self.models)
         value = next(each for each in self.trainers if isinstance(each, PositionValueTrainer))
+        teacher = self.teacher if self.saved.teacher else None
         if survey.by_value:
-            return ValueActor(bot, value, survey.valuation, self._epsilon)
+            return ValueActor(bot, value, survey.valuation, teacher, self._epsilon)
         seeing = [each for each in self.trainers if isinstance(each, ResultTrainer)]
-        return PolicyActor(bot, value, survey.valuation, seeing if survey.with_results else [])
+        return PolicyActor(
+            bot,
+            value,
+            survey.valuation,
+            teacher and Exploring(teacher, MOST_EPSILON),
+            seeing if survey.with_results else [],
+        )
 
     def _choose_family(
         self,
@@ -243,26 +262,37 @@ class TemporalDifference(SparringLearner):
             self.ensemble.understudy.models,
         )
 
+    def _smoothed(self, model: EncodedModel, generation: int) -> EncodedModel:
+        """Greedy self-play wanders from habit to habit. An average over generations keeps all."""
+        file = self.saved.starts.get(model.trainer)
+        if not (model.greedy and file and file.family == model.family):
+            return model
+        kept = (generation - 1) / (generation + SMOOTHING)
+        return replace(model, weights=kept * file.model().weights + (1 - kept) * model.weights)
+
     def _searching(self, search: Search, budget: int) -> Bot:
         if not budget:
             return self.bot(self.starts)
         return SearchBot(self.game, self.trainers, ModelSet(None, self.starts), search, budget)
 
-    def _yardsticks(self) -> tuple[dict[str, Bot], int]:
-        """The best rivals that the game has, by name, and how many games there is time for."""
-        budget, game = self.budget, self.game
-        if game.baselines is Game.baselines and not self.rules and game.look_ahead:
-            simulations, games = budget.yardstick(self.table().players)
-            return {f"mcts:{simulations}": MctsBot(game, simulations)}, games
-        dearest = max(self.survey.rule_costs.values(), default=0)
-        return self.yardsticks(), budget.judged_games(dearest / 2)
-
     @property
     def _family(self) -> Family:
         """The one that is published."""
+        if value := self.inherited.get(VALUE_TRAINER):
+            self.notes.setdefault("family", value.family)
         family: Family = self.settings.model_family or self.notes.get("family", "logistic")
         return family
 
     @property
+    def _is_greedy(self) -> bool:
+        """Whether the published policies always take their likeliest option."""
+        return bool(self.notes.get("greedy", not self.survey.has_secrets))
+
+    @property
     def _epsilon(self) -> float:
         return min(MOST_EPSILON, RANDOM_MOVES / self.budget.length)
+
+
+def _greedy(models: Mapping[str, EncodedModel]) -> dict[str, EncodedModel]:
+    """A value model's flag means something else: that it picks the moves."""
+    return {name: m if m.valuation else replace(m, greedy=True) for name, m in models.items()}

@@ -1,0 +1,71 @@
+"""Fit coefficients on centred and scaled numbers, and give them back for the game's own.
+
+Terms and columns are linear in the features, or in their products, so the model that is published
+needs no scaling of its own.
+"""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from botsys.learning.features import scaling_of, tamed
+from botsys.models.model import Model
+from botsys.steps.table import StepTable
+from botsys.support.arrays import Floats
+
+if TYPE_CHECKING:
+    from botsys.learning.trainer import Trainer
+
+DIGITS = 14
+"""Large weights must cancel where features lie far from 0."""
+_LEADING_COLUMNS = {"candidate": 1, "subset": 2, "assignment": 2}
+"""The first marks the option that has no features, such as a pass."""
+
+
+class Basis:
+    """A trainer that makes its own terms is left as it is."""
+
+    def __init__(self, trainer: "Trainer", steps: StepTable) -> None:
+        self._trainer, self.steps = trainer, steps
+        self._terms = self._columns = None
+        if trainer.has_own_terms:
+            return
+        state, self._terms = _standardised(steps.state)
+        candidates, lead = steps.candidates, _LEADING_COLUMNS.get(trainer.kind, 0)
+        if lead and candidates.shape[1] > lead and (real := candidates[:, 0] == 0).any():
+            candidates, self._columns = candidates.copy(), np.eye(candidates.shape[1])
+            candidates[real, lead:], change = _standardised(candidates[real, lead:])
+            # Taking a centre from every other option comes to the same as adding it to the pass.
+            self._columns[lead:, 0], self._columns[lead:, lead:] = -change[1:, 0], change[1:, 1:]
+        self.steps = replace(steps, state=state, candidates=candidates)
+
+    def model(self, weights: Floats, start: Floats | float = 0, *, greedy: bool = False) -> Model:
+        """From weights for `steps`, added to some for the game's own numbers."""
+        if self._terms is None:
+            return self._trainer.model(start + weights, greedy=greedy)
+        own = self._for_own_numbers(weights, self._terms)
+        return self._trainer.model(start + own, greedy=greedy, digits=DIGITS)
+
+    def _for_own_numbers(self, weights: Floats, terms: Floats) -> Floats:
+        if self._columns is not None:
+            weights = self._columns.T @ weights
+        if not self._trainer.pairwise:
+            return weights @ terms
+        first, second = np.triu_indices(len(terms))
+        forms = np.zeros((*weights.shape[:2], *terms.shape))
+        forms[:, :, first, second] = weights
+        forms = terms.T @ forms @ terms
+        folded: Floats = forms[:, :, first, second] + (first != second) * forms[:, :, second, first]
+        return folded
+
+
+def _standardised(rows: Floats) -> tuple[Floats, Floats]:
+    """The rows, and the matrix that takes (1, row) to (1, standardised row)."""
+    rows = tamed(rows)
+    scaling = scaling_of(rows)
+    # A feature that is nearly always 0 may have a unit that is nothing beside its other values.
+    units = np.maximum(scaling.units, np.abs(rows - scaling.centres).max(axis=0) / 100)
+    change = np.diag(np.append(1, 1 / units))
+    change[1:, 0] = -scaling.centres / units
+    return (rows - scaling.centres) / units, change
