@@ -22,7 +22,8 @@ from measure import print_table
 import botsys
 from botsys.bots.roster import Roster
 from botsys.engine.bot import Bot
-from botsys.evaluation.match import play_match, wilson
+from botsys.evaluation.estimates import wilson
+from botsys.evaluation.match import play_match
 from botsys.library.lineup import roster_of
 from botsys.support.workers import open_workers
 

@@ -9,7 +9,8 @@ from strangers import STRANGERS
 
 from botsys.bots.catalog import load_game
 from botsys.bots.roster import Roster
-from botsys.evaluation.match import play_match, wilson
+from botsys.evaluation.estimates import wilson
+from botsys.evaluation.match import play_match
 
 BANK, PIG = Roster(load_game("bank")), Roster(load_game("pig"))
 THRESHOLDS = range(80, 301, 20)

@@ -12,8 +12,9 @@ from scipy.stats import binomtest
 
 from botsys.bots.catalog import load_game, trainers_of
 from botsys.bots.roster import Roster
+from botsys.evaluation.estimates import wilson
 from botsys.evaluation.heatmaps import heatmaps
-from botsys.evaluation.match import play_match, wilson
+from botsys.evaluation.match import play_match
 from botsys.evaluation.metrics import Metrics, write_metrics
 from botsys.evaluation.report.study import Study
 from botsys.evaluation.tournament import MOST_TABLES, draw_tables

@@ -12,8 +12,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from botsys.bots.catalog import load_game
     from botsys.library.checking import checks
+    from botsys.support.hangs import ending_hangs
 
-    game = load_game(args.game)
-    for passed in checks(game):
-        print(f"ok: {passed}", flush=True)
+    with ending_hangs():
+        game = load_game(args.game)
+        for passed in checks(game):
+            print(f"ok: {passed}", flush=True)
     print(f"{game.name} passes every check.")

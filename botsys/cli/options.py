@@ -1,6 +1,6 @@
 """The options that several commands share."""
 
-from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +58,7 @@ NAME_HELP = (
 )
 
 
-def add_shared(parser: ArgumentParser, *names: str) -> None:
+def add_shared(parser: _ActionsContainer, *names: str) -> None:
     for name in names:
         parser.add_argument(f"--{name}", **_SHARED[name])
 

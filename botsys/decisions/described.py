@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from botsys.decisions import kinds
 from botsys.decisions.kinds import Chosen, Decision
 from botsys.decisions.ranges import INTEGER_COLUMNS, WIDEST_RANGE
-from botsys.support.errors import BotsysError, TooLargeError
+from botsys.support.errors import BotsysError, TooLargeError, explain
 
-LONGEST_LIST = 256
+LONGEST_LIST = 20_000
 MOST_OPTIONS = 200_000
 MOST_NUMBERS = 5_000_000
 """What one request's picks may hold in all: subsets and assignments grow with the square."""
@@ -21,7 +21,7 @@ _LISTS = {"candidates", "items", "slots"}
 
 Action = bool | int | str | list[int | None] | None
 Feature = Annotated[float, Field(ge=-1e15, le=1e15)]
-Label = Annotated[str, Field(max_length=200)]
+Label = Annotated[str, Field(max_length=10_000)]
 Whole = Annotated[int, Field(ge=-kinds.LARGEST_INTEGER, le=kinds.LARGEST_INTEGER)]
 
 
@@ -31,8 +31,7 @@ class _Described(BaseModel):
 
 class Candidate(_Described):
     label: Label
-    # An assignment multiplies two of these, and a log must still hold the product.
-    features: list[Annotated[float, Field(ge=-1e9, le=1e9)]] = Field([], max_length=LONGEST_LIST)
+    features: list[Feature] = Field([], max_length=LONGEST_LIST)
 
 
 Candidates = Annotated[list[Candidate], Field(max_length=LONGEST_LIST)]
@@ -188,6 +187,19 @@ def describe(decision: Decision) -> dict[str, Any]:
     for name in fields.keys() & _LISTS:
         fields[name] = [{"label": str(c.label), "features": c.features} for c in fields[name]]
     return fields
+
+
+def refusal_of(decision: Decision, features: list[float]) -> str | None:
+    """Why a request could not carry a game's own decision, if it could not."""
+    try:
+        check_size(
+            [GenericState.model_validate({"features": features, "decision": describe(decision)})]
+        )
+    except ValidationError as error:
+        return explain(error)
+    except TooLargeError as error:
+        return str(error)
+    return None
 
 
 def as_json(decision: Decision, action: Any) -> Any:

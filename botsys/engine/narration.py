@@ -26,6 +26,12 @@ class Narration(Rules):
             pick = self._pick(states, seat)
             yield f"  {names[seat]} ({pick.topic.name}): {pick.options_of(0)[choices[0, seat]]}"
 
+    def narrate_secrets(
+        self, states: States, choices: Ints, luck: Keys, names: Sequence[str]
+    ) -> Iterable[str]:
+        """The same for someone who may know all. By default, `narrate` is taken to hide nothing."""
+        return self.narrate(states, choices, luck, names)
+
     def _pick(self, states: States, seat: int) -> Picks:
         topic = int(self.asked(states)[0, seat])
         return self.picks(states, topic, np.array([0]), np.array([seat]))

@@ -8,15 +8,17 @@ from typing import NamedTuple
 import numpy as np
 
 from botsys.decisions.picks import Origin, Picks
-from botsys.engine.bot import Bot
+from botsys.engine.bot import Bot, RandomBot
 from botsys.engine.game import Game
-from botsys.engine.luck import draw, fold
-from botsys.engine.rules import Setup
+from botsys.engine.luck import derive_seed, draw, fold, game_keys
+from botsys.engine.rules import MAX_MOVES, Setup
 from botsys.support.arrays import Bools, Floats, Ints, Keys, States
 from botsys.support.compiled import kernel
 from botsys.support.errors import BotsysError
 
-MAX_MOVES = 20_000
+RANDOM_GAMES = 24
+STALL, LEAST_LIMIT = 20, 200
+"""A game has stalled at this many times the longest random one, but never before so many picks."""
 
 
 @dataclass
@@ -29,13 +31,15 @@ class Batch:
     bots: Sequence[Bot]
     seating: Ints
     """(games, seats): an index into `bots`."""
+    most_picks: int | None = None
+    """Games stop there, unfinished. With no limit, an endless game is an error."""
 
     @classmethod
     def start(
         cls, game: Game, setup: Setup, keys: Keys, bots: Sequence[Bot], seating: Ints
     ) -> "Batch":
-        loadouts = np.array([bot.loadout for bot in bots], dtype=object)[seating]
-        return cls(game, game.start(setup, keys, loadouts), keys, bots, seating)
+        states = _dealt(game, setup, keys, bots, seating)
+        return cls(game, states, keys, bots, seating, pick_limit(game, setup))
 
 
 class Answers(NamedTuple):
@@ -81,8 +85,10 @@ def play(
     if undisturbed and game.sprint(states, keys, bots, seating):
         return states
     games = np.arange(len(states))
-    for _ in range(MAX_MOVES):
+    for move in range((batch.most_picks or MAX_MOVES) + 1):
         done = game.over(states) | until(states) if until else game.over(states)
+        if move == batch.most_picks:
+            done = np.ones_like(done)
         # Finished games stand still, so they can wait until dropping them is worth the copying.
         if np.count_nonzero(done) >= (1 if until else len(done) / 4):
             batch.states[games[done]] = states.compress(done, axis=0)
@@ -116,7 +122,39 @@ def play(
         if follow:
             follow(Transition(states, choices, luck, games))
         game.step(states, choices, luck)
-    raise BotsysError(f"a game of {game.name} is not over after {MAX_MOVES:,} moves")
+    raise endless(game)
+
+
+def endless(game: Game) -> BotsysError:
+    return BotsysError(
+        f"a game of {game.name} is not over after {MAX_MOVES:,} moves; end it at some limit"
+    )
+
+
+def random_games(game: Game, setup: Setup) -> tuple[States, int]:
+    """The final states of a few games played at random, and the picks that the longest took."""
+    bots, picks = [RandomBot()], list[Transition]()
+    for games in 1, RANDOM_GAMES:  # One alone first, so that an endless game is found out quickly.
+        keys = game_keys(derive_seed("random games"), np.arange(games))
+        seating = np.zeros((games, setup.players), np.int64)
+        states = _dealt(game, setup, keys, bots, seating)
+        picks.clear()
+        final = play(Batch(game, states, keys, bots, seating, game.most_picks), follow=picks.append)
+    return final, len(picks)
+
+
+def pick_limit(game: Game, setup: Setup) -> int:
+    """When a game has stalled: good players may wait for ever, where random ones soon act."""
+    if game.most_picks:
+        return game.most_picks
+    limits, key = game._pick_limits, str(vars(setup))
+    if key not in limits:
+        limits[key] = min(max(STALL * random_games(game, setup)[1], LEAST_LIMIT), MAX_MOVES)
+    return limits[key]
+
+
+def _dealt(game: Game, setup: Setup, keys: Keys, bots: Sequence[Bot], seating: Ints) -> States:
+    return game.start(setup, keys, np.array([bot.loadout for bot in bots], dtype=object)[seating])
 
 
 @kernel

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -10,10 +11,14 @@ import numpy as np
 from botsys.decisions.picks import Picks, Topic
 from botsys.engine.bot import Bot
 from botsys.engine.spec import GameSpec
+from botsys.engine.teams import Teams, teams_in
 from botsys.support.arrays import Bools, Floats, Ints, Keys, States
 from botsys.support.errors import BotsysError
 
 NOT_ASKED = -1
+MAX_MOVES = 20_000
+
+Goal = Literal["win", "score"]
 
 Picker = Callable[[States, int], int]
 """From a batch of one game, and a seat that it asks, to that seat's choice."""
@@ -39,9 +44,18 @@ class Rules(GameSpec, ABC):
     """Games to advance at once: enough to hide Python's overhead, few enough to stay in cache."""
     goal: object = "win"
     """It is "score" if each seat wants its own score high. Anything else wants the top score."""
+    teams: object = ()
+    """Seats that win together, by their mean score, as in ((0, 2), (1, 3))."""
+    most_picks: int | None = None
+    """After this many, a game is scored as it stands. None: far more than random play takes."""
+
+    @cached_property
+    def _pick_limits(self) -> dict[str, int]:
+        """What `most_picks` has been found to be, by setup."""
+        return {}
 
     @property
-    def plays_for(self) -> Literal["win", "score"]:
+    def plays_for(self) -> Goal:
         """The goal, with a lone player always playing for a score."""
         return "score" if self.goal == "score" or self.players[-1] == 1 else "win"
 
@@ -96,13 +110,12 @@ class Rules(GameSpec, ABC):
 
     def win_shares(self, states: States) -> Floats:
         """(games, seats): 1 for a win, split in a tie."""
-        scores = self.scores(states)
-        winners = scores == scores.max(axis=1, keepdims=True)
-        shares: Floats = winners / winners.sum(axis=1, keepdims=True)
-        return shares
+        return teams_of(self).win_shares(final_scores(self, states))
 
     def payoffs(self, states: States) -> Floats:
-        """(games, seats): what training maximises, from 0 to 1."""
+        """(games, seats): what playouts measure. For a win, it is from 0 to 1."""
+        if self.plays_for == "score":
+            return teams_of(self).pooled(final_scores(self, states))
         return self.win_shares(states)
 
     def copy(self, states: States, rows: Ints) -> States:
@@ -126,3 +139,20 @@ class Rules(GameSpec, ABC):
     def sprint(self, states: States, keys: Keys, bots: Sequence[Bot], seating: Ints) -> bool:
         """Play to the end by a faster way to the very same games, or return False. Optional."""
         return False
+
+
+def unsound(scores: object) -> BotsysError:
+    return BotsysError(
+        f"a final score is missing, NaN or infinite, in {scores}; give every seat a number"
+    )
+
+
+def final_scores(game: Rules, states: States) -> Floats:
+    scores = game.scores(states)
+    if not (is_sound := np.isfinite(scores)).all():
+        raise unsound(scores[is_sound.all(axis=1).argmin()].tolist())
+    return scores
+
+
+def teams_of(game: Rules) -> Teams:
+    return teams_in(game.teams) or Teams()

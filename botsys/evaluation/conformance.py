@@ -12,14 +12,18 @@ import numpy as np
 from botsys.bots.catalog import trainers_of
 from botsys.bots.roster import Roster
 from botsys.bots.trained import route
+from botsys.decisions.described import refusal_of
+from botsys.decisions.kinds import Decision
 from botsys.decisions.picks import Picks
 from botsys.engine.bot import Bot, RandomBot, uniform
 from botsys.engine.game import Game
 from botsys.engine.luck import derive_seed, game_keys
 from botsys.engine.play import Answers, Batch, play
-from botsys.engine.rules import Setup
+from botsys.engine.rules import Setup, final_scores
 from botsys.engine.spec import GameSpec
+from botsys.evaluation.goals import check_goal
 from botsys.evaluation.secrecy import check_secrecy
+from botsys.games.plain.position import Position
 from botsys.learning.trainer import Trainer
 from botsys.support.arrays import Floats
 from botsys.support.authors import placing_errors
@@ -41,8 +45,10 @@ def check_game(game: GameSpec, workers: Workers = in_process) -> Iterator[str]:
         yield "its decisions are declared soundly; the rules are its own engine's to check"
         return
     inspector = _Inspector(game)
-    _check_ending(game, inspector)
+    _check_ending(game, inspector, GAMES)
     yield "games end, with legal moves and sound features and scores"
+    check_goal(game)
+    yield "the goal and the teams fit the scores"
     inspector.check_trainers()
     yield "every decision has a trainer that fits it"
     usual = _check_repeats(game)
@@ -50,7 +56,7 @@ def check_game(game: GameSpec, workers: Workers = in_process) -> Iterator[str]:
     _check_copies(game, usual)
     yield "copies are whole, and share nothing"
     if (look := game.look_ahead) and not look.is_open:
-        check_secrecy(game, look)
+        check_secrecy(game, look, 2 * GAMES)
         yield "`resample` keeps what a seat is told, so that gives no secret away"
     if list(workers(_transcripts, [(game, range(REPLAYED_GAMES))])) != [usual]:
         raise BotsysError(
@@ -62,6 +68,20 @@ def check_game(game: GameSpec, workers: Workers = in_process) -> Iterator[str]:
     yield "the named bots can be seated"
 
 
+def check_quickly(game: Game) -> None:
+    """Before training. A fault that a run can go on with is only warned of."""
+    check_goal(game)
+    if (look := game.look_ahead) and not look.is_open:
+        check_secrecy(game, look, 2 * REPLAYED_GAMES)
+    try:
+        inspector = _Inspector(game)
+        _check_ending(game, inspector, REPLAYED_GAMES)
+        inspector.check_routing()
+        _check_copies(game, _check_repeats(game))
+    except BotsysError as error:
+        logger.warning("check-game would refuse this game: %s", error)
+
+
 class _Inspector(RandomBot):
     """Plays at random, and looks at every pick before it answers."""
 
@@ -69,6 +89,7 @@ class _Inspector(RandomBot):
         self.game = game
         self.trainers = [t for t in trainers_of(game, "bot") if t.model_set == "bot"]
         self.untrained: set[str] = set()
+        self.unservable: set[str] = set()
         self.options: dict[Trainer, set[str]] = defaultdict(set)
 
     def probabilities(self, picks: Picks) -> Floats:
@@ -83,18 +104,25 @@ class _Inspector(RandomBot):
             raise BotsysError(f"{name!r} can have no legal move; add a pass, or do not ask then")
         if any(len(set(options)) < len(options) for options in picks.options):
             raise BotsysError(f"two options of {name!r} have the same name; tell them apart")
+        if picks.origin and isinstance(
+            position := picks.origin.states[picks.origin.rows[0]], Position
+        ):
+            self._check_size(position.decision, picks.state[0])
         if trainer := route(self.trainers, picks.topic):
             self._check_fit(trainer, picks)
         elif not picks.topic.dominant:
             self.untrained.add(f"{name!r} ({picks.topic.kind})")
         return uniform(picks)
 
-    def check_trainers(self) -> None:
+    def check_routing(self) -> None:
         if self.untrained:
             raise BotsysError(
                 f"no trainer applies to {', '.join(sorted(self.untrained))}, so bots would answer "
                 "at random; subclass the base trainer of that kind, and list it in `trainers`"
             )
+
+    def check_trainers(self) -> None:
+        self.check_routing()
         names = [trainer.name for trainer in self.trainers]
         for trainer in self.trainers:
             if names.count(trainer.name) > 1:
@@ -107,6 +135,13 @@ class _Inspector(RandomBot):
                     f"{trainer.name} cannot tell {unknown[0]!r} from {unknown[1]!r}; "
                     "list them in its `options`"
                 )
+
+    def _check_size(self, decision: Decision, features: Floats) -> None:
+        if decision.name not in self.unservable and (
+            fault := refusal_of(decision, features.tolist())
+        ):
+            self.unservable.add(decision.name)
+            logger.warning("Only `act` can answer %r, and no request: %s", decision.name, fault)
 
     def _check_fit(self, trainer: Trainer, picks: Picks) -> None:
         layout = trainer.layout
@@ -135,19 +170,15 @@ def _batch(game: Game, numbers: Sequence[int], bot: Bot, setup: Setup | None = N
     return Batch.start(game, setup, keys, [bot], np.zeros((len(keys), setup.players), np.int64))
 
 
-def _check_ending(game: Game, inspector: _Inspector) -> None:
-    play(_batch(game, [0], inspector))  # Alone, so that an endless game is found out quickly.
+def _check_ending(game: Game, inspector: _Inspector, usual: int) -> None:
+    play(_batch(game, [0], inspector))
     sizes = {game.players[0]: REPLAYED_GAMES, game.players[-1]: REPLAYED_GAMES}
-    for players, games in (sizes | {game.usual_players: GAMES}).items():
+    for players, games in (sizes | {game.usual_players: usual}).items():
         final = play(_batch(game, range(games), inspector, game.setup(players)))
-        scores = game.scores(final)
-        if scores.shape != (games, players) or not np.isfinite(scores).all():
-            raise BotsysError("a final score is missing, NaN or infinite; give every seat a number")
-        if game.goal != "score" and not (np.abs(game.payoffs(final) - 0.5) <= 0.5 + 1e-9).all():
-            raise BotsysError(
-                "a payoff, or a lone player's score, lies outside 0 to 1; "
-                'scale it, or set `goal = "score"`'
-            )
+        if final_scores(game, final).shape != (games, players):
+            raise BotsysError("a final score is missing; give every seat a number")
+        if game.plays_for == "win" and not (np.abs(game.payoffs(final) - 0.5) <= 0.5 + 1e-9).all():
+            raise BotsysError('a payoff lies outside 0 to 1; scale it, or set `goal = "score"`')
 
 
 def _check_repeats(game: Game) -> Transcripts:

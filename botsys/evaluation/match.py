@@ -1,6 +1,5 @@
 """Play a lineup of bots against each other, and say how sure the result is."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
@@ -10,28 +9,38 @@ import numpy as np
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game
 from botsys.engine.luck import derive_seed, game_keys
-from botsys.engine.play import Batch, play
-from botsys.engine.rules import Setup
-from botsys.support.arrays import Floats, Ints
+from botsys.engine.play import Batch, pick_limit, play, random_games
+from botsys.engine.rules import Goal, Setup, final_scores, teams_of
+from botsys.engine.teams import Teams
+from botsys.evaluation.estimates import Estimate, mean_of, share_of, wilson
+from botsys.support.arrays import Floats, Ints, Keys
 from botsys.support.workers import Workers, in_process
 
 SCORES_KEPT = 100_000
 SEARCHED_AT_ONCE = 6
 
 
+class Together(Setup):
+    """A table at which one bot fills every seat."""
+
+
 @dataclass(frozen=True)
 class Outcome:
     """Each array has an entry, or a column, for each place in the lineup."""
 
+    goal: Goal
     games: int
+    stalled: int
+    """How many were cut off, and scored as they stood."""
     win_rates: Floats
     """Ties are split."""
     tie_rates: Floats
     """How often the win was shared."""
     loss_rates: Floats
     mean_scores: Floats
+    shares: Floats
     scores: Floats
-    """Final scores of the first SCORES_KEPT games."""
+    """Both are those of the first SCORES_KEPT games."""
 
     def interval(self, place: int = 0) -> tuple[float, float]:
         return wilson(float(self.win_rates[place]), self.games)
@@ -39,18 +48,58 @@ class Outcome:
     def median_score(self, place: int = 0) -> float:
         return float(np.median(self.scores[:, place]))
 
+    def mean_score(self, place: int = 0) -> Estimate:
+        return mean_of(self.scores[:, place], float(self.mean_scores[place]), self.games)
 
-def wilson(rate: float, games: int) -> tuple[float, float]:
-    """Wilson's 95% interval. Split ties vary less than wins and losses, so it errs wide."""
-    spread = 1.96**2 / games
-    middle = (rate + spread / 2) / (1 + spread)
-    half = math.sqrt(spread * (rate * (1 - rate) + spread / 4)) / (1 + spread)
-    return min(max(middle - half, 0.0), rate), max(min(middle + half, 1.0), rate)
+    def result(self, place: int = 0) -> Estimate:
+        """What the game is played for: the win share, or the mean score."""
+        if self.goal == "score":
+            return self.mean_score(place)
+        return share_of(float(self.win_rates[place]), self.games)
+
+    def result_as(self, team: int, place: int = 0) -> Estimate | None:
+        """The same over the games in which the place had one team's seats, if there were any."""
+        teams = len(self.win_rates)
+        own = slice((team - place) % teams, None, teams), place
+        if not len(shares := self.shares[own]):
+            return None
+        if self.goal == "score":
+            return mean_of(self.scores[own])
+        return share_of(float(shares.mean()), len(shares))
+
+    def lead(self) -> Estimate:
+        """How far the first place's result is above an even share, or above the others' mean."""
+        if self.goal == "score":
+            return mean_of(Teams().margins(self.scores)[:, 0])
+        return Estimate(*(each - 1 / len(self.win_rates) for each in self.result()))
 
 
-def lineup_of(bot: Bot, opponents: Sequence[Bot], players: int) -> list[Bot]:
+def teams_at(game: Game, setup: Setup) -> Teams:
+    return Teams((tuple(range(setup.players)),)) if isinstance(setup, Together) else teams_of(game)
+
+
+def places_at(game: Game, setup: Setup) -> int:
+    """How many bots a table seats: one for each team."""
+    return len(teams_at(game, setup).firsts(setup.players))
+
+
+def for_comparing(game: Game, setup: Setup) -> Setup:
+    """Where all seats always score alike, bots at one table would only share their results."""
+    if game.plays_for == "score" and places_at(game, setup) > 1:
+        scores = final_scores(game, random_games(game, setup)[0])
+        if (scores == scores[:, :1]).all():
+            return Together(setup.players, setup.rounds, setup.rules)
+    return setup
+
+
+def lineup_of(bot: Bot, opponents: Sequence[Bot], places: int) -> list[Bot]:
     """The bot, then the opponents in turn until the table is full."""
-    return [bot, *islice(cycle(opponents), players - 1)]
+    return [bot, *islice(cycle(opponents), places - 1)]
+
+
+def against(game: Game, setup: Setup, bot: Bot, rival: Bot) -> list[Bot]:
+    """The lineup that measures one bot by another."""
+    return lineup_of(bot, [rival], max(places_at(game, setup), 2))
 
 
 def games_at_once(game: Game, lineup: Sequence[Bot]) -> int:
@@ -67,40 +116,66 @@ def play_match(
     workers: Workers = in_process,
     progress: Callable[[int], None] = lambda games: None,
 ) -> Outcome:
-    """Play with rotating seats. Matches with one seed share dice that training never sees."""
-    size = games_at_once(game, lineup)
+    """Play with rotating seats. Matches with one seed share dice that training never sees.
+
+    If the table seats only one bot, each of the lineup plays the same deals by itself.
+    """
+    size, places = games_at_once(game, lineup), places_at(game, setup)
+    lineup = lineup[:places] if places > 1 else lineup
+    pick_limit(game, setup)  # Found once, it travels to the workers with the game.
     jobs = ((game, setup, lineup, seed, at, min(at + size, games)) for at in range(0, games, size))
-    totals, kept = np.zeros((4, len(lineup))), list[Floats]()
-    for shares, scores in workers(_play_batch, jobs):
+    totals, kept, stalled = np.zeros((4, len(lineup))), list[Floats](), 0
+    for shares, scores, cut_off in workers(_play_batch if places > 1 else _play_apart, jobs):
         best = shares == shares.max(axis=1, keepdims=True)
         tied = best & (best.sum(axis=1, keepdims=True) > 1)
         totals += np.sum([shares, tied, ~best, scores], axis=1)
+        stalled += cut_off
         if len(kept) * size < SCORES_KEPT:
-            kept.append(scores)
+            kept.append(np.array([shares, scores]))
         progress(len(scores))
-    wins, ties, losses, mean_scores = totals / games
-    return Outcome(games, wins, ties, losses, mean_scores, np.concatenate(kept)[:SCORES_KEPT])
+    first = np.concatenate(kept, axis=1)[:, :SCORES_KEPT]
+    return Outcome(game.plays_for, games, stalled, *totals / games, *first)
+
+
+def places_of_seats(game: Game, setup: Setup, numbers: Ints) -> Ints:
+    """(games, seats): which of a lineup sits there. It moves on by one team with every game."""
+    teams = teams_at(game, setup).of_seats(setup.players)
+    return (teams - numbers[:, None]) % places_at(game, setup)
 
 
 def start_match(
     game: Game, setup: Setup, lineup: Sequence[Bot], seed: object, numbers: Ints
 ) -> tuple[Batch, Ints]:
-    """These games of a match, and (games, places): the seat that each of the lineup takes."""
+    """These games of a match, and (games, places): the first seat of each of the lineup."""
     bots = list({id(bot): bot for bot in lineup}.values())
     which = np.array([[id(other) for other in bots].index(id(bot)) for bot in lineup])
-    seats = (np.arange(len(lineup)) + numbers[:, None]) % len(lineup)
-    seating = np.empty_like(seats)
-    np.put_along_axis(seating, seats, which, axis=1)
-    keys = game_keys(derive_seed("match", seed), numbers)
-    return Batch.start(game, setup, keys, bots, seating), seats
+    firsts = teams_at(game, setup).firsts(setup.players)
+    seats = firsts[(np.arange(len(firsts)) + numbers[:, None]) % len(firsts)]
+    seating = which[places_of_seats(game, setup, numbers)]
+    return Batch.start(game, setup, match_keys(seed, numbers), bots, seating), seats
+
+
+def match_keys(seed: object, numbers: Ints) -> Keys:
+    return game_keys(derive_seed("match", seed), numbers)
 
 
 def _play_batch(
     game: Game, setup: Setup, lineup: Sequence[Bot], seed: object, first: int, last: int
-) -> tuple[Floats, Floats]:
+) -> tuple[Floats, Floats, int]:
     batch, seats = start_match(game, setup, lineup, seed, np.arange(first, last))
     final = play(batch)
+    scores = teams_at(game, setup).pooled(final_scores(game, final))
     return (
         np.take_along_axis(game.win_shares(final), seats, axis=1),
-        np.take_along_axis(game.scores(final), seats, axis=1),
+        np.take_along_axis(scores, seats, axis=1),
+        int(np.count_nonzero(~game.over(final))),
     )
+
+
+def _play_apart(
+    game: Game, setup: Setup, lineup: Sequence[Bot], seed: object, first: int, last: int
+) -> tuple[Floats, Floats, int]:
+    """The best score on a deal wins it."""
+    played = [_play_batch(game, setup, [bot], seed, first, last) for bot in lineup]
+    scores = np.hstack([own for _, own, _ in played])
+    return Teams().win_shares(scores), scores, max(stalled for _, _, stalled in played)

@@ -1,15 +1,25 @@
 """A run's metrics file: one JSON line for each snapshot, kept beside the snapshots."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel
+from typing_extensions import TypedDict
 
+from botsys.evaluation.estimates import Estimate, share_of
 from botsys.steps.log import StepLog
 from botsys.support.files import write_atomically
 
 METRICS_FILE = "metrics.jsonl"
+
+
+class Scored(TypedDict):
+    mean: float
+    reach: float
+    """Of its 95% interval, to either side."""
+    rival: float
+    """The yardstick's own mean."""
 
 
 class Metrics(BaseModel):
@@ -22,8 +32,12 @@ class Metrics(BaseModel):
     """Steps logged, or table updates made, so far."""
     seconds: float
     """Training time so far."""
+    stalled: int = 0
+    """Training games so far that were cut off, and scored as they stood."""
     win_rates: dict[str, float]
     """Against each of the game's baselines, over `judge_games` fresh games."""
+    scores: dict[str, Scored] | None = None
+    """The same matches' scores, in a game that is played for those."""
     judge_games: int
     mean_score: float
     median_score: float
@@ -33,6 +47,19 @@ class Metrics(BaseModel):
     against_published: float | None = None
     published: bool
     """The verdict: False if it clearly lost to the published set, and was held back."""
+
+    @property
+    def results(self) -> dict[str, Estimate]:
+        return results_of(self.win_rates, self.scores, self.judge_games)
+
+
+def results_of(
+    win_rates: Mapping[str, float], scores: Mapping[str, Scored] | None, games: int
+) -> dict[str, Estimate]:
+    """Against each yardstick, what the game is played for."""
+    if scores:
+        return {name: Estimate.around(own["mean"], own["reach"]) for name, own in scores.items()}
+    return {name: share_of(rate, games) for name, rate in win_rates.items()}
 
 
 def write_metrics(folder: Path, history: Sequence[Metrics]) -> None:

@@ -13,12 +13,12 @@ from botsys.engine.play import Answers, play
 from botsys.evaluation.match import start_match
 from botsys.support.errors import BotsysError
 
-GAMES, MOST_POSITIONS, DEALS = 12, 400, 3
+GAMES, DEALS = 12, 3
 
 logger = logging.getLogger(__name__)
 
 
-def check_secrecy(game: Game, look: Lookahead[Any]) -> None:
+def check_secrecy(game: Game, look: Lookahead[Any], most_positions: int) -> None:
     positions, setup = list[Any](), game.setup()
 
     def keep(answers: Answers) -> None:
@@ -28,7 +28,7 @@ def check_secrecy(game: Game, look: Lookahead[Any]) -> None:
         start_match(game, setup, [RandomBot()] * setup.players, "check", np.arange(GAMES))[0], keep
     )
     is_dealt_again = False
-    for position in positions[:: len(positions) // MOST_POSITIONS + 1]:
+    for position in positions[:: len(positions) // most_positions + 1]:
         seat, told = look.mover(position), _told(game, look, position)
         for seed in range(DEALS):
             imagined = look.imagine(position, seat, random.Random(seed))

@@ -12,21 +12,24 @@ from botsys.engine.bot import Bot
 from botsys.engine.game import Game
 from botsys.engine.luck import derive_seed
 from botsys.engine.rules import Setup
-from botsys.evaluation.match import play_match, wilson
-from botsys.support.arrays import Bools, Floats, Ints
+from botsys.evaluation.estimates import Estimate, share_of
+from botsys.evaluation.match import Outcome, places_at, play_match
+from botsys.support.arrays import Floats, Ints
 from botsys.support.workers import Workers, in_process
 
 MOST_TABLES = 200
 RATED_GAMES = 10_000
+STINTS = 20
+"""Games for scores are rated in this many parts, since one would say only who came out ahead."""
 
 
 @dataclass(frozen=True)
 class Standing:
     entrant: int
     games: int
-    win_rate: float
-    """For each seat that it took, with ties split."""
-    interval: tuple[float, float]
+    win_share: Estimate
+    """For each place that it took, with ties split."""
+    score: Estimate
     rating: float
     rating_sigma: float
 
@@ -34,21 +37,23 @@ class Standing:
 @dataclass(frozen=True)
 class Results:
     standings: list[Standing]
-    """The highest win share first."""
-    cross_play: Floats | None
-    """Heads-up only: the row's win share against the column, NaN where the two did not meet."""
+    """The best first, by what the game is played for."""
+    cross_shares: Floats | None
+    cross_scores: Floats | None
+    """Heads-up only: the row's result against the column, NaN where the two did not meet."""
+    stalled: int
 
 
-def draw_tables(entrants: int, players: int, seed: int) -> Ints:
+def draw_tables(entrants: int, places: int, seed: int) -> Ints:
     """(tables, places): who meets whom. Every entrant takes the same number of seats.
 
     Every group meets if that takes few enough tables. If not, or if the entrants cannot fill a
     table, they stand in a circle, and a table starts from each of them.
     """
-    if 0 < math.comb(entrants, players) <= MOST_TABLES:
-        return np.array([*combinations(range(entrants), players)])
-    windows = (np.arange(entrants)[:, None] + np.arange(players)) % entrants
-    if entrants < players:
+    if 0 < math.comb(entrants, places) <= MOST_TABLES:
+        return np.array([*combinations(range(entrants), places)])
+    windows = (np.arange(entrants)[:, None] + np.arange(places)) % entrants
+    if entrants < places:
         return windows
     rng = np.random.default_rng(derive_seed("tables", seed))
     circles = max(MOST_TABLES // entrants, 1)
@@ -72,38 +77,53 @@ def play_tournament(
     for result in workers(_play_table, jobs):
         played_tables.append(result)
         progress(1)
-    rates, winners = map(np.array, zip(*played_tables, strict=True))
+    rates, scores, ranks, stalled = map(np.array, zip(*played_tables, strict=True))
 
     standings = []
-    for entrant, (rating, sigma) in enumerate(_rate(len(entrants), tables, winners)):
-        seats = tables == entrant
-        rate, played = float(rates[seats].mean()), games * int(seats.any(axis=1).sum())
+    for entrant, rating in enumerate(_rate(len(entrants), tables, ranks)):
+        own = tables == entrant
         # Tables share their dice, so only one table's games are sure to be independent.
-        standings.append(Standing(entrant, played, rate, wilson(rate, games), rating, sigma))
-    standings.sort(key=lambda standing: -standing.win_rate)
-    return Results(standings, _cross_play(tables, rates) if setup.players == 2 else None)
+        share, score = share_of(float(rates[own].mean()), games), scores[own].mean(axis=0).tolist()
+        played = games * int(own.any(axis=1).sum())
+        standings.append(Standing(entrant, played, share, Estimate(*score), *rating))
+    standings.sort(key=lambda each: -(each.win_share if game.plays_for == "win" else each.score)[0])
+    is_heads_up = tables.shape[1] == 2 and places_at(game, setup) == 2
+    crosses = (
+        _cross_play(tables, each) if is_heads_up else None for each in (rates, scores[..., 0])
+    )
+    return Results(standings, next(crosses), next(crosses), int(stalled.sum()))
 
 
 def _play_table(
     game: Game, setup: Setup, lineup: Sequence[Bot], games: int, seed: int, rated: int
-) -> tuple[Floats, Bools]:
-    """The win shares, and the winners of the first `rated` games."""
+) -> tuple[Floats, list[Estimate], Floats, int]:
     outcome = play_match(game, setup, lineup, games, seed)
-    scores = outcome.scores[:rated]
-    return outcome.win_rates, scores == scores.max(axis=1, keepdims=True)
+    scores = [outcome.mean_score(place) for place in range(len(lineup))]
+    return outcome.win_rates, scores, _ranks(outcome, rated), outcome.stalled
 
 
-def _rate(entrants: int, tables: Ints, winners: Bools) -> list[tuple[float, float]]:
-    """Rate a game from each table in turn. `winners` is (tables, games, places).
+def _ranks(outcome: Outcome, rated: int) -> Floats:
+    """(contests, places), and the lowest is the best.
 
-    Only winning counts: ranking the others by score would reward bots that play for second.
+    For a win only winning counts: ranking the others would reward bots that play for second.
     """
+    if outcome.goal == "score":
+        stints = np.array_split(outcome.scores, min(STINTS, outcome.games))
+        means = np.array([stint.mean(axis=0) for stint in stints])
+        return np.asarray(np.sum(means[:, None, :] > means[:, :, None], axis=2), np.float64)
+    shares = outcome.shares[:rated]
+    losses: Floats = (shares < shares.max(axis=1, keepdims=True)).astype(np.float64)
+    return losses
+
+
+def _rate(entrants: int, tables: Ints, all_ranks: Floats) -> list[tuple[float, float]]:
+    """Rate a contest from each table in turn. `all_ranks` is (tables, contests, places)."""
     model = PlackettLuce(tau=0)  # A bot's skill does not drift.
     ratings = [model.rating() for _ in range(entrants)]
-    for deal in winners.swapaxes(0, 1).tolist():
-        for table, won in zip(tables.tolist(), deal, strict=True):
+    for deal in all_ranks.swapaxes(0, 1).tolist():
+        for table, own in zip(tables.tolist(), deal, strict=True):
             # An entrant with several seats is rated by one, so that more seats are no advantage.
-            ranks = {entrant: float(not wins) for entrant, wins in zip(table, won, strict=True)}
+            ranks = dict(zip(table, own, strict=True))
             teams = model.rate([[ratings[entrant]] for entrant in ranks], ranks=[*ranks.values()])
             for entrant, (rating,) in zip(ranks, teams, strict=True):
                 ratings[entrant] = rating

@@ -4,22 +4,42 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from botsys.engine.play import Batch, Transition, play
+from botsys.engine.play import Answers, Batch, Transition, play
+from botsys.engine.rules import teams_of
+from botsys.evaluation.wording import listed
+from botsys.support.arrays import States
 
 
-def tell(batch: Batch, names: Sequence[str], say: Callable[[str], None]) -> None:
+def tell(
+    batch: Batch,
+    names: Sequence[str],
+    say: Callable[[str], None],
+    watch: Callable[[Answers], None] | None = None,
+    *,
+    with_secrets: bool = False,
+) -> States:
     """Play a batch of one game, saying each line of its story. `names` goes by seat."""
     game = batch.game
+    narrate = game.narrate_secrets if with_secrets else game.narrate
 
     def follow(move: Transition) -> None:
-        for line in game.narrate(move.states, move.choices, move.luck, names):
+        for line in narrate(move.states, move.choices, move.luck, names):
             say(line)
 
-    final = play(batch, follow=follow)
-    scores, shares = game.scores(final)[0], game.win_shares(final)[0]
+    final = play(batch, watch, follow=follow)
+    if not game.over(final)[0]:
+        say(f"The game stalled, and is scored as it stands after {batch.most_picks:,} moves.")
+    scores, teams = game.scores(final), teams_of(game)
     say("Final scores")
     width = max(map(len, names))
-    for seat in np.argsort(-scores, kind="stable"):
-        say(f"  {names[seat]:<{width}} {scores[seat]:>7,.15g}")
-    winners = [name for name, share in zip(names, shares, strict=True) if share == shares.max()]
-    say(f"{winners[0]} won." if len(winners) == 1 else f"A tie between {' and '.join(winners)}.")
+    for seat in np.argsort(-scores[0], kind="stable"):
+        say(f"  {names[seat]:<{width}} {scores[0, seat]:>7,.15g}")
+    if game.plays_for == "win":
+        (shares,) = game.win_shares(final)
+        best = (team for team in teams.at(len(names)) if shares[team[0]] == shares.max())
+        winners = [listed([names[seat] for seat in team]) for team in best]
+        between = ", and " if teams.members else " and "
+        say(
+            f"{winners[0]} won." if len(winners) == 1 else f"A tie between {between.join(winners)}."
+        )
+    return final

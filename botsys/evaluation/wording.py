@@ -1,10 +1,14 @@
-"""How tables and their seats are named for people."""
+"""How tables, their seats and their results are put for people."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 
 from botsys.engine.game import Game
-from botsys.engine.rules import Setup
+from botsys.engine.rules import Goal, Setup, teams_of
+from botsys.evaluation.estimates import Estimate
+
+MEASURES: dict[Goal, str] = {"win": "win share", "score": "mean score"}
 
 
 def counted(number: int, noun: str) -> str:
@@ -15,10 +19,20 @@ def setup_in_words(game: Game, setup: Setup) -> str:
     """The game and its table, with any house rule that is not the usual one."""
     usual = game.setup().rules
     parts = [game.name, counted(setup.players, "player")]
+    if teams_of(game).members:
+        parts.append(" against ".join(map(seats_in_words, teams_of(game).at(setup.players))))
     if setup.rounds:
         parts.append(counted(setup.rounds, "round"))
     parts += [f"{rule}={value}" for rule, value in setup.rules.items() if value != usual[rule]]
     return ", ".join(parts)
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def seats_in_words(seats: Sequence[int]) -> str:
+    return f"seat{'s' * (len(seats) > 1)} {' + '.join(map(str, seats))}"
 
 
 def numbered(names: Sequence[str]) -> list[str]:
@@ -31,5 +45,22 @@ def numbered(names: Sequence[str]) -> list[str]:
     return distinct
 
 
-def share(rate: float, interval: Sequence[float]) -> str:
-    return f"{rate:.1%} ({interval[0]:.1%} to {interval[1]:.1%})"
+def figure(goal: Goal, number: float, like: Estimate | None = None) -> str:
+    """A score gets as many decimals as the interval of `like` can tell apart."""
+    if goal == "win":
+        return f"{number:.1%}"
+    width = like and like.high - like.low
+    decimals = 1 - math.floor(math.log10(width or abs(number) / 10 or 1))
+    return f"{number:,.{max(decimals, 0)}f}"
+
+
+def with_interval(goal: Goal, estimate: Estimate) -> str:
+    mean, low, high = (figure(goal, each, estimate) for each in estimate)
+    return f"{mean} ({low} to {high})"
+
+
+def stalls_in_words(stalled: int, games: int) -> str:
+    return (
+        f"{stalled:,} of {counted(games, 'game')} ran far past the length of random ones, and "
+        "were scored as they stood. If good games are that long, raise the game's `most_picks`."
+    )

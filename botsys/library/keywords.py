@@ -18,6 +18,7 @@ from pydantic import (
 from botsys.bots.catalog import GameLike
 from botsys.support.authors import placing_errors
 from botsys.support.errors import BotsysError, fault_in_words
+from botsys.support.hangs import ending_hangs
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
@@ -57,7 +58,8 @@ def public(function: Callable[Arguments, Returned]) -> Callable[Arguments, Retur
     def call(*args: Any, **kwargs: Any) -> Returned:
         given: Any = {name: value for name, value in kwargs.items() if value is not None}
         try:
-            return placing_errors(checked)(*args, **given)
+            with ending_hangs():
+                return placing_errors(checked)(*args, **given)
         except ValidationError as error:
             raise BotsysError(_in_words(error, function)) from error
         except BrokenPipeError:  # Whoever read the output has left, which is no failure.

@@ -1,11 +1,13 @@
 """From the names that a user gives to a table's lineup, and the names that it shows."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from botsys.bots.catalog import load_game
 from botsys.bots.definitions import plain_name
@@ -13,9 +15,10 @@ from botsys.bots.roster import Roster
 from botsys.bots.trained import TrainedBot
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game
-from botsys.engine.rules import Setup
-from botsys.evaluation.match import Outcome
-from botsys.evaluation.wording import numbered
+from botsys.engine.rules import Goal, Setup, teams_of
+from botsys.evaluation.estimates import Estimate
+from botsys.evaluation.match import Outcome, places_at, places_of_seats
+from botsys.evaluation.wording import numbered, stalls_in_words
 from botsys.library.keywords import AnyGame, Location, path_of
 from botsys.models.registry import ModelRegistry, models_at
 from botsys.support.errors import BotsysError, NotFoundError
@@ -60,21 +63,34 @@ def named_bots(roster: Roster, specs: Sequence[str], players: int) -> dict[str, 
 
 def match_fields(game: Game, setup: Setup, seed: int) -> dict[str, Any]:
     """What it takes to play a match again, for JSON."""
-    return {"game": game.name, **asdict(setup), "seed": seed}
+    teams = teams_of(game)
+    about = {"goal": game.plays_for, "teams": teams.at(setup.players) if teams.members else None}
+    return {"game": game.name, **about, **asdict(setup), "seed": seed}
 
 
-def other_seats(opponents: Sequence[str], players: int) -> list[str]:
-    """The opponents in turn, until every seat but one is taken."""
-    if players == 1:
-        return []
-    if len(opponents) >= players:
+def other_places(game: Game, setup: Setup, opponents: Sequence[str]) -> list[str]:
+    """The opponents in turn, until every team but one has a bot. With one team, they play apart."""
+    if (teams := places_at(game, setup)) == 1:
+        return [*opponents]
+    if len(opponents) >= teams:
+        table = f"{teams} teams" if teams < setup.players else teams
         raise BotsysError(
-            f"{len(opponents)} opponents do not fit a table of {players}; "
+            f"{len(opponents)} opponents do not fit a table of {table}; "
             f"name fewer or, if the game allows it, give --num-players {len(opponents) + 1}"
         )
     if not opponents:
         raise BotsysError("opponents: name at least one")
-    return list(islice(cycle(opponents), players - 1))
+    return list(islice(cycle(opponents), teams - 1))
+
+
+def seats_around(roster: Roster, setup: Setup, opponents: Sequence[str], seat: int) -> list[str]:
+    """Who takes each seat after a person's. Their partners are ~bot, if it has been trained."""
+    teams = np.roll(teams_of(roster.game).of_seats(setup.players), -seat).tolist()
+    own, *others = dict.fromkeys(teams)
+    names = other_places(roster.game, setup, opponents) if others else []
+    partner = "bot" if others and "bot" in roster.names() else opponents[0]
+    by_team = {own: partner, **dict(zip(others, names, strict=True))}
+    return [by_team[team] for team in teams[1:]]
 
 
 def places(names: Sequence[str], outcome: Outcome) -> list[dict[str, Any]]:
@@ -88,9 +104,27 @@ def places(names: Sequence[str], outcome: Outcome) -> list[dict[str, Any]]:
             "loss_rate": float(outcome.loss_rates[place]),
             "median_score": outcome.median_score(place),
             "mean_score": float(outcome.mean_scores[place]),
+            "mean_score_ci95": outcome.mean_score(place).interval,
         }
         for place, name in enumerate(names)
     ]
+
+
+def result_in(fields: Mapping[str, Any], goal: Goal) -> Estimate:
+    """What the game is played for, from one bot's JSON."""
+    key = "win_rate" if goal == "win" else "mean_score"
+    return Estimate(fields[key], *fields[f"{key}_ci95"])
+
+
+def names_by_seat(game: Game, setup: Setup, names: Sequence[str], number: int) -> list[str]:
+    """Who sits where in one game of a match."""
+    (own,) = places_of_seats(game, setup, np.array([number])).tolist()
+    return numbered([names[place] for place in own])
+
+
+def warn_of_stalls(stalled: int, games: int) -> None:
+    if stalled:
+        logger.warning(stalls_in_words(stalled, games))
 
 
 def _is_path(spec: str) -> bool:

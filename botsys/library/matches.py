@@ -1,7 +1,8 @@
-"""Measure a bot's win share against others."""
+"""Measure a bot against others."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -10,20 +11,36 @@ import numpy as np
 from botsys.bots.catalog import DEFAULT_GAME
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game
-from botsys.engine.rules import Setup
-from botsys.evaluation.match import games_at_once, play_match, start_match
+from botsys.engine.rules import Goal, Setup, teams_of
+from botsys.evaluation.match import (
+    Outcome,
+    for_comparing,
+    games_at_once,
+    places_at,
+    play_match,
+    start_match,
+)
 from botsys.evaluation.report.study import Study
 from botsys.evaluation.transcript import tell
-from botsys.evaluation.wording import counted, setup_in_words, share
+from botsys.evaluation.wording import (
+    MEASURES,
+    counted,
+    seats_in_words,
+    setup_in_words,
+    with_interval,
+)
 from botsys.library.keywords import AnyGame, Count, Location, Names, path_of, public
 from botsys.library.lineup import (
     bot_from,
     label,
     match_fields,
     named_bots,
-    other_seats,
+    names_by_seat,
+    other_places,
     places,
+    result_in,
     roster_of,
+    warn_of_stalls,
 )
 from botsys.library.progress import messages, progress_bar
 from botsys.library.results import Result, Table
@@ -40,7 +57,7 @@ def evaluate(
     game: AnyGame = DEFAULT_GAME,
     *,
     bot: str = "bot",
-    opponents: Names = ("random",),
+    opponents: Names | None = None,
     games: Count | None = None,
     models: Location | None = None,
     model: Location | None = None,
@@ -63,31 +80,42 @@ def evaluate(
     roster = roster_of(game, models, model, bots)
     game = roster.game
     setup = game.setup(num_players, num_rounds, rule)
-    lineup = named_bots(roster, [bot, *other_seats(opponents, setup.players)], setup.players)
-    is_slow = any(each.searches for each in lineup.values())
-    games = games or (VERBOSE_GAMES if verbose else SEARCHED_GAMES if is_slow else GAMES)
+    if opponents is None:
+        setup, opponents = for_comparing(game, setup), ["random"]
+    lineup = named_bots(roster, [bot, *other_places(game, setup, opponents)], setup.players)
+    games = games or (VERBOSE_GAMES if verbose else usual_games([*lineup.values()]))
     if verbose:
         _tell_games(game, setup, lineup, games, seed)
     with open_workers(1 if games <= games_at_once(game, [*lineup.values()]) else workers) as pool:
         with progress_bar("Playing", games) as advance:
             outcome = play_match(game, setup, [*lineup.values()], games, seed, pool, advance)
         rows = places([*lineup], outcome)
-        fields = {**match_fields(game, setup, seed), "games": games, **rows[0], "lineup": rows}
+        fields = match_fields(game, setup, seed) | {"games": games, "stalled": outcome.stalled}
+        fields |= {**rows[0], "lineup": rows}
+        warn_of_stalls(outcome.stalled, games)
         if report:
             rivals = {label(spec): bot_from(roster, spec) for spec in opponents}
             _report(report, Study(roster, setup, lineup, rivals, outcome, seed, pool))
             fields["report"] = str(report.resolve())
     title = f"{setup_in_words(game, setup)}: {counted(games, 'game')}"
-    return Result(fields, [_table(title, rows)], partial(_plots, rows, outcome.scores))
+    tables = [_table(title, outcome.goal, rows)]
+    if 1 < places_at(game, setup) < setup.players:
+        tables.append(_by_team(teams_of(game).at(setup.players), [*lineup], outcome))
+    return Result(fields, tables, partial(_plots, outcome.goal, rows, outcome.scores))
+
+
+def usual_games(lineup: Sequence[Bot]) -> int:
+    return SEARCHED_GAMES if any(each.searches for each in lineup) else GAMES
 
 
 def _tell_games(game: Game, setup: Setup, lineup: Mapping[str, Bot], games: int, seed: int) -> None:
     """Luck is keyed by a game's number, so these are the very games that the match counts."""
-    for number in range(games):
-        batch, seats = start_match(game, setup, [*lineup.values()], seed, np.array([number]))
-        names = [name for _, name in sorted(zip(seats[0], lineup, strict=True))]
+    everyone = [lineup] if places_at(game, setup) > 1 else [dict([each]) for each in lineup.items()]
+    for number, table in product(range(games), everyone):
+        batch, _ = start_match(game, setup, [*table.values()], seed, np.array([number]))
+        names = names_by_seat(game, setup, [*table], number)
         print(f"Game {number + 1} of {games}: {', '.join(names)}")
-        tell(batch, names, print)
+        tell(batch, names, print, with_secrets=True)
         print()
 
 
@@ -99,24 +127,36 @@ def _report(path: Path, study: Study) -> None:
     messages.print(f"The report is in {path.resolve()}")
 
 
-def _table(title: str, lineup: Sequence[Mapping[str, Any]]) -> Table:
-    headers = "bot", "win share (95% interval)", "tied", "lost", "median score", "mean"
+def _table(title: str, goal: Goal, lineup: Sequence[Mapping[str, Any]]) -> Table:
+    headers = "bot", f"{MEASURES[goal]} (95% interval)", "median score"
+    more = {"tied": "{tie_rate:.1%}", "lost": "{loss_rate:.1%}", "mean score": "{mean_score:,.2f}"}
+    more = more if goal == "win" else {}
     rows = [
         (
             place["bot"],
-            share(place["win_rate"], place["win_rate_ci95"]),
-            f"{place['tie_rate']:.1%}",
-            f"{place['loss_rate']:.1%}",
+            with_interval(goal, result_in(place, goal)),
             f"{place['median_score']:,.15g}",
-            f"{place['mean_score']:,.2f}",
+            *(cell.format_map(place) for cell in more.values()),
         )
         for place in lineup
     ]
-    return Table(title, headers, rows)
+    return Table(title, (*headers, *more), rows)
 
 
-def _plots(lineup: Sequence[Mapping[str, Any]], scores: Floats) -> dict[str, Any]:
+def _by_team(teams: Sequence[Sequence[int]], names: Sequence[str], outcome: Outcome) -> Table:
+    def cell(team: int, place: int) -> str:
+        result = outcome.result_as(team, place)
+        return with_interval(outcome.goal, result) if result else "·"
+
+    rows = [
+        (name, *(cell(team, place) for team in range(len(teams))))
+        for place, name in enumerate(names)
+    ]
+    return Table("By team", ("bot", *(f"as {seats_in_words(team)}" for team in teams)), rows)
+
+
+def _plots(goal: Goal, lineup: Sequence[Mapping[str, Any]], scores: Floats) -> dict[str, Any]:
     from botsys.evaluation.report import charts
 
-    names = [place["bot"] for place in lineup]
-    return {"win_rates": charts.win_rates(lineup), "scores": charts.scores(names, scores)}
+    results = {place["bot"]: result_in(place, goal) for place in lineup}
+    return {"win_rates": charts.results(goal, results), "scores": charts.scores([*results], scores)}

@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from botsys.evaluation.metrics import Metrics
+from botsys.evaluation.wording import figure
 
 # No markup: names that users chose must print as they are.
 messages = Console(
@@ -67,16 +68,25 @@ def training_progress() -> Iterator[Callable[[Metrics, int], None]]:
         yield report
 
 
+def results_in_words(metrics: Metrics) -> dict[str, str]:
+    """By yardstick: the win share, or the mean score beside the yardstick's own."""
+    if not (scores := metrics.scores):
+        return {name: figure("win", rate) for name, rate in metrics.win_rates.items()}
+    return {
+        name: f"scores {figure('score', own.mean, own)} to "
+        + figure("score", scores[name]["rival"], own)
+        for name, own in metrics.results.items()
+    }
+
+
 def _line(recent: list[Metrics], last: int) -> str:
     first, now = recent[0], recent[-1]
     parts = [f"generation {now.generation:>{len(str(last))}}/{last}"]
-    parts += [f"{rate:6.1%} vs ~{name}" for name, rate in now.win_rates.items()]
+    parts += [f"{text:>6} vs ~{name}" for name, text in results_in_words(now).items()]
     if seconds := now.seconds - first.seconds:
         left = seconds / (now.generation - first.generation) * (last - now.generation)
         parts.append(f"{(now.games - first.games) / seconds:,.0f} games/s")
         parts.append(f"{timedelta(seconds=round(left))} left")
-    if not now.published and now.against_published is None:
+    if not now.published:
         parts.append("held back: the published set did clearly better")
-    elif not now.published:
-        parts.append(f"held back: {now.against_published:.1%} vs the published set")
     return "  ".join(parts)

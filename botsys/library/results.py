@@ -50,7 +50,7 @@ class Result(dict[str, Any]):
     def __init__(
         self,
         fields: Mapping[str, Any],
-        tables: Sequence[Table],
+        tables: Sequence[Table | str],
         draw: "Callable[[], dict[str, Figure]]" = dict,
     ) -> None:
         super().__init__(orjson.loads(orjson.dumps(fields)))
@@ -62,7 +62,10 @@ class Result(dict[str, Any]):
         return self._draw()
 
     def __repr__(self) -> str:
-        return "\n\n".join(table.text() for table in self._tables)
+        return "\n\n".join(each if isinstance(each, str) else each.text() for each in self._tables)
 
     def _repr_html_(self) -> str:
-        return "".join(table.html() for table in self._tables)
+        return "".join(
+            f"<p>{escape(each)}</p>" if isinstance(each, str) else each.html()
+            for each in self._tables
+        )

@@ -9,15 +9,19 @@ import numpy as np
 
 from botsys.bots.catalog import DEFAULT_GAME
 from botsys.bots.roster import Roster
+from botsys.engine.rules import teams_of
+from botsys.evaluation.match import for_comparing, places_at
 from botsys.evaluation.tournament import Results, draw_tables, play_tournament
-from botsys.evaluation.wording import counted, setup_in_words, share
+from botsys.evaluation.wording import MEASURES, counted, figure, setup_in_words, with_interval
 from botsys.library.keywords import AnyGame, Count, Location, Names, public
-from botsys.library.lineup import match_fields, named_bots, roster_of
+from botsys.library.lineup import match_fields, named_bots, result_in, roster_of, warn_of_stalls
 from botsys.library.progress import progress_bar
 from botsys.library.results import Result, Table
 from botsys.models.registry import generation_of
 from botsys.support.errors import BotsysError, NotFoundError
 from botsys.support.workers import open_workers
+
+_CROSS = {"win": "win_rates", "score": "mean_scores"}
 
 
 @public
@@ -49,14 +53,18 @@ def tournament(
             "or give --generations and a run's --models"
         )
     players = 2 if generations else min(len(specs), game.usual_players)
-    setup = game.setup(num_players or max(players, game.players[0]), num_rounds, rule)
+    players = game.usual_players if teams_of(game).members else players
+    players = min(max(players, game.players[0]), game.players[-1])
+    setup = for_comparing(game, game.setup(num_players or players, num_rounds, rule))
     entrants = named_bots(roster, specs, setup.players)
-    tables = draw_tables(len(entrants), setup.players, seed)
+    places = places_at(game, setup)  # Where a table has only one, all play the same deals.
+    tables = draw_tables(len(entrants), places if places > 1 else len(entrants), seed)
     with open_workers(workers) as pool, progress_bar("Playing", len(tables)) as advance:
         results = play_tournament(
             game, setup, [*entrants.values()], tables, games, seed, pool, advance
         )
     fields = match_fields(game, setup, seed) | {"tables": len(tables), "games": games}
+    warn_of_stalls(results.stalled, games * len(tables))
     fields |= _summary([*entrants], results)
     return Result(fields, [*_tables(setup_in_words(game, setup), fields)], partial(_plots, fields))
 
@@ -79,46 +87,54 @@ def _summary(names: list[str], results: Results) -> dict[str, Any]:
         {
             "bot": names[standing.entrant],
             "games": standing.games,
-            "win_rate": standing.win_rate,
-            "win_rate_ci95": standing.interval,
+            "win_rate": standing.win_share.mean,
+            "win_rate_ci95": standing.win_share.interval,
+            "mean_score": standing.score.mean,
+            "mean_score_ci95": standing.score.interval,
             "rating": standing.rating,
             "rating_sigma": standing.rating_sigma,
         }
         for standing in results.standings
     ]
-    if results.cross_play is None:
+    if results.cross_shares is None or results.cross_scores is None:
         return {"standings": standings}
-    cross_play = {"bots": names, "win_rates": results.cross_play.tolist()}
-    return {"standings": standings, "cross_play": cross_play}
+    cross = {
+        "win_rates": results.cross_shares.tolist(),
+        "mean_scores": results.cross_scores.tolist(),
+    }
+    return {"standings": standings, "cross_play": {"bots": names, **cross}}
 
 
 def _tables(title: str, fields: Mapping[str, Any]) -> Iterator[Table]:
+    goal = fields["goal"]
     rows = [
         (
             standing["bot"],
-            share(standing["win_rate"], standing["win_rate_ci95"]),
+            with_interval(goal, result_in(standing, goal)),
             f"{standing['rating']:.1f} ± {standing['rating_sigma']:.1f}",
             f"{standing['games']:,}",
         )
         for standing in fields["standings"]
     ]
     tables, games = counted(fields["tables"], "table"), counted(fields["games"], "game")
-    headers = "bot", "win share (95% interval)", "rating", "games"
+    headers = "bot", f"{MEASURES[goal]} (95% interval)", "rating", "games"
     yield Table(f"{title}: {tables} of {games}", headers, rows)
     if "cross_play" in fields:
-        names, matrix = fields["cross_play"]["bots"], fields["cross_play"]["win_rates"]
+        names, matrix = fields["cross_play"]["bots"], fields["cross_play"][_CROSS[goal]]
         cells = [
-            (f"{row + 1:>2} {name}", *("·" if math.isnan(x) else f"{100 * x:.1f}" for x in rates))
+            (f"{row + 1:>2} {name}", *("·" if math.isnan(x) else figure(goal, x) for x in rates))
             for row, (name, rates) in enumerate(zip(names, matrix, strict=True))
         ]
         columns = ["", *(str(column + 1) for column in range(len(names)))]
-        yield Table("The row's win share against the column, in %", columns, cells)
+        yield Table(f"The row's {MEASURES[goal]} against the column", columns, cells)
 
 
 def _plots(fields: Mapping[str, Any]) -> dict[str, Any]:
     from botsys.evaluation.report import charts
 
-    plots = {"win_rates": charts.win_rates(fields["standings"])}
+    goal = fields["goal"]
+    results = {each["bot"]: result_in(each, goal) for each in fields["standings"]}
+    plots = {"win_rates": charts.results(goal, results)}
     if matrix := fields.get("cross_play"):
-        plots["cross_play"] = charts.cross_play(matrix["bots"], matrix["win_rates"])
+        plots["cross_play"] = charts.cross_play(goal, matrix["bots"], matrix[_CROSS[goal]])
     return plots

@@ -10,39 +10,43 @@ from plotly.colors import qualitative
 from plotly.graph_objects import Figure
 from plotly.subplots import make_subplots
 
+from botsys.engine.rules import Goal
+from botsys.evaluation.estimates import Estimate
 from botsys.evaluation.heatmaps import Heatmap
-from botsys.evaluation.match import wilson
 from botsys.evaluation.metrics import Metrics
+from botsys.evaluation.wording import MEASURES
 from botsys.models.model import Model
 from botsys.support.arrays import Floats
 
 MOST_WEIGHTS = 48
 """Rows, and columns, of a model that are drawn."""
 _BINS = 40
+_FORMATS: dict[Goal, str] = {"win": ".0%", "score": ",.4~g"}
 _COLORS = qualitative.D3
 
 
 def training(history: Sequence[Metrics]) -> Figure:
     last_baseline = _text(next(reversed(history[-1].win_rates), ""))
-    titles = "Win share, with 95% intervals", f"Score against ~{last_baseline}"
+    goal: Goal = "score" if history[-1].scores else "win"
+    titles = f"{MEASURES[goal].capitalize()}, with 95% intervals", f"Score against ~{last_baseline}"
     figure = make_subplots(cols=2, subplot_titles=titles)
     x, colors = [metrics.generation for metrics in history], cycle(_COLORS)
 
     def line(name: str, y: Sequence[float | None], column: int, color: str) -> None:
         figure.add_scatter(x=x, y=y, name=name, line_color=color, row=1, col=column)
 
-    for name, color in zip(history[-1].win_rates, colors, strict=False):
-        rates = [metrics.win_rates[name] for metrics in history]
-        low, high = zip(*(wilson(m.win_rates[name], m.judge_games) for m in history), strict=True)
+    for name, color in zip(history[-1].results, colors, strict=False):
+        missing = Estimate(np.nan, np.nan, np.nan)
+        rates, low, high = zip(*(m.results.get(name, missing) for m in history), strict=True)
         band = {"fill": "toself", "fillcolor": color, "opacity": 0.2, "hoverinfo": "skip"}
         figure.add_scatter(x=x + x[::-1], y=low + high[::-1], mode="none", showlegend=False, **band)
         line(f"against ~{_text(name)}", rates, 1, color)
-    if any(metrics.against_published is not None for metrics in history):
+    if goal == "win" and any(metrics.against_published is not None for metrics in history):
         line("against the published set", [m.against_published for m in history], 1, next(colors))
     line("median score", [metrics.median_score for metrics in history], 2, next(colors))
     line("mean score", [metrics.mean_score for metrics in history], 2, next(colors))
     figure.update_xaxes(title="generation", dtick=1 if x[-1] <= 10 else None)
-    figure.update_yaxes(tickformat=".0%", col=1)
+    figure.update_yaxes(tickformat=_FORMATS[goal], col=1)
     return _styled(figure, 400)
 
 
@@ -77,33 +81,32 @@ def policies(rows: Mapping[str, Mapping[int, Heatmap]]) -> Figure:
     return _styled(figure, 90 + 220 * len(rows))
 
 
-def win_rates(standings: Sequence[Mapping[str, Any]]) -> Figure:
-    """A bar for each `bot`'s `win_rate`, with its `win_rate_ci95`."""
-    rates = np.array([each["win_rate"] for each in standings])
-    low, high = np.array([each["win_rate_ci95"] for each in standings]).T
+def results(goal: Goal, standings: Mapping[str, Estimate]) -> Figure:
+    """A bar for each bot."""
+    rates, low, high = np.array([*standings.values()]).T
     figure = Figure().add_bar(
         x=rates,
-        y=[_text(each["bot"]) for each in standings],
+        y=[*map(_text, standings)],
         error_x={"array": high - rates, "arrayminus": rates - low},
         orientation="h",
         marker_color=_COLORS[0],
     )
-    figure.update_xaxes(title="win share, with 95% intervals", tickformat=".0%")
+    figure.update_xaxes(title=f"{MEASURES[goal]}, with 95% intervals", tickformat=_FORMATS[goal])
     return _styled(figure.update_yaxes(autorange="reversed"), 120 + 32 * len(standings))
 
 
-def cross_play(names: Sequence[str], rates: Sequence[Sequence[float]]) -> Figure:
-    """The row's win share against the column."""
+def cross_play(goal: Goal, names: Sequence[str], rates: Sequence[Sequence[float]]) -> Figure:
+    """The row's result against the column."""
     labels = [*map(_text, names)]
     figure = Figure().add_heatmap(
         x=labels,
         y=labels,
         z=rates,
-        zmid=0.5,
+        zmid=0.5 if goal == "win" else None,
         colorscale="RdBu",
         showscale=False,
-        texttemplate="%{z:.0%}",
-        hovertemplate="%{y} against %{x}: %{z:.1%}<extra></extra>",
+        texttemplate=f"%{{z:{_FORMATS[goal]}}}",
+        hovertemplate=f"%{{y}} against %{{x}}: %{{z:{_FORMATS[goal]}}}<extra></extra>",
         hoverongaps=False,
     )
     figure.update_xaxes(side="top", showgrid=False).update_yaxes(

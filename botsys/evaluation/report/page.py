@@ -12,7 +12,7 @@ from botsys.bots.trained import TrainedBot
 from botsys.evaluation.match import Outcome
 from botsys.evaluation.report import charts
 from botsys.evaluation.report.study import Study
-from botsys.evaluation.wording import setup_in_words
+from botsys.evaluation.wording import MEASURES, figure, setup_in_words
 from botsys.support.files import write_atomically
 
 
@@ -20,6 +20,7 @@ def write_report(path: Path, study: Study) -> None:
     parts = {
         "Result": _result,
         "By opponent": _by_opponent,
+        "Disagreements": _disagreements,
         "Heatmaps": _heatmaps,
         "Round by round": _rounds,
         "Scores": _scores,
@@ -46,31 +47,44 @@ def write_report(path: Path, study: Study) -> None:
 
 def _result(study: Study) -> Iterator[str]:
     outcome = study.outcome
-    yield _note(
-        f"{outcome.games:,} games with rotating seats. A tie splits the win, an even share is "
-        f"{1 / study.setup.players:.1%}, and the small figures are 95% intervals."
-    )
+    places = range(len(study.lineup))
+    columns = {"median score": [f"{outcome.median_score(place):,.15g}" for place in places]}
+    note = f"{outcome.games:,} games with rotating seats. The small figures are 95% intervals."
+    if outcome.goal == "win":
+        note += f" A tie splits the win, and an even share is {1 / len(places):.1%}."
+        columns["tied"] = [f"{rate:.1%}" for rate in outcome.tie_rates]
+        columns["lost"] = [f"{rate:.1%}" for rate in outcome.loss_rates]
+        columns["mean score"] = [f"{score:,.2f}" for score in outcome.mean_scores]
     rows = {
-        name: [
-            _share(outcome, place),
-            f"<td>{outcome.tie_rates[place]:.1%}</td>",
-            f"<td>{outcome.loss_rates[place]:.1%}</td>",
-            f"<td>{outcome.median_score(place):,.15g}</td>",
-            f"<td>{outcome.mean_scores[place]:,.2f}</td>",
-        ]
+        name: [_result_cell(outcome, place), *(f"<td>{c[place]}</td>" for c in columns.values())]
         for place, name in enumerate(study.lineup)
     }
-    yield _table(["win share", "tied", "lost", "median score", "mean score"], rows)
+    yield _note(note)
+    yield _table([MEASURES[outcome.goal], *columns], rows)
 
 
 def _by_opponent(study: Study) -> Iterator[str]:
     results = study.by_opponent()
     yield _note(
-        f"The row's win share when the column takes every other seat, over {study.games:,} games "
+        f"The row's {MEASURES[study.outcome.goal]} when the column takes every other team's seats, "
+        f"over {study.games:,} games "
         f"on the same dice. The rule-based bots show what they would do in {study.name}'s place."
     )
-    rows = {name: [*map(_share, outcomes.values())] for name, outcomes in results.items()}
+    rows = {name: [*map(_result_cell, outcomes.values())] for name, outcomes in results.items()}
     yield _table([f"against {name}" for name in results[study.name]], rows)
+
+
+def _disagreements(study: Study) -> Iterator[str]:
+    for name, found in study.disagreements().items():
+        yield f"<h3>With {escape(name)}</h3>"
+        yield _note(
+            f"{study.name}, without search, would have chosen otherwise at {found.differing:,} of "
+            f"{name}'s {found.picks:,} picks. It is surest in these. Where it is wrong, it may not "
+            "see what the rule bot goes by."
+        )
+        for each in found.widest:
+            yield f"<pre>{escape(each.position)}</pre>"
+            yield _note(f"{study.name}: {each.own}. {name}: {each.theirs}.")
 
 
 def _heatmaps(study: Study) -> Iterator[str]:
@@ -125,10 +139,11 @@ def _note(text: str) -> str:
     return f"<p>{escape(text)}</p>"
 
 
-def _share(outcome: Outcome, place: int = 0) -> str:
-    rate, (low, high) = outcome.win_rates[place], outcome.interval(place)
-    text = f"{rate:.1%} <small>{100 * low:.1f}–{100 * high:.1f}</small>"
-    return f'<td class="share" style="--share: {rate:.1%}">{text}</td>'
+def _result_cell(outcome: Outcome, place: int = 0) -> str:
+    result = outcome.result(place)
+    mean, low, high = (figure(outcome.goal, each, result) for each in result)
+    bar = f' class="share" style="--share: {mean}"' if outcome.goal == "win" else ""
+    return f"<td{bar}>{mean} <small>{low} to {high}</small></td>"
 
 
 def _table(headers: Sequence[str], rows: Mapping[str, Iterable[str]]) -> str:
@@ -138,8 +153,8 @@ def _table(headers: Sequence[str], rows: Mapping[str, Iterable[str]]) -> str:
     return f"<figure><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></figure>"
 
 
-def _figure(figure: Figure) -> str:
+def _figure(chart: Figure) -> str:
     config = {"displayModeBar": False}
     return (
-        f"<figure>{figure.to_html(full_html=False, include_plotlyjs=False, config=config)}</figure>"
+        f"<figure>{chart.to_html(full_html=False, include_plotlyjs=False, config=config)}</figure>"
     )

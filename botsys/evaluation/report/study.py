@@ -11,8 +11,9 @@ from botsys.bots.trained import TrainedBot
 from botsys.engine.bot import Bot
 from botsys.engine.play import Transition, play
 from botsys.engine.rules import Setup
+from botsys.evaluation.disagreements import Disagreements, disagreements
 from botsys.evaluation.heatmaps import Heatmap, heatmaps
-from botsys.evaluation.match import Outcome, lineup_of, play_match, start_match
+from botsys.evaluation.match import Outcome, against, play_match, start_match
 from botsys.evaluation.metrics import Metrics, read_metrics
 from botsys.models.model import Model
 from botsys.support.arrays import Floats
@@ -60,8 +61,17 @@ class Study:
         }
 
     def _play(self, bot: Bot, rival: Bot) -> Outcome:
-        lineup = lineup_of(bot, [rival], self.setup.players)
+        lineup = against(self.roster.game, self.setup, bot, rival)
         return play_match(self.roster.game, self.setup, lineup, self.games, self.seed, self.workers)
+
+    def disagreements(self) -> dict[str, Disagreements]:
+        """With each rule-based bot but ~random."""
+        game, rules = self.roster.game, self.roster.quick_rule_bots()
+        return {
+            f"~{name}": disagreements(game, self.setup, self.bot, rule, self.seed)
+            for name, rule in rules.items()
+            if name != "random" and isinstance(self.bot, TrainedBot)
+        }
 
     def policies(self) -> dict[str, dict[int, list[Heatmap]]]:
         """Heatmaps by player and round: the bot at this table, heads-up, and perfect play."""

@@ -12,7 +12,7 @@ from botsys.decisions.picks import Picks, Topic
 from botsys.engine.analysis import Grid
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game
-from botsys.engine.rules import Setup
+from botsys.engine.rules import MAX_MOVES, Setup
 from botsys.games.bank import baselines, heatmaps, narration, request, rules, view
 from botsys.games.bank.house_rules import MAX_ROUNDS, USUAL_ROUNDS, HouseRules
 from botsys.games.bank.outlook import BETWEEN_ROUNDS
@@ -39,6 +39,7 @@ class Bank(Game):
     options = OPTIONS
     players = range(2, 21)
     usual_players = 4
+    most_picks = MAX_MOVES
     strategies = MappingProxyType(
         {
             "random": baselines.Random,

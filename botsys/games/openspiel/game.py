@@ -11,8 +11,10 @@ import numpy as np
 
 from botsys.decisions.picks import Picks, Topic
 from botsys.engine.game import Game
-from botsys.engine.rules import Picker, Setup
+from botsys.engine.play import random_games
+from botsys.engine.rules import MAX_MOVES, Picker, Setup, teams_of
 from botsys.engine.spec import Board
+from botsys.engine.teams import partners_in
 from botsys.games.openspiel.loading import goal_of, in_full_view, load, tensor_of
 from botsys.games.openspiel.lookahead import ROW, SpielLookahead, can_resample, next_seat
 from botsys.games.openspiel.request import own_state
@@ -26,6 +28,7 @@ class OpenSpiel(Game):
     trainers = (MoveTrainer,)
     batch_size = 512
     is_quick_to_play_out = False
+    most_picks = MAX_MOVES  # OpenSpiel ends its games itself.
 
     def __init__(self, spec: str = "") -> None:
         self._spec, self.spiel = load(spec)
@@ -37,6 +40,8 @@ class OpenSpiel(Game):
         self.actions = self._action_names()
         self.goal, self._look = goal_of(self.spiel), SpielLookahead(self.spiel)
         self.own_state = own_state(self.spiel)
+        if self.usual_players > 3:
+            self.teams = partners_in(self.scores(random_games(self, self.setup())[0]))
         if in_full_view(self.spiel) and len(shape) > 1:
             self.board_layouts = (Board(0, prod(shape[:-2]), *shape[-2:]),)
 
@@ -96,9 +101,7 @@ class OpenSpiel(Game):
         """
         if self.spiel.utility_sum() is None:
             return super().win_shares(states)
-        payoffs = self.payoffs(states)
-        shares: Floats = payoffs / payoffs.sum(axis=1, keepdims=True)
-        return shares
+        return teams_of(self).shares(self.payoffs(states))
 
     def copy(self, states: States, rows: Ints) -> States:
         copies: States = states[rows]
@@ -128,9 +131,13 @@ class OpenSpiel(Game):
     def narrate(
         self, states: States, choices: Ints, luck: Keys, names: Sequence[str]
     ) -> Iterable[str]:
-        if in_full_view(self.spiel):
-            game, seat = states["state"][0], states["seat"][0]
-            yield f"  {names[seat]}: {game.action_to_string(choices[0, seat])}"
+        return self.narrate_secrets(states, choices, luck, names) * in_full_view(self.spiel)
+
+    def narrate_secrets(
+        self, states: States, choices: Ints, luck: Keys, names: Sequence[str]
+    ) -> list[str]:
+        game, seat = states["state"][0], states["seat"][0]
+        return [f"  {names[seat]}: {game.action_to_string(choices[0, seat])}"]
 
     def _action_names(self) -> tuple[str, ...]:
         """What the game calls each action, if it can say so without a state; or else its number."""

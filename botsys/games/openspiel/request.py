@@ -7,8 +7,8 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, Field, StrictInt, with_config
 from typing_extensions import TypedDict
 
-from botsys.engine.play import MAX_MOVES
 from botsys.engine.request import OwnState
+from botsys.engine.rules import MAX_MOVES
 from botsys.support.errors import BotsysError
 
 

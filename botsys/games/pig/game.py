@@ -10,7 +10,7 @@ from botsys.decisions.picks import Picks, Topic
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game
 from botsys.engine.practice import Sparring
-from botsys.engine.rules import Setup
+from botsys.engine.rules import MAX_MOVES, Setup
 from botsys.games.pig import baselines, narration, request, rules
 from botsys.games.pig.rules import GOAL, HOLD, THROWS, TURN, TURN_TOTAL
 from botsys.games.pig.solver import solve
@@ -27,6 +27,7 @@ class Pig(Game):
     options = OPTIONS
     state_schema = request.SCHEMA
     batch_size = 8192
+    most_picks = MAX_MOVES
     strategies = MappingProxyType({"threshold": baselines.Threshold, "perfect": baselines.Perfect})
     bots_file = Path(__file__).with_name("bots.toml")
     baselines = ("random", "threshold")

@@ -5,6 +5,7 @@ import random
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from math import isfinite, nan
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -13,10 +14,11 @@ from botsys.bots.catalog import trainers_of
 from botsys.bots.trained import route
 from botsys.decisions.kinds import Decision
 from botsys.decisions.picks import Menu, Picks, Topic
+from botsys.decisions.wording import answer_in_words
 from botsys.engine.game import Game
-from botsys.engine.play import MAX_MOVES
+from botsys.engine.play import endless
 from botsys.engine.request import OwnState
-from botsys.engine.rules import NOT_ASKED, Picker, Setup
+from botsys.engine.rules import MAX_MOVES, NOT_ASKED, Picker, Setup, unsound
 from botsys.games.plain.lookahead import PlainLookahead
 from botsys.games.plain.position import LazyRandom, Position, check_in_place
 from botsys.games.plain.request import own_state
@@ -55,7 +57,7 @@ class PlainGame(Game, Generic[State]):
 
     @abstractmethod
     def score(self, state: State, seat: int) -> float:
-        """The highest final score wins. A game for one player scores from 0 to 1."""
+        """The highest final score wins, unless the `goal` is a high score of one's own."""
 
     @abstractmethod
     def observe(self, state: State, seat: int) -> Mapping[str, Any]:
@@ -140,11 +142,7 @@ class PlainGame(Game, Generic[State]):
         return np.array([position.menu is None for position in states], np.bool_)
 
     def scores(self, states: States) -> Floats:
-        scores = [[self.score(p.state, seat) for seat in range(p.players)] for p in states]
-        return np.array(scores, np.float64)
-
-    def payoffs(self, states: States) -> Floats:
-        return self.scores(states) if states[0].players == 1 else self.win_shares(states)
+        return np.array([*map(self.scores_at, states)], np.float64)
 
     def copy(self, states: States, rows: Ints) -> States:
         copies = (self.with_state(each, self.clone(each.state)) for each in states[rows])
@@ -153,14 +151,18 @@ class PlainGame(Game, Generic[State]):
     def action_for(self, state: State, pick: Picker, players: int | None = None) -> Any:
         if (asked := self.decision(state)) is None:
             raise BotsysError("the game is over in this state, so there is nothing to decide")
-        copy = self.clone(state)
-        position = Position(copy, players or self._count_seats(copy))
-        self._ask(position)
-        states = np.fromiter([position], object)
+        (position,) = states = self.batch_of(state, players)
         while position.menu:
             chosen = (*position.chosen, pick(states, position.seat))
             position.chosen, position.menu = position.decision.next_pick(chosen)
         return asked[1].action(position.chosen)  # The caller's own cards, and not the copy's.
+
+    def batch_of(self, state: State, players: int | None = None) -> States:
+        """A batch of one game, in a copy of this state."""
+        copy = self.clone(state)
+        position = Position(copy, players or self._count_seats(copy))
+        self._ask(position)
+        return np.fromiter([position], object)
 
     def describe(self, states: States, seat: int, names: Sequence[str]) -> str:
         decision = states[0].decision
@@ -170,6 +172,15 @@ class PlainGame(Game, Generic[State]):
         self, states: States, choices: Ints, luck: Keys, names: Sequence[str]
     ) -> Iterable[str]:
         return ()  # Any choice may be a secret, such as a sealed bid.
+
+    def narrate_secrets(
+        self, states: States, choices: Ints, luck: Keys, names: Sequence[str]
+    ) -> Iterable[str]:
+        """The step is tried in a copy, since the forced moves that follow it are told too."""
+        (copy,) = copies = self.copy(states, np.zeros(1, np.int64))
+        copy.story = story = list[tuple[int, str]]()
+        self.step(copies, choices, luck)
+        return [f"  {names[seat]} {text}" for seat, text in story]
 
     @property
     def own_state(self) -> OwnState:  # type: ignore[override]
@@ -183,6 +194,21 @@ class PlainGame(Game, Generic[State]):
     def features_seen(self, positions: Sequence[Position], seats: Sequence[int]) -> Floats:
         observe, pairs = self.observe, zip(positions, seats, strict=True)
         return self._view.rows([observe(position.state, seat) for position, seat in pairs])
+
+    def scores_at(self, position: Position) -> Sequence[float]:
+        """Before the end, `score` need not work. Where it does not, the seats are level."""
+        try:
+            scores = [self.score(position.state, seat) for seat in range(position.players)]
+        except Exception as error:
+            if not position.menu or isinstance(error, BotsysError):
+                raise
+            scores = [nan]
+        with suppress(TypeError):
+            if isfinite(sum(scores)):
+                return scores
+        if not position.menu:
+            raise unsound(scores)
+        return [0] * position.players
 
     def take_pick(self, position: Position, option: int, rng: random.Random) -> None:
         position.chosen, position.menu = position.decision.next_pick((*position.chosen, option))
@@ -204,6 +230,9 @@ class PlainGame(Game, Generic[State]):
         return Position(copy, p.players, p.turn, p.seat, p.topic, decision, *progress)
 
     def _apply(self, position: Position, rng: random.Random) -> None:
+        if position.story is not None:
+            said = answer_in_words(position.decision, position.chosen)
+            position.story.append((position.seat, f"({position.decision.name}): {said}"))
         action = position.decision.action(position.chosen)
         check_in_place("apply", self.apply(position.state, action, rng), position.state)
         position.turn += 1
@@ -211,14 +240,12 @@ class PlainGame(Game, Generic[State]):
 
     def _advance(self, position: Position, rng: random.Random) -> None:
         """Go on to the next decision that offers a choice."""
+        last = position.turn + MAX_MOVES
         while self._ask(position):
-            if position.turn > MAX_MOVES:
-                raise BotsysError(
-                    f"a game of {self.name} is not over after {MAX_MOVES:,} moves; "
-                    "let `decision` return None at some limit"
-                )
             if position.menu:
                 return
+            if position.turn > last:
+                raise endless(self)
             self._apply(position, rng)
         position.topic = NOT_ASKED
 

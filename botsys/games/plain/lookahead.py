@@ -8,6 +8,7 @@ import numpy as np
 
 from botsys.decisions.described import describe
 from botsys.engine.lookahead import OVER, Lookahead
+from botsys.engine.rules import MAX_MOVES
 from botsys.games.plain.position import LazyRandom, Position, check_in_place
 from botsys.support.arrays import Floats, States
 
@@ -67,11 +68,13 @@ class PlainLookahead(Lookahead[Position]):
 
     def rollout(self, position: Position, rng: random.Random) -> None:
         take_pick, fraction = self._game.take_pick, rng.random
-        while menu := position.menu:
+        for _ in range(self._game.most_picks or MAX_MOVES):
+            if not (menu := position.menu):
+                break
             take_pick(position, int(fraction() * len(menu.options)), rng)
 
     def scores(self, position: Position) -> Sequence[float]:
-        return [self._game.score(position.state, seat) for seat in range(position.players)]
+        return self._game.scores_at(position)
 
     def views(self, positions: Sequence[Position], seats: Sequence[int]) -> Floats:
         return self._game.features_seen(positions, seats)

@@ -26,6 +26,8 @@ class Position:
     planner: object = None
     plan: Chosen = ()
     """All the picks of the current decision, if a bot has settled them at once, and which bot."""
+    story: list[tuple[int, str]] | None = None
+    """If it is kept: each seat that has answered since, and its answer in words."""
 
 
 class LazyRandom(random.Random):

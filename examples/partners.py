@@ -1,0 +1,25 @@
+"""Knaves for two partnerships. Partners sit opposite each other, and their points count together."""
+
+from random import Random
+from typing import Any
+
+import knaves
+from knaves import PENALTY, SEATS, Table, strength
+
+import botsys
+
+
+def loyal(table: Table, seat: int, decision: Any, rng: Random) -> str:
+    """Play carefully, but neither overtake the partner's trick nor throw a jack on it."""
+    trick = table.trick
+    if len(trick) > 1 and trick[-2] == max(trick, key=lambda card: strength(card, trick[0][1])):
+        return str(min(decision.options, key=lambda c: (PENALTY.get(c, 0), strength(c, ""))))
+    return knaves.careful(table, seat, decision, rng)
+
+
+class Partners(knaves.Knaves):
+    teams = ((0, 2), (1, 3))
+    strategies = {"loyal": botsys.RuleBot(loyal)}  # noqa: RUF012
+
+    def show(self, table: Table, seat: int) -> str:
+        return f"{super().show(table, seat)}\nYour partner is seat {(seat + 2) % SEATS}"
