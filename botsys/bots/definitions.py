@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, RootModel, model_validator
 
+from botsys.models.levels import LevelName
 from botsys.support.errors import BotsysError, worded
 from botsys.support.files import read_document
 
@@ -35,20 +36,21 @@ class Definition(BaseModel):
     lean: dict[str, float] = {}
     temperature: float = Field(default=1.0, ge=0)
     search: int | None = Field(default=None, ge=0, le=MOST_POSITIONS)
+    level: LevelName | None = None
     loadout: dict[str, Any] = {}
 
     @model_validator(mode="after")
     def _check_one_way_to_play(self) -> Self:
         if (self.strategy is None) == (self.models is None):
             raise ValueError("give either `models` or `strategy`")
-        unused = {"setting"} if self.models else {"lean", "temperature", "search"}
+        unused = {"setting"} if self.models else {"lean", "temperature", "search", "level"}
         for key in sorted(unused & self.model_fields_set):
             raise ValueError(
                 f"`{key}` does not go with `{'models' if self.models else 'strategy'}`"
             )
-        if self.search is not None and self.has_temperament:
+        for key in sorted({"search", "level"} & self.model_fields_set) * self.has_temperament:
             raise ValueError(
-                "`search` does not go with `lean` or `temperature`, which bend a policy"
+                f"`{key}` does not go with `lean` or `temperature`, which bend a policy"
             )
         return self
 

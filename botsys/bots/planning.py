@@ -1,17 +1,18 @@
 """The bots that look ahead, wherever a pick comes with its game's state."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from botsys.bots.definitions import MOST_POSITIONS
-from botsys.bots.trained import TrainedBot
+from botsys.bots.trained import Appraisal, TrainedBot
 from botsys.decisions.picks import Picks, Topic
 from botsys.engine.bot import Bot, Source
 from botsys.engine.deadline import is_late
 from botsys.engine.game import Game
 from botsys.engine.lookahead import OVER, Results
+from botsys.engine.rules import teams_of
 from botsys.engine.spec import GameSpec
 from botsys.learning.results import ResultTrainer
 from botsys.learning.trainer import Trainer
@@ -21,7 +22,7 @@ from botsys.models.registry import ModelSet
 from botsys.models.valuation import Search
 from botsys.search.mcts import mcts
 from botsys.search.minimax import minimax
-from botsys.search.results import Critic, result_columns
+from botsys.search.results import Critic, Found, result_columns
 from botsys.search.rollouts import rollouts
 from botsys.support.arrays import Bools, Floats, Ints
 from botsys.support.errors import BotsysError
@@ -77,12 +78,43 @@ class InstantBot(TrainedBot):
         if picks.origin is None or picks.topic.dominant:
             return super().probabilities(picks)
         if self.goes_by_value:
-            size = max(RESULTS_AT_ONCE // (picks.state.shape[1] * picks.legal.sum(axis=1).max()), 1)
-            parts = (picks.take(slice(at, at + size)) for at in range(0, len(picks), size))
-            return softmax(np.concatenate([self.weigh(p).values for p in parts]), picks.legal, 0)
+            return softmax(self.merits(picks), picks.legal, 0)
         if trainer := self.result_trainer_for(picks.topic):
             return self.chances(trainer, self.with_results(trainer, picks))
         return super().probabilities(picks)
+
+    def merits(self, picks: Picks) -> Floats:
+        if picks.origin and self.critic and self.goes_by_value:
+            size = max(RESULTS_AT_ONCE // (picks.state.shape[1] * picks.legal.sum(axis=1).max()), 1)
+            parts = (picks.take(slice(at, at + size)) for at in range(0, len(picks), size))
+            values = np.concatenate([self.weigh(part).values for part in parts])
+            return values / (CLOSE * self.critic.valuation.scale)
+        if picks.origin and (trainer := self.result_trainer_for(picks.topic)):
+            return trainer.scores(
+                self.models.models[trainer.name], self.with_results(trainer, picks)
+            )
+        return super().merits(picks)
+
+    def appraise(self, picks: Picks) -> Appraisal:
+        if picks.origin is None:
+            return super().appraise(picks)
+        merits = self.merits(picks)
+        is_greedy = self.goes_by_value or any(m.greedy for m in self.models.models.values())
+        chances = softmax(merits.copy(), picks.legal, float(not is_greedy))
+        return Appraisal.of(picks, chances, merits, self._wins_at_once(picks, chances))
+
+    def _wins_at_once(self, picks: Picks, chances: Floats) -> Bools:
+        """For each pick, whether its likeliest option ends the game with a win."""
+        look, wins = self.game.look_ahead, np.zeros(len(picks), np.bool_)
+        assert look and picks.origin
+        starts = zip(*look.imagined(picks.origin), chances.argmax(axis=1).tolist(), strict=True)
+        for pick, (position, key, option) in enumerate(
+            starts if self.game.plays_for == "win" else ()
+        ):
+            if look.mover(result := look.child(position, option, key)) == OVER:
+                (shares,) = teams_of(self.game).win_shares(np.array([look.scores(result)], float))
+                wins[pick] = shares[picks.origin.seats[pick]] == 1
+        return wins
 
     def source_in_play(self, topic: Topic) -> Source:
         trainer = (
@@ -113,7 +145,9 @@ class InstantBot(TrainedBot):
 
     def with_results(self, trainer: ResultTrainer, picks: Picks) -> Picks:
         assert self.game.look_ahead
-        return trainer.picks(picks, result_columns(self.game.look_ahead, picks))
+        return trainer.picks(
+            picks, result_columns(self.game.look_ahead, teams_of(self.game), picks)
+        )
 
 
 class SearchBot(InstantBot):
@@ -128,31 +162,37 @@ class SearchBot(InstantBot):
         self.search, self.budget = search, budget
         self._instant = InstantBot(game, trainers, models)
 
+    @property
+    def without_search(self) -> InstantBot:
+        return self._instant
+
     def probabilities(self, picks: Picks) -> Floats:
-        look, critic, budget = self.game.look_ahead, self.critic, self.budget
         if picks.origin is None or picks.topic.dominant:
             return super().probabilities(picks)
-        assert look and critic
+        return _certain(picks, self._search(picks))
+
+    def appraise(self, picks: Picks) -> Appraisal:
+        if picks.origin is None:
+            return super().appraise(picks)
+        found = self._search(picks)
+        chances = _certain(picks, found)
+        wins = self._wins_at_once(picks, chances) | [each.is_sure_win for each in found]
+        return Appraisal.of(picks, chances, self.merits(picks), wins)
+
+    def _search(self, picks: Picks) -> list[Found]:
+        look, critic, budget = self.game.look_ahead, self.critic, self.budget
+        assert look and critic and picks.origin
         starts = zip(*look.imagined(picks.origin), strict=True)
         if self.search == "minimax":
-            choices = (minimax(look, critic, *start, budget, is_late) for start in starts)
-        elif self.search == "mcts":
-            for_a_win = critic.valuation.goal == "win"
-            choices = (mcts(look, *start, budget, for_a_win, is_late) for start in starts)
-        else:
-            means = self.game, look, self._instant, self.worth, critic.valuation
-            choices = (
-                rollouts(*means, position, chances, key, budget, is_late)
-                for (position, key), chances in zip(starts, self._first_chances(picks), strict=True)
-            )
-        return _certain(picks, choices)
-
-    def _first_chances(self, picks: Picks) -> Floats:
-        """Which options are worth trying, and which of them is the first choice."""
-        assert self.critic
-        if not self.goes_by_value:
-            return super().probabilities(picks)
-        return softmax(self.weigh(picks).values, picks.legal, CLOSE * self.critic.valuation.scale)
+            return [minimax(look, critic, *start, budget, is_late) for start in starts]
+        if self.search == "mcts":
+            return [mcts(self.game, look, *start, budget, is_late) for start in starts]
+        means = self.game, look, self._instant, self.worth, critic.valuation
+        first_chances = softmax(self.merits(picks), picks.legal, 1)
+        return [
+            Found(rollouts(*means, position, chances, key, budget, is_late))
+            for (position, key), chances in zip(starts, first_chances, strict=True)
+        ]
 
 
 class MctsBot(Bot):
@@ -171,11 +211,9 @@ class MctsBot(Bot):
         look = self.game.look_ahead
         if picks.origin is None or look is None:
             raise BotsysError("~mcts needs the game's own state, and cannot answer from features")
-        for_a_win = self.game.plays_for == "win"
         starts = zip(*look.imagined(picks.origin), strict=True)
-        return _certain(
-            picks, (mcts(look, *s, self.simulations, for_a_win, is_late) for s in starts)
-        )
+        found = [mcts(self.game, look, *start, self.simulations, is_late) for start in starts]
+        return _certain(picks, found)
 
 
 def trained_bot(
@@ -193,7 +231,7 @@ def trained_bot(
     return SearchBot(game, trainers, models, search, budget) if budget else bot
 
 
-def _certain(picks: Picks, choices: Iterable[int]) -> Floats:
+def _certain(picks: Picks, found: Sequence[Found]) -> Floats:
     chances = np.zeros((len(picks), picks.legal.shape[1]))
-    chances[np.arange(len(picks)), [*choices]] = 1
+    chances[np.arange(len(picks)), [each.option for each in found]] = 1
     return chances

@@ -12,9 +12,11 @@ from botsys.bots.catalog import model_sets, trainers_of
 from botsys.bots.definitions import Definition, plain_name, read_definitions
 from botsys.bots.planning import MctsBot, trained_bot
 from botsys.bots.trained import TrainedBot
+from botsys.bots.weakened import Weakened
 from botsys.engine.bot import Bot, RandomBot
 from botsys.engine.game import Game, playable
 from botsys.engine.spec import GameSpec
+from botsys.models.levels import read_levels
 from botsys.models.registry import ModelRegistry, ModelSet
 from botsys.support.errors import BotsysError, NotFoundError
 
@@ -24,6 +26,8 @@ MCTS = Definition(
     strategy="mcts",
 )
 """Every game that bots can look ahead in has it."""
+_FIXED = {"bot", "random"}
+"""A game's own strategy takes the place of any other standard bot of its name."""
 
 
 class Roster:
@@ -38,7 +42,8 @@ class Roster:
         self.definitions: dict[str, Definition] = {}
         self.sets: dict[str, ModelSet] = {}
         """The sets in use. Put one here beforehand to use it in place of the published one."""
-        self._bots: dict[str, Bot] = {}
+        self.bots: dict[str, Bot] = {}
+        """The bots in use. One that is put here needs no definition."""
         self._strategies: dict[str, Bot | Callable[..., Bot]] = {"random": RandomBot}
         if isinstance(game, Game) and game.look_ahead:
             self._strategies["mcts"] = partial(MctsBot, game)
@@ -50,15 +55,12 @@ class Roster:
                     f"the strategy {name!r} must be a botsys.Bot or its class; "
                     "for a function of the state, write botsys.RuleBot(function)"
                 )
-        for path in filter(None, (_EVERY_GAMES_BOTS, game.bots_file, bots_file)):
-            for name, definition in read_definitions(Path(path), game.name).items():
-                self.definitions[name] = definition
-                try:
-                    self._check(name)
-                except BotsysError as error:
-                    raise BotsysError(f"{path}: {error}") from error
+        self._define(_EVERY_GAMES_BOTS)
+        standard = {name: self.definitions.get(name) for name in self.definitions.keys() - _FIXED}
+        for path in filter(None, (game.bots_file, bots_file)):
+            self._define(Path(path))
         for name in game.strategies:
-            if self.definitions.get(plain_name(name), MCTS) is MCTS:
+            if self.definitions.get(plain_name(name)) is standard.get(plain_name(name)):
                 self.definitions[plain_name(name)] = Definition(strategy=name)
 
     @property
@@ -78,8 +80,8 @@ class Roster:
     def get(self, spec: str) -> Bot:
         """The bot called `name`, `name:setting` or `name@snapshot`. No spec is ever a path."""
         spec = plain_name(spec)
-        if spec in self._bots:
-            return self._bots[spec]
+        if spec in self.bots:
+            return self.bots[spec]
         rest, at, snapshot = spec.partition("@")
         name, colon, setting = rest.partition(":")
         if name not in self.definitions:
@@ -95,7 +97,7 @@ class Roster:
         else:
             bot = self._rule_based(name, _number(name, setting) if colon else definition.setting)
         if spec == name:  # Settings are endless, and must not pile up in a server.
-            self._bots[name] = bot
+            self.bots[name] = bot
         return bot
 
     def trained(self, name: str, models: ModelSet) -> Bot:
@@ -105,11 +107,29 @@ class Roster:
             bot = TrainedBot(self.trainers, models, definition.lean, definition.temperature)
         else:
             bot = trained_bot(self.spec, self.trainers, models, definition.search)
-        return _equipped(bot, definition.loadout)
+        if not definition.level:
+            return _equipped(bot, definition.loadout)
+        if not (level := read_levels(models.folder).get(definition.level)):
+            raise NotFoundError(
+                f"~{name} has not been measured for the models in {models.folder}; "
+                "a run that finishes does that, and so does `botsys publish`"
+            )
+        return _equipped(Weakened(bot, level.slack, level.policy_slack), definition.loadout)
+
+    def _define(self, path: Path) -> None:
+        for name, definition in read_definitions(path, self.spec.name).items():
+            self.definitions[name] = definition
+            try:
+                self._check(name)
+            except BotsysError as error:
+                raise BotsysError(f"{path}: {error}") from error
 
     def _can_play(self, definition: Definition) -> bool:
         if models := definition.models:
-            return models in self.sets or bool(self.registry.published(self.spec.slug, models))
+            if not (models in self.sets or self.registry.published(self.spec.slug, models)):
+                return False
+            level = definition.level
+            return not level or level in read_levels(self._models(models, None).folder)
         strategy = self._strategies[str(definition.strategy)]
         return definition.setting is not None or isinstance(strategy, Bot) or _takes(strategy)
 

@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
+from typing import NamedTuple
+
+import numpy as np
 
 from botsys.decisions.picks import Picks, Topic, named_rows
 from botsys.engine.bot import Bot, Source, uniform
@@ -9,8 +12,26 @@ from botsys.learning.trainer import Trainer
 from botsys.models.file import SUFFIX
 from botsys.models.model import softmax
 from botsys.models.registry import ModelSet
-from botsys.support.arrays import Floats
+from botsys.support.arrays import Bools, Floats
 from botsys.support.errors import BotsysError
+
+
+class Appraisal(NamedTuple):
+    """Both are (picks, options)."""
+
+    chances: Floats
+    gaps: Floats
+    """From its merit to the likeliest's. Infinite if it is illegal, or spurns a sure win."""
+
+    @classmethod
+    def of(
+        cls, picks: Picks, chances: Floats, merits: Floats, wins: Bools | None = None
+    ) -> "Appraisal":
+        """`wins` says for each pick whether its likeliest option is a sure win."""
+        gaps = np.abs(merits - np.take_along_axis(merits, chances.argmax(axis=1)[:, None], axis=1))
+        if wins is not None:
+            gaps[wins[:, None] & (chances < chances.max(axis=1, keepdims=True))] = np.inf
+        return cls(chances, np.where(picks.legal, gaps, np.inf))
 
 
 class TrainedBot(Bot):
@@ -60,6 +81,19 @@ class TrainedBot(Bot):
         if self.lean:
             scores += picks.named_rows(tuple(self.lean)) @ list(self.lean.values())
         return softmax(scores, picks.legal, 0.0 if model.greedy else self.temperature)
+
+    @property
+    def without_search(self) -> "TrainedBot":
+        return self
+
+    def merits(self, picks: Picks) -> Floats:
+        """(picks, options): how good each looks at a glance. A gap of 1 is a close call."""
+        if trainer := route(self.trainers, picks.topic):
+            return trainer.scores(self.models.models[trainer.name], picks)
+        return np.zeros((len(picks), picks.legal.shape[1]))
+
+    def appraise(self, picks: Picks) -> Appraisal:
+        return Appraisal.of(picks, self.probabilities(picks), self.merits(picks))
 
     def source(self, topic: Topic) -> Source:
         trainer = self.trainer_for(topic)
