@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from botsys.library.checking import check_game
     from botsys.library.loading import load_bot
     from botsys.library.matches import evaluate
+    from botsys.library.recording import Recording
     from botsys.library.results import Result
     from botsys.library.runs import train
     from botsys.library.tournaments import tournament
@@ -66,6 +67,7 @@ __all__ = [
     "Pauses",
     "Picks",
     "PlainGame",
+    "Recording",
     "Result",
     "RuleBot",
     "Setup",
@@ -102,6 +104,7 @@ _HOMES = (
     "library.matches",
     "library.tournaments",
     "library.runs",
+    "library.recording",
 )
 
 

@@ -61,15 +61,13 @@ def install(router: APIRouter, service: Service) -> None:
     def post_episodes(body: Episodes) -> Stored:
         """Add finished games to the step logs, all or none. Posting one again is harmless."""
         roster = service.roster(body.game)
-        if roster.spec.is_played_here:
+        if roster.spec.state_schema:
             raise BotsysError(f"{roster.spec.name} learns by self-play, and takes no episodes")
         folders = service.folders(roster.spec)
-        if folders.checkpoint.exists():
-            raise HTTPException(
-                409,
-                f"the data folder holds a training run of a game called {roster.spec.name}, "
-                "whose logs have the same names; serve with another --data folder",
-            )
+        try:
+            folders.check_no_run()
+        except BotsysError as error:
+            raise HTTPException(409, f"{error} as --data") from error
         check_size([move.state for episode in body.episodes for move in episode.moves])
         version = roster.sets["bot"].version
         generation = generation_of(version) + 1 if version else 0

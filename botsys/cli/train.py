@@ -4,7 +4,7 @@ import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from botsys.cli.options import SETUP, add_shared, keywords, positive
+from botsys.cli.options import SETUP, add_shared, folder, keywords, positive
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,6 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_shared(parser, "game", "models", "data", "bots", "seed", "workers", *SETUP)
     add = parser.add_argument
     add("--bot", default="bot", metavar="SET", help="the set of models: bot (the default) or shark")
+    add("--from", dest="from_", type=folder, metavar="PATH", help="start from these models")
     add("--generations", type=int, metavar="N", help="how many follow the random bootstrap")
     add("--games", type=positive, metavar="N", help="games in each generation")
     add("--playouts", type=int, metavar="N", help="for each option; 0 learns from a value model")

@@ -11,11 +11,13 @@ from botsys.bots.catalog import DEFAULT_GAME, load_game
 from botsys.bots.definitions import plain_name
 from botsys.evaluation.metrics import Metrics
 from botsys.library.keywords import AnyGame, Count, Location, Names, path_of, public
-from botsys.library.progress import training_progress
+from botsys.library.lineup import warn_of_stalls
+from botsys.library.progress import messages, results_in_words, training_progress
 from botsys.library.results import Result, Table
 from botsys.support.errors import BotsysError
 from botsys.support.workers import open_workers
 from botsys.training import run
+from botsys.training.conclusion import Conclusion
 from botsys.training.folders import RunFolders
 
 MOST_ROWS = 12
@@ -64,13 +66,17 @@ def train(
     models: Location | None = None,
     data: Location | None = None,
     bots: Location | None = None,
+    from_: Location | None = None,
     resume: bool = False,
     overwrite: bool = False,
     workers: Count | None = None,
     scheduler: str | None = None,
     **flags: Unpack[TrainingFlags],
 ) -> Result:
-    """Train the set of models called `bot` into the folder `models`, and publish it there."""
+    """Train the set of models called `bot` into the folder `models`, and publish it there.
+
+    `from_` is a folder of models, or a snapshot, to start from.
+    """
     if resume and overwrite:
         raise BotsysError("give resume or overwrite, not both")
     folders = RunFolders.of(load_game(game), path_of(models), path_of(data), plain_name(bot))
@@ -83,14 +89,18 @@ def train(
             asked,
             resume=resume,
             overwrite=overwrite,
+            teacher=path_of(from_),
             bots_file=path_of(bots),
             workers=pool,
             report=report,
         )
-    return _result(folders, saved.history)
+    assert saved.conclusion
+    warn_of_stalls(saved.history[-1].stalled, saved.history[-1].games)
+    messages.print(saved.conclusion.text)
+    return _result(folders, saved.history, saved.conclusion)
 
 
-def _result(folders: RunFolders, history: Sequence[Metrics]) -> Result:
+def _result(folders: RunFolders, history: Sequence[Metrics], conclusion: Conclusion) -> Result:
     game = folders.game
     version = folders.registry.published(game.slug, folders.model_set)
     fields = {
@@ -100,13 +110,14 @@ def _result(folders: RunFolders, history: Sequence[Metrics]) -> Result:
         "data": str(folders.data),
         "version": version,
         "win_rates": next((each.win_rates for each in history if each.version == version), {}),
+        "verdict": conclusion.model_dump(exclude={"version"}),
         "history": [metrics.model_dump(exclude={"format"}) for metrics in history],
     }
     rivals = history[-1].win_rates
     rows = [
         (
             str(metrics.generation),
-            *(f"{metrics.win_rates.get(name, math.nan):.1%}" for name in rivals),
+            *(results_in_words(metrics).get(name, "·") for name in rivals),
             f"{metrics.games:,}",
             f"{metrics.seconds:,.1f}",
         )
@@ -114,7 +125,7 @@ def _result(folders: RunFolders, history: Sequence[Metrics]) -> Result:
     ]
     headers = "generation", *(f"vs ~{name}" for name in rivals), "games", "seconds"
     table = Table(f"{game.name}: published {version} in {folders.models}", headers, rows)
-    return Result(fields, [table], partial(_plots, history))
+    return Result(fields, [table, conclusion.text], partial(_plots, history))
 
 
 def _plots(history: Sequence[Metrics]) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, Protocol, TypeVar
 
@@ -13,6 +14,7 @@ from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 
 from botsys.support.authors import placing_errors
 from botsys.support.errors import BotsysError
+from botsys.support.hangs import ending_hangs
 from botsys.support.parcels import Parcel, pack
 
 Result = TypeVar("Result")
@@ -53,9 +55,18 @@ def open_workers(count: int | None = None, scheduler: str | None = None) -> Iter
                 initializer=follow,
                 initargs=(os.getpid(),),
             )
-        yield lambda function, jobs: iter(
-            parallel(delayed(_run)(pack((function, job))) for job in jobs)
-        )
+        try:
+            yield lambda function, jobs: iter(
+                parallel(delayed(_run)(pack((function, job))) for job in jobs)
+            )
+        except Exception as error:
+            # Dask's is known by its name, since Dask may not be installed.
+            if isinstance(error, BrokenExecutor) or type(error).__name__ == "KilledWorker":
+                raise BotsysError(
+                    "a worker died: the system may have run out of memory, or the game's code "
+                    "may have crashed or exited. With --workers 1 it all runs in one process"
+                ) from error
+            raise
 
 
 def _run(parcel: Parcel) -> Any:
@@ -64,7 +75,8 @@ def _run(parcel: Parcel) -> Any:
         function, job = parcel.unpack()
         return function(*job)
 
-    return run()
+    with ending_hangs():
+        return run()
 
 
 def _connect(scheduler: str) -> Any:

@@ -18,10 +18,12 @@ class Effort:
     games: int = 0
     steps: int = 0
     seconds: float = 0
+    stalled: int = 0
 
     def add(self, played: Played) -> None:
         self.games += played.games
         self.steps += played.steps
+        self.stalled += played.stalled
 
 
 class Archive:
@@ -66,8 +68,7 @@ class RunArchive(Archive):
     ) -> Metrics:
         """Keep the snapshot, then the checkpoint. Until that is written, nothing has happened."""
         for before in self._learner.saved.history[-1:]:
-            games, steps = effort.games + before.games, effort.steps + before.steps
-            effort = Effort(games, steps, effort.seconds + before.seconds)
+            effort = Effort(**{name: n + getattr(before, name) for name, n in vars(effort).items()})
         effort.seconds = round(effort.seconds, 2)
         metrics = self._save(generation, fitted, verdict, effort)
         sizes = {name: log.size() for name, log in self._logs.items()}

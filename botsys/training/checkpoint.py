@@ -12,6 +12,7 @@ from botsys.learning.trainer import Trainer
 from botsys.models.file import ModelFile
 from botsys.models.model import Model
 from botsys.support.files import read_document, write_atomically
+from botsys.training.conclusion import Conclusion
 from botsys.training.folders import RunFolders
 
 
@@ -26,12 +27,16 @@ class Checkpoint(BaseModel):
     """The set that plays the next generation."""
     understudies: dict[str, ModelFile] = {}
     """The other family's models, if both are learning."""
+    teacher: dict[str, ModelFile] = {}
+    """Until generation 0 is complete: the set that the run starts from, if any."""
     notes: dict[str, Any] = {}
     """What the run has found out by trial and by measuring."""
     starts: dict[str, ModelFile] = {}
     """What the published set's fits started from: the lessons of steps that were not logged."""
     losses: list[float] = []
     """The curriculum's recent losing rate against each entry of the pool."""
+    conclusion: Conclusion | None = None
+    """On the published set, once the run is over."""
 
     @model_validator(mode="after")
     def _migrate(self) -> Self:

@@ -81,8 +81,17 @@ class RunFolders:
         """A run deletes and cuts its logs, and posted episodes cannot be played again."""
         if self.ledger.exists():
             raise BotsysError(
-                f"{self.logs} holds episodes that were posted for a game called {self.game.name}. "
+                f"{self.logs} holds episodes that were posted or recorded for a game called "
+                f"{self.game.name}. "
                 "Learn from them (botsys retrain), or train with another --data folder"
+            )
+
+    def check_no_run(self) -> None:
+        """Before episodes are stored here."""
+        if self.checkpoint.exists():
+            raise BotsysError(
+                f"the data folder holds a training run of a game called {self.game.name}, "
+                "whose logs have the same names; give another folder"
             )
 
     def clear(self, overwrite: bool) -> None:

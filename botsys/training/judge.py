@@ -8,8 +8,8 @@ import numpy as np
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game
 from botsys.engine.rules import Setup
-from botsys.evaluation.match import lineup_of, play_match, wilson
-from botsys.evaluation.metrics import Metrics
+from botsys.evaluation.match import Outcome, against, play_match
+from botsys.evaluation.metrics import Metrics, Scored, results_of
 from botsys.support.workers import Workers, in_process
 
 
@@ -24,6 +24,7 @@ class Verdict:
     against_published: float | None
     published: bool
     states_learned: int | None = None
+    scores: dict[str, Scored] | None = None
 
 
 UNJUDGED = Verdict({}, 0, 0, 0, None, published=True)
@@ -31,12 +32,10 @@ UNJUDGED = Verdict({}, 0, 0, 0, None, published=True)
 
 def against_record(verdict: Verdict, published: Metrics | None) -> Verdict:
     """Hold the candidate back if the set in service did clearly better against a yardstick."""
-    for name, rate in published.win_rates.items() if published else ():
-        if published and name in verdict.win_rates:
-            at_most = wilson(verdict.win_rates[name], verdict.judge_games)[1]
-            if at_most < wilson(rate, published.judge_games)[0]:
-                return replace(verdict, published=False)
-    return verdict
+    results = results_of(verdict.win_rates, verdict.scores, verdict.judge_games)
+    record = published.results if published else {}
+    is_worse = any(results[name].high < record[name].low for name in results.keys() & record.keys())
+    return replace(verdict, published=False) if is_worse else verdict
 
 
 def judge(
@@ -55,20 +54,26 @@ def judge(
     than weaker policies do.
     """
     rivals = [*baselines.values(), *filter(None, [incumbent])]
-    lineups = [lineup_of(candidate, [rival], setup.players) for rival in rivals]
+    lineups = [against(game, setup, candidate, rival) for rival in rivals]
     if len(lineups) == 1:
         outcomes = [play_match(game, setup, lineups[0], games, seed, workers)]
     else:
         outcomes = [*workers(play_match, ((game, setup, each, games, seed) for each in lineups))]
     duel = outcomes.pop() if incumbent else None
+    named = dict(zip(baselines, outcomes, strict=True))
     return Verdict(
-        win_rates={
-            name: round(float(outcome.win_rates[0]), 4)
-            for name, outcome in zip(baselines, outcomes, strict=True)
-        },
+        win_rates={name: round(float(each.win_rates[0]), 4) for name, each in named.items()},
+        scores={name: _scored(each) for name, each in named.items()}
+        if game.plays_for == "score"
+        else None,
         judge_games=games,
         mean_score=round(float(outcomes[-1].mean_scores[0]), 2),
         median_score=float(np.median(outcomes[-1].scores[:, 0])),
         against_published=round(float(duel.win_rates[0]), 4) if duel else None,
-        published=duel is None or duel.interval()[1] >= 1 / setup.players,
+        published=duel is None or duel.lead().high >= 0,
     )
+
+
+def _scored(outcome: Outcome) -> Scored:
+    mean, _, high = outcome.mean_score()
+    return Scored(mean=mean, reach=high - mean, rival=float(outcome.mean_scores[1:].mean()))

@@ -9,9 +9,9 @@ from botsys.engine.bot import Bot
 from botsys.engine.game import Game
 from botsys.engine.luck import game_keys
 from botsys.engine.play import Batch
-from botsys.engine.rules import Setup
+from botsys.engine.rules import Setup, teams_of
 from botsys.learning.trainer import Trainer
-from botsys.support.arrays import States
+from botsys.support.arrays import Ints, States
 
 LEARNER = 0
 """The learner's index among a training batch's bots."""
@@ -26,28 +26,36 @@ class Match:
     trainers: Sequence[Trainer]
     learner: Bot
     opponents: Sequence[Bot]
-    """Each other seat of each game draws one of these. The learner may be among them."""
+    """Each other team of each game draws one of these. The learner may be among them."""
     generation: int
     games: range
     seed: int
     scattered: float = 0
 
     def start(self, rng: np.random.Generator) -> Batch:
-        """The match's games. The learner is sure of one seat in each, and takes them in turn."""
+        """The match's games. The learner is sure of one team in each, and takes them in turn."""
         bots = [self.learner, *(bot for bot in self.opponents if bot is not self.learner)]
         indexes = [[id(other) for other in bots].index(id(bot)) for bot in self.opponents]
         numbers = np.array(self.games)
-        seating = rng.choice(indexes, (len(numbers), self.setup.players))
-        seating[np.arange(len(numbers)), numbers % self.setup.players] = LEARNER
+        seating = rng.choice(indexes, (len(numbers), len(self._firsts)))
+        seating[np.arange(len(numbers)), numbers % len(self._firsts)] = LEARNER
+        seating = seating[:, teams_of(self.game).of_seats(self.setup.players)]
         batch = Batch.start(self.game, self.setup, game_keys(self.seed, numbers), bots, seating)
         self.game.scatter(batch.states[: int(self.scattered * len(numbers))], rng)
         return batch
 
     def losing_rate(self, final: States) -> float:
         """How the learner did in the seats that it was sure of."""
-        seats = np.array(self.games) % self.setup.players
+        seats = self._firsts[np.array(self.games) % len(self._firsts)]
         shares = self.game.win_shares(final)[np.arange(len(final)), seats]
-        return losing_rate(float(shares.mean()), self.setup.players)
+        return losing_rate(float(shares.mean()), len(self._firsts))
+
+    def stalled(self, final: States) -> int:
+        return int(np.count_nonzero(~self.game.over(final)))
+
+    @property
+    def _firsts(self) -> Ints:
+        return teams_of(self.game).firsts(self.setup.players)
 
 
 def losing_rate(win_rate: float, players: int) -> float:

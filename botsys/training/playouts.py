@@ -41,7 +41,7 @@ def play_out(
         opening = np.full(seating.shape, -1)
         opening[rows, seats] = option[part]
         states = game.copy(sample.states, pick[part])
-        playouts = Batch(game, states, keys[part], batch.bots, seating)
+        playouts = Batch(game, states, keys[part], batch.bots, seating, batch.most_picks)
         payoffs[part] = _payoffs(playouts, opening, seats, forecast)
 
     results = np.full(chances.shape, np.nan)
@@ -52,7 +52,7 @@ def play_out(
 
 def _payoffs(batch: Batch, opening: Ints, seats: Ints, forecast: Forecast | None) -> Floats:
     final = play(batch, opening=opening, until=forecast.pauses.reached if forecast else None)
-    payoffs, over = np.empty(len(final)), batch.game.over(final)
+    payoffs, over = np.empty(len(final)), batch.game.over(final) | (not forecast)
     payoffs[over] = batch.game.payoffs(final[over])[np.arange(over.sum()), seats[over]]
     if forecast:
         payoffs[~over] = forecast.payoffs(final, np.flatnonzero(~over), seats[~over])

@@ -6,20 +6,31 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from botsys.bots.catalog import trainers_of
+from botsys.bots.planning import trained_bot
 from botsys.bots.roster import Roster
-from botsys.engine.game import playable
+from botsys.bots.trained import TrainedBot
+from botsys.engine.game import Game, playable
+from botsys.evaluation.conformance import check_quickly
 from botsys.evaluation.metrics import Metrics
 from botsys.learning.options import Method
+from botsys.models.levels import write_levels
+from botsys.models.registry import ModelSet, models_at
 from botsys.support.errors import BotsysError
 from botsys.support.workers import Workers, in_process
 from botsys.training.archive import Archive, RunArchive
 from botsys.training.checkpoint import Checkpoint
+from botsys.training.conclusion import Examination
+from botsys.training.difficulty import level_snapshot, measure_levels
 from botsys.training.folders import RunFolders
 from botsys.training.learners import learner_class, settle
 from botsys.training.learners.outcomes import Outcomes
-from botsys.training.learners.sparring import SparringLearner
+from botsys.training.learners.sparring import SparringLearner, files_of
 from botsys.training.logs import log_files
 from botsys.training.loop import run_generations
+
+Report = Callable[[Metrics, int], None]
+"""Hears of each generation, and which will be the last."""
 
 logger = logging.getLogger(__name__)
 
@@ -30,11 +41,12 @@ def train(
     *,
     resume: bool = False,
     overwrite: bool = False,
+    teacher: Path | None = None,
     bots_file: Path | None = None,
     workers: Workers = in_process,
-    report: Callable[[Metrics, int], None] = lambda metrics, last: None,
+    report: Report = lambda metrics, last: None,
 ) -> Checkpoint:
-    """Run the generation loop. `report` hears of each generation, and which will be the last."""
+    """Check the game, run the generation loop, and examine what it published."""
     game, started = playable(folders.game), time.monotonic()
     if folders.model_set not in game.pools:
         known = ", ".join(game.pools)
@@ -48,10 +60,12 @@ def train(
         if earlier := resume and (Checkpoint.of(folders) or Checkpoint.of_table(folders)):
             saved = _resumed(folders, earlier, asked)
         else:
-            saved = Checkpoint(settings=settle(game, asked).model_dump(mode="json"))
+            start = models_at(teacher, *folders.place) if teacher else None
+            saved = new_run(game, asked, start)
         return learner_class(game, saved.settings)(folders, saved, roster, workers), bool(earlier)
 
-    prepare()  # Bad settings fail here, before any folder is touched.
+    prepare()  # Bad settings, and then a faulty game, fail here, before any folder is touched.
+    check_quickly(game)
     with folders.locked():
         learner, is_resumed = prepare()
         if not is_resumed:
@@ -59,19 +73,64 @@ def train(
             learner.saved.write(folders.checkpoint)
         archive = RunArchive(folders, learner)
         archive.recover()
-        if generations := learner.generations():
+        if learner.generations():
             learner.recall()
-        for metrics in run_generations(learner, archive):
-            report(metrics, generations[-1])
-            is_sized_by_hand = asked.keys() & {"generations", "games"}
-            if not is_sized_by_hand and learner.is_out_of_time(time.monotonic() - started):
-                logger.warning(
-                    "Stopped after generation %d, since this game or machine is slow and a "
-                    "default run keeps to three minutes. Add --resume to go on.",
-                    metrics.generation,
-                )
-                break
-        return learner.saved
+        run_in_time(learner, archive, asked, report, started)
+        return _examined(learner)
+
+
+def new_run(game: Game, asked: Mapping[str, Any], teacher: ModelSet | None) -> Checkpoint:
+    settings = settle(game, asked)
+    if teacher and settings.learner != "self-play":
+        raise BotsysError(f"--from does not apply to --learner {settings.learner}")
+    if teacher:
+        TrainedBot(trainers_of(game), teacher)  # Refuses models that do not fit the game.
+    files = files_of(teacher.models) if teacher else {}
+    return Checkpoint(settings=settings.model_dump(mode="json"), teacher=files)
+
+
+def run_in_time(
+    learner: SparringLearner,
+    archive: Archive,
+    asked: Mapping[str, Any],
+    report: Report,
+    started: float | None = None,
+) -> None:
+    generations, started = learner.generations(), started or time.monotonic()
+    for metrics in run_generations(learner, archive):
+        report(metrics, generations[-1])
+        is_sized_by_hand = asked.keys() & {"generations", "games"}
+        if not is_sized_by_hand and learner.is_out_of_time(time.monotonic() - started):
+            logger.warning(
+                "Stopped after generation %d, since this game or machine is slow and a "
+                "default run keeps to three minutes. Add --resume to go on.",
+                metrics.generation,
+            )
+            break
+
+
+def _examined(learner: SparringLearner) -> Checkpoint:
+    """Add the conclusion on the published set, and measure its levels, unless that is done."""
+    folders, saved, budget = learner.folders, learner.saved, learner.budget
+    if not saved.published or (
+        saved.conclusion and saved.conclusion.version == saved.published.version
+    ):
+        return saved
+    models = folders.registry.load(*folders.place, saved.published.version)
+    bot = trained_bot(learner.game, learner.roster.trainers, models, None)
+    table, time_left = (
+        (learner.game, learner.table, bot, budget),
+        budget.ending(saved.history[-1].games),
+    )
+    if folders.model_set == "bot":
+        logger.info("Measuring ~easy and ~medium.")
+        write_levels(models.folder, measure_levels(*table, 0.8 * time_left, learner.workers))
+    yardsticks = learner.yardsticks(0.15 * time_left)
+    examination = Examination(*table, 0.15 * time_left / len(yardsticks), learner.workers)
+    conclusion = examination.conclude(folders.model_set, yardsticks, learner.roster.get("random"))
+    saved = saved.model_copy(update={"conclusion": conclusion})
+    saved.write(folders.checkpoint)
+    return saved
 
 
 def retrain(folders: RunFolders, method: Method | None = None) -> str:
@@ -84,6 +143,8 @@ def retrain(folders: RunFolders, method: Method | None = None) -> str:
     with folders.locked():
         learner = Outcomes(folders, method)
         (metrics,) = run_generations(learner, Archive(folders, learner.trainers))
+    if isinstance(folders.game, Game) and folders.model_set == "bot":
+        level_snapshot(folders.game, folders.registry.load(*folders.place, metrics.version))
     return metrics.version
 
 

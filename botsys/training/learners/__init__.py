@@ -24,9 +24,12 @@ def learner_class(game: Game, asked: Mapping[str, Any]) -> type[SparringLearner]
         return QLearning
     settings = {**game.training, **asked}
     if settings.get("preset") == "gemp":
+        if game.goal == "score" and type(game).payoffs is Game.payoffs:
+            raise BotsysError(f"--preset gemp copies winners, and {game.name} has only scores")
         return Gemp
     wants_values = "playouts" not in asked and asked.keys() & _OF_VALUES
-    has_playouts = settings.get("playouts", game.is_quick_to_play_out) and not wants_values
+    usually = game.is_quick_to_play_out and game.goal != "score"  # Its scores have no known scale.
+    has_playouts = settings.get("playouts", usually) and not wants_values
     return MirrorDescent if has_playouts else TemporalDifference
 
 

@@ -6,8 +6,14 @@ from collections.abc import Iterator, Mapping
 
 from botsys.bots.catalog import trainers_of
 from botsys.engine.game import playable
+from botsys.evaluation.estimates import share_of
+from botsys.evaluation.wording import counted, with_interval
+from botsys.learning.agreement import agreement
 from botsys.learning.options import METHODS, Method
+from botsys.learning.outcomes import are_all_wins
+from botsys.learning.trainer import Trainer
 from botsys.models.model import Model
+from botsys.steps.table import StepTable
 from botsys.support.errors import BotsysError
 from botsys.training.checkpoint import Checkpoint
 from botsys.training.folders import RunFolders
@@ -54,6 +60,8 @@ class Outcomes(Learner):
             if replayed := self.replayed(trainer, self._generation):
                 used, read = f"{len(replayed):,}", f"{counts[trainer.name]:,}"
                 logger.info("%s learns from %s of %s steps", trainer.name, used, read)
+                if not saved:
+                    self._report_agreement(trainer, replayed)
 
     def generations(self) -> range:
         return range(self._generation, self._generation + 1)
@@ -65,3 +73,19 @@ class Outcomes(Learner):
     def judge(self, generation: int, fitted: Mapping[str, Model]) -> Verdict:
         """The rules may be another engine's, and the user asked for just this set."""
         return UNJUDGED
+
+    def _report_agreement(self, trainer: Trainer, steps: StepTable) -> None:
+        method = self.settings.method
+        if method == "advantages" and are_all_wins(steps):
+            logger.info("%s has only winners' moves, and imitates them", trainer.name)
+        elif method != "imitation":
+            return
+        if not (found := agreement(trainer, steps, self.settings.fit_options(self._generation))):
+            logger.info("%s has too few games to hold any out", trainer.name)
+            return
+        share = with_interval("win", share_of(found.share, found.steps))
+        held_out = f"{counted(found.steps, 'step')} of {counted(found.games, 'held-out game')}"
+        logger.info(
+            f"{trainer.name}'s agreement with {held_out} is {share}; "
+            f"guessing would give {found.by_chance:.1%}"
+        )

@@ -1,6 +1,7 @@
 """What the learners that play their own games share: a pool, a curriculum and a judge."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import ClassVar
 
@@ -8,12 +9,15 @@ import numpy as np
 
 from botsys.bots.catalog import trainers_of
 from botsys.bots.definitions import plain_name
+from botsys.bots.planning import MctsBot, trained_bot
 from botsys.bots.roster import Roster
 from botsys.bots.trained import TrainedBot
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game
 from botsys.engine.luck import derive_seed
+from botsys.engine.play import pick_limit
 from botsys.engine.rules import Setup
+from botsys.evaluation.match import for_comparing, places_at
 from botsys.evaluation.metrics import Metrics
 from botsys.learning.trainer import Trainer
 from botsys.models.file import ModelFile
@@ -21,6 +25,7 @@ from botsys.models.model import Model
 from botsys.models.registry import ModelSet
 from botsys.support.errors import BotsysError
 from botsys.support.workers import Workers
+from botsys.training.budget import Budget
 from botsys.training.checkpoint import Checkpoint
 from botsys.training.curriculum import Curriculum, curriculum_trainer
 from botsys.training.folders import RunFolders
@@ -30,6 +35,7 @@ from botsys.training.logs import LogReader
 from botsys.training.match import Match
 from botsys.training.pool import check_pool, draw_opponents, draw_setup, pool_of
 from botsys.training.settings import Settings
+from botsys.training.survey import Survey, survey
 
 
 class SparringLearner(Learner):
@@ -58,6 +64,15 @@ class SparringLearner(Learner):
         """The set that plays the next games."""
         self.understudies = {name: file.model() for name, file in saved.understudies.items()}
         self.notes = dict(saved.notes)
+        taught = {name: file.model() for name, file in saved.teacher.items()}
+        self.teacher = trained_bot(self.game, roster.trainers, ModelSet(None, taught), 0)
+        """It plays generation 0, for the new models to imitate. With no models, it is random."""
+        self.inherited = {
+            trainer.name: model
+            for trainer in self.trainers
+            if (model := taught.get(trainer.name)) and not trainer.mismatch(model)
+        }
+        """Those of its models that this run's trainers could go on with."""
         for trainer in self.trainers:
             if (model := self.models.get(trainer.name)) and (fault := trainer.mismatch(model)):
                 raise BotsysError(f"cannot go on with {trainer.name} in {folders.logs}: {fault}")
@@ -75,9 +90,10 @@ class SparringLearner(Learner):
     def judge(self, generation: int, fitted: Mapping[str, Model]) -> Verdict:
         settings = self.settings
         players = settings.players or self.game.players[0]
+        smallest = self.game.setup(players, settings.rounds, settings.rules)
         return judge(
             self.game,
-            self.game.setup(players, settings.rounds, settings.rules),
+            for_comparing(self.game, smallest),
             self.bot(fitted),
             self.incumbent(),
             self.yardsticks(),
@@ -90,15 +106,30 @@ class SparringLearner(Learner):
         """Whether a run of the default size, which has taken this long, should stop early."""
         return False
 
+    @cached_property
     def table(self) -> Setup:
         """The one that the run is for, or else the game's usual one."""
-        return self.game.setup(self.settings.players, self.settings.rounds, self.settings.rules)
+        asked = self.settings.players, self.settings.rounds, self.settings.rules
+        return for_comparing(self.game, self.game.setup(*asked))
 
-    def yardsticks(self) -> dict[str, Bot]:
-        """The baselines that the game names, or else its author's bots, or else ~random."""
-        if self.game.baselines is Game.baselines and self.rules:
+    @cached_property
+    def survey(self) -> Survey:
+        return survey(self.game, self.table, self.rules)
+
+    @cached_property
+    def budget(self) -> Budget:
+        length = self.notes.get("length", self.survey.length)
+        return Budget(self.survey, len(self.game.features), length)
+
+    def yardsticks(self, time: float | None = None) -> dict[str, Bot]:
+        """The baselines that the game names, or its author's bots, or ~mcts, or else ~random."""
+        game = self.game
+        if game.baselines is Game.baselines and self.rules:
             return self.rules
-        return {name: self.roster.get(name) for name in self.game.baselines}
+        if game.baselines is Game.baselines and game.look_ahead:
+            simulations = self.budget.yardstick(places_at(game, self.table), time)
+            return {f"mcts:{simulations}": MctsBot(game, simulations)}
+        return {name: self.roster.get(name) for name in game.baselines}
 
     def incumbent(self) -> Bot | None:
         """Whom a new snapshot must not clearly lose to."""
@@ -110,10 +141,10 @@ class SparringLearner(Learner):
             settings=self.saved.settings,
             history=[*self.saved.history, metrics],
             log_sizes=log_sizes,
-            learner=_files(self.models),
-            understudies=_files(self.understudies),
+            learner=files_of(self.models),
+            understudies=files_of(self.understudies),
             notes=self.notes,
-            starts=_files(self.starts) if metrics.published else self.saved.starts,
+            starts=files_of(self.starts) if metrics.published else self.saved.starts,
             losses=self.curriculum.losses,
         )
         return self.saved
@@ -140,6 +171,7 @@ class SparringLearner(Learner):
             return self.snapshot(history[rng.integers(len(history) // 2, len(history))])
 
         setup = draw_setup(self.game, sparring, self.settings, rng)
+        pick_limit(self.game, setup)  # Found once, it travels to the workers with the game.
         rivals = draw_opponents(sparring, self.roster, learner, past, rng) if generation else []
         return Match(
             game=self.game,
@@ -160,7 +192,7 @@ class SparringLearner(Learner):
         return self.bot(self.folders.registry.load(*self.folders.place, metrics.version).models)
 
 
-def _files(models: Mapping[str, Model]) -> dict[str, ModelFile]:
+def files_of(models: Mapping[str, Model]) -> dict[str, ModelFile]:
     return {name: ModelFile.of(model) for name, model in models.items()}
 
 

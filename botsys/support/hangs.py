@@ -1,0 +1,52 @@
+"""End a call of a game's rules that never returns, at the author's own line."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
+
+from botsys.support.authors import is_authors
+from botsys.support.errors import BotsysError
+
+PATIENCE, LOOKS = 20.0, 10
+"""Seconds for one call, and how often the stack is looked at in that time."""
+_CALLERS = ("botsys.engine.", "botsys.games.")
+
+
+@contextmanager
+def ending_hangs() -> Iterator[None]:
+    """It needs an interval timer, which Windows lacks and only the main thread can have."""
+    if (
+        not hasattr(signal, "setitimer")
+        or threading.current_thread() is not threading.main_thread()
+    ):
+        yield
+        return
+    call, looks = None, 0
+
+    def look(number: int, frame: FrameType | None) -> None:
+        nonlocal call, looks
+        found = _call_of_the_rules(frame)
+        call, looks = found, looks + 1 if found is call else 0
+        if call and looks >= LOOKS:
+            raise BotsysError(
+                f"`{call.f_code.co_name}` hangs: one call has run for {PATIENCE:g} seconds"
+            )
+
+    handler = signal.signal(signal.SIGALRM, look)
+    timer = signal.setitimer(signal.ITIMER_REAL, PATIENCE / LOOKS, PATIENCE / LOOKS)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, *timer)
+        signal.signal(signal.SIGALRM, signal.SIG_DFL if handler is None else handler)
+
+
+def _call_of_the_rules(frame: FrameType | None) -> FrameType | None:
+    while frame and frame.f_back:
+        caller = str(frame.f_back.f_globals.get("__name__"))
+        if caller.startswith(_CALLERS) and is_authors(frame.f_globals):
+            return frame
+        frame = frame.f_back
+    return None
