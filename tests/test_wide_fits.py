@@ -9,7 +9,7 @@ import pytest
 
 from botsys import BotsysError
 from botsys.bots.catalog import load_game, trainers_of
-from botsys.learning import comparisons, crossed
+from botsys.learning import comparisons, crossed, gradient
 from botsys.learning.options import FitOptions
 from botsys.learning.threads import one_thread
 from botsys.steps.table import StepTable
@@ -72,15 +72,33 @@ def test_rows_that_are_not_written_out_give_scikit_learns_fit(
     assert scores() == pytest.approx(written, abs=0.02 * written.std())
 
 
+def peak_memory(work):
+    with one_thread():
+        tracemalloc.start()
+        try:
+            work()
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+
 def test_a_fit_takes_a_few_times_the_memory_of_its_steps(tmp_path):
     trainer = declare(tmp_path, 40, 10)
     steps = posted(trainer, 4000)
-    with one_thread():
-        tracemalloc.start()
-        trainer.fit(steps, FitOptions())
-        _, peak = tracemalloc.get_traced_memory()
-        tracemalloc.stop()
+    peak = peak_memory(lambda: trainer.fit(steps, FitOptions()))
     assert peak < 10 * (steps.state.nbytes + steps.candidates.nbytes)
+
+
+def test_a_network_never_holds_the_pairwise_products_of_all_its_steps(tmp_path):
+    trainer = declare(tmp_path, 100, 2, "pairwise = true")
+    steps = posted(trainer, 4000)
+
+    def learn():
+        start = gradient.new_model(trainer, steps, "mlp")
+        trainer.partial_fit(steps, FitOptions(start=start))
+
+    learn()  # Compiling takes memory too.
+    assert peak_memory(learn) < 8 * len(steps) * len(trainer.layout.terms) / 2
 
 
 @pytest.mark.parametrize(

@@ -33,8 +33,8 @@ FROM_SCRATCH, MIRROR_STEP = 400_000, 40_000
 
 def new_model(trainer: "Trainer", steps: StepTable, family: Family) -> EncodedModel:
     """One that knows nothing yet but the sizes of the numbers in these steps."""
-    regions, terms = trainer.expand(steps.state)
-    terms, blocks = terms[:, : trainer.plain_terms], np.zeros(len(trainer.layout.regions), np.int64)
+    regions, terms = trainer.leading_terms(steps.state, trainer.plain_terms)
+    blocks = np.zeros(len(trainer.layout.regions), np.int64)
     met = np.unique(regions)
     blocks[met] = np.arange(len(met))
     fields: dict[str, Any] = vars(trainer.model(np.zeros(0))) | {
@@ -101,7 +101,7 @@ def mirror_step(
     owners, played = steps.owners, ~np.isnan(steps.playouts)
     means = np.bincount(owners, np.nan_to_num(steps.playouts)) / np.bincount(owners, played).clip(1)
     advantages = np.nan_to_num(steps.playouts - means[owners])
-    scores = model.option_scores(*trainer.expand(steps.state), options_of(steps))
+    scores = model.option_scores(*_terms(trainer, steps, model), options_of(steps))
     scores *= 1 - options.shrink
     scores += options.rate * step_scale(2 * advantages[played]) * advantages
     loss = Loss(IMITATION, _softmax(scores, steps))
@@ -112,7 +112,7 @@ def divergence(
     trainer: "Trainer", model: EncodedModel, other: EncodedModel, steps: StepTable
 ) -> float:
     """Kullback and Leibler's, from one policy to the other, on average over these steps."""
-    inputs = *trainer.expand(steps.state), options_of(steps)
+    inputs = *_terms(trainer, steps, model, other), options_of(steps)
     own, theirs = (_softmax(each.option_scores(*inputs), steps) + 1e-12 for each in (model, other))
     return float(own @ np.log(own / theirs)) / len(steps)
 
@@ -143,8 +143,14 @@ def _descended(
     trainer: "Trainer", model: EncodedModel, steps: StepTable, loss: Loss, seen: int, pace: float
 ) -> EncodedModel:
     model, order = learning_copy(model), shuffled(len(steps), seen)
-    descend(model, *trainer.expand(steps.state), options_of(steps), loss, order, pace)
+    descend(model, *_terms(trainer, steps, model), options_of(steps), loss, order, pace)
     return model
+
+
+def _terms(trainer: "Trainer", steps: StepTable, *models: EncodedModel) -> tuple[Ints, Floats]:
+    """Those that the models read. Only a network of format 1 reads `pairwise` products."""
+    count = max(trainer.plain_terms, *(len(model.term_scaling) for model in models))
+    return trainer.leading_terms(steps.state, count)
 
 
 def _softmax(scores: Floats, steps: StepTable) -> Floats:

@@ -140,11 +140,19 @@ class Trainer:
         terms[:, 1:] = state
         return np.zeros(len(state), np.int64), _products(terms) if self.pairwise else terms
 
-    def regions_of(self, state: Floats) -> Ints:
-        """Each state vector's region, without holding the terms of all at once."""
+    def leading_terms(self, state: Floats, count: int) -> tuple[Ints, Floats]:
+        """`expand`, cut to the first `count` terms, without ever holding all the others."""
+        if count >= len(self.layout.terms):
+            return self.expand(state)
+        regions, terms = np.empty(len(state), np.int64), np.empty((len(state), count))
         size = max(TERMS_AT_ONCE // len(self.layout.terms), 1)
-        parts = (state[at : at + size] for at in range(0, len(state) or 1, size))
-        return np.concatenate([self.expand(part)[0] for part in parts])
+        for part in (slice(at, at + size) for at in range(0, len(state), size)):
+            regions[part], every = self.expand(state[part])
+            terms[part] = every[:, :count]
+        return regions, terms
+
+    def regions_of(self, state: Floats) -> Ints:
+        return self.leading_terms(state, 0)[0]
 
     def check_width(self, *, has_coefficients: bool) -> None:
         """Refuse a model that is too wide to fit. One that is already fitted may still play."""
