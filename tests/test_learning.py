@@ -84,8 +84,8 @@ def test_served_probabilities_are_scikit_learns_own(bank):
     own = regions == np.bincount(regions).argmax()
     rows = terms[own] / np.maximum(np.sqrt(np.mean(terms[own] ** 2, axis=0)), 1)
     logged = steps.probabilities.reshape(-1, 2)[own]
-    estimator = LogisticRegression(C=100, fit_intercept=False, solver="newton-cholesky", tol=1e-8)
-    estimator.fit(np.vstack([rows, rows]), np.repeat([0, 1], len(rows)), logged.T.ravel())
+    estimator = LogisticRegression(fit_intercept=False, solver="newton-cholesky", tol=1e-8)
+    estimator.fit(np.vstack([rows, rows]), np.repeat([0, 1], len(rows)), 100 * logged.T.ravel())
     picks = Picks(bank.topics[1], steps.state[own], [bank.options], np.ones((1, 2), bool))
     assert served.probabilities(picks) == pytest.approx(estimator.predict_proba(rows), abs=1e-3)
 

@@ -2,6 +2,7 @@
 
 import json
 import resource
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,7 +12,11 @@ from duel import BID, DECLARATION, MULLIGAN, declare, state
 from servers import ADMIN, running
 
 from botsys import BotsysError, load_bot
+from botsys.api.service import Service
+from botsys.api.settings import server_settings
+from botsys.api.snapshots import Shelf
 from botsys.bots.catalog import load_game, trainers_of
+from botsys.models.registry import SHIPPED
 from botsys.training.logs import LogReader, log_files
 
 PYTHON_DUEL = """
@@ -95,6 +100,16 @@ def test_overwrite_keeps_logs_that_no_run_made(botsys):
     train = "train", "--game", "duel.py", "--data", ".", "--workers", 1, "--generations", 0
     assert "no checkpoint" in botsys(*train, "--overwrite", status=1).stderr
     assert Path("duel-bid-trainer.jsonl").read_text() == mulligan()
+
+
+def test_overwrite_keeps_a_snapshot_that_a_server_saved(botsys):
+    saved = Path("models/pig/bot")
+    shutil.copytree(SHIPPED / "pig" / "bot", saved, ignore=shutil.ignore_patterns("metrics.*"))
+    (version,) = (path.name for path in saved.glob("g*"))
+    Shelf(Service(server_settings(game=["pig"], models="models")), None).save(version, "Mine")
+    train = "train", "--game", "pig", "--workers", 1, "--generations", 0, "--overwrite"
+    assert "a server saved" in botsys(*train, status=1).stderr
+    assert (saved / version).exists()
 
 
 def test_episodes_are_not_posted_into_a_runs_logs(server):

@@ -15,6 +15,7 @@ from botsys.bots.roster import Roster
 from botsys.models.registry import VERSION, ModelRegistry, generation_of
 from botsys.support.errors import NotFoundError
 from botsys.support.files import read_document, write_atomically
+from botsys.training.folders import SERVERS_NOTES
 
 SET = "bot"
 
@@ -62,7 +63,7 @@ class Shelf:
     def __init__(self, service: Service, game: str | None) -> None:
         self._roster: Roster = service.roster(game)
         self._store, self._place = service.store, (self._roster.spec.slug, SET)
-        self._notes_file: Path = self._store.folder(*self._place) / "notes.json"
+        self._notes_file: Path = self._store.folder(*self._place) / SERVERS_NOTES
         run = service.runs.latest()
         ours = run and run.game == self._roster.spec.name
         self._run = ModelRegistry(service.runs.models(run)) if run and ours else None

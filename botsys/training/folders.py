@@ -1,7 +1,7 @@
 """Where a run keeps its models and logs, and the guards that keep other runs out of them."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,13 +10,17 @@ from filelock import FileLock, Timeout
 
 from botsys.bots.catalog import trainers_of
 from botsys.engine.spec import GameSpec
+from botsys.evaluation.metrics import read_metrics
 from botsys.learning.buckets import BucketTrainer
 from botsys.learning.trainer import COMPANIONS, Trainer
 from botsys.models.registry import ModelRegistry
 from botsys.steps.episodes import ledger_of
+from botsys.steps.log import StepLog
 from botsys.support.errors import BotsysError
 
 CHECKPOINT = "checkpoint.json"
+SERVERS_NOTES = "notes.json"
+"""It lies among the snapshots once a server has saved or served one."""
 
 
 @dataclass(frozen=True)
@@ -85,22 +89,31 @@ class RunFolders:
                 "Learn from them (botsys retrain), or train with another --data folder"
             )
 
-    def clear(self, overwrite: bool) -> None:
-        """Make way for a new run. An earlier one is deleted only with `overwrite`."""
+    def _check_all_is_a_runs(self, logs: Sequence[StepLog]) -> None:
         self.check_nothing_posted()
-        logs = [t.log(self.logs) for t in trainers_of(self.game) if self._logs_here(t)]
-        has_run = self.checkpoint.exists()
         for log in logs:
-            if log.size() and not has_run:
+            if log.size() and not self.checkpoint.exists():
                 raise BotsysError(
                     f"{log.path} has no checkpoint beside it, so no run could make it again. "
                     "Learn from it (botsys retrain), move it, or train with another --data folder"
                 )
+        if (self.snapshots / SERVERS_NOTES).exists():
+            trained = {metrics.version for metrics in read_metrics(self.snapshots)}
+            for version in sorted({*self.registry.versions(*self.place)} - trained):
+                raise BotsysError(
+                    f"a server saved {self.snapshots / version}, so no run could make it again. "
+                    "Move it, or train with another --models folder"
+                )
+
+    def clear(self, overwrite: bool) -> None:
+        """Make way for a new run. An earlier one is deleted only with `overwrite`."""
+        logs = [t.log(self.logs) for t in trainers_of(self.game) if self._logs_here(t)]
+        self._check_all_is_a_runs(logs)
         # The checkpoint goes last, so that an interrupted clearing can be done again.
         files = [*(log.path for log in logs), self.checkpoint]
         earlier = [*self.snapshots.glob("[!.]*"), *filter(Path.exists, files)]
         if earlier and not overwrite:
-            resume = "go on with it (--resume), " if has_run else ""
+            resume = "go on with it (--resume), " if self.checkpoint.exists() else ""
             raise BotsysError(
                 f"{earlier[0].parent} holds an earlier run: {resume}"
                 "replace it (--overwrite), or name other folders (--models, --data)"
