@@ -184,6 +184,21 @@ class Forts(botsys.PlainGame[Table]):
             "last round": table.round == ROUNDS,
         }
 
+    def announce(self, table: Table, seat: int, action: Any) -> str:
+        match table.agenda[0][0]:
+            case "mulligan":
+                return "draws a new hand" if action else "keeps the hand"
+            case "bid":
+                return "makes a sealed bid"
+            case "order":
+                return f"goes {action}"
+            case "hire":
+                return f"hires the {action.label}" if action else "passes"
+            case "discard":
+                return f"discards {len(action)}"
+            case _:
+                return f"marches on {', '.join(sorted(fort.label for fort in action)) or 'no fort'}"
+
     def show(self, table: Table, seat: int) -> str:
         me, rival = table.players[seat], table.players[1 - seat]
         forts = (f"{f} (worth {table.worth[f]}, rival has {rival.strength[f]})" for f in FORTS)

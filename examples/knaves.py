@@ -123,8 +123,11 @@ class Knaves(botsys.PlainGame[Table]):
                     table.hands[rival] = sorted(hand, key=PLACE.__getitem__)
                 return
 
+    def announce(self, table: Table, seat: int, card: str) -> str:
+        return f"{'plays' if table.trick else 'leads'} {card}"
+
     def show(self, table: Table, seat: int) -> str:
         return (
             f"Points: {table.points}, of which yours are {table.points[seat]}\n"
-            f"Trick: {' '.join(table.trick) or 'you lead'}\nHand: {' '.join(table.hands[seat])}"
+            f"Trick: {' '.join(table.trick) or 'none yet'}\nHand: {' '.join(table.hands[seat])}"
         )

@@ -7,7 +7,7 @@ import pytest
 from botsys.bots.catalog import load_game
 from botsys.cli import main
 
-pytest_plugins = ["servers"]
+pytest_plugins = ["servers", "tabletop", "browsing"]
 
 BOTSYS = [sys.executable, "-m", "botsys"]
 

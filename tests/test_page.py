@@ -1,98 +1,56 @@
-"""The page in a real browser. Any error on its console fails the test."""
+"""Playing BANK in the page, alone and with friends."""
 
 import json
 import re
-import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
-from servers import TOKEN, running
+from browsing import (
+    LAPTOP,
+    MARKUP,
+    PHONE,
+    assert_fits,
+    is_asked,
+    press,
+    scores_shown,
+    seat_link,
+    table_of,
+)
+from playwright.sync_api import expect
+from servers import TOKEN
+from tabletop import ANN, BEN, BOT, NEVER, OPEN, bearer, open_table
 
-MARKUP = "<img src=x onerror=alert(1)>"
-PATIENCE = 120_000
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs chromium on the PATH")
-    expect.set_options(timeout=PATIENCE)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture(scope="module")
-def server(browser, tmp_path_factory):
-    with running(tmp_path_factory.mktemp("page")) as server:
-        yield server
-
-
-@pytest.fixture
-def errors():
-    errors = []
-    yield errors
-    assert not errors
-
-
-@pytest.fixture
-def visit(browser, server, errors):
-    """Open the page as a new visitor, on a phone."""
-
-    def visit(place="/"):
-        phone = {"width": 390, "height": 800}
-        page = browser.new_context(viewport=phone, reduced_motion="reduce").new_page()
-        page.set_default_timeout(PATIENCE)
-        page.on("console", lambda line: line.type == "error" and errors.append(line.text))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("request", lambda r: r.url.startswith(server.url) or errors.append(r.url))
-        page.add_init_script("localStorage.setItem('bank.fast', 'true')")
-        page.goto(server.url + place)
-        return page
-
-    yield visit
-    for context in browser.contexts:
-        context.close()
+BROKEN_WORDS = """() => {
+    const broken = [], walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+    while (walker.nextNode()) {
+        for (const word of walker.currentNode.data.matchAll(/[A-Za-z]+/g)) {
+            const range = new Range();
+            range.setStart(walker.currentNode, word.index);
+            range.setEnd(walker.currentNode, word.index + word[0].length);
+            const lines = new Set([...range.getClientRects()].map(({top}) => top));
+            if (lines.size > 1) broken.push(word[0]);
+        }
+    }
+    return broken;
+}"""
 
 
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
+def sit(visit, server, url, token, **options):
+    return visit(seat_link(server.url, url, token), **options)
 
 
-def is_asked(page):
-    """Wait until this player must call, or the game is over."""
-    page.wait_for_selector(".call.bank[aria-disabled=false], .afterwards")
-    return not page.locator(".afterwards").count()
-
-
-def open_table(page, rounds, rival):
-    page.get_by_label("Remove this seat").first.click()
-    page.get_by_label("Who sits here").select_option(label=rival)
-    page.get_by_label("Rounds").fill(str(rounds))
-    press(page, "Open the table")
-    page.wait_for_url("**/tables/*")
-
-
-def table_of(page, server):
-    return server.http.get(f"/v1{page.url.partition('#')[2]}").json()
-
-
-def scores_shown(page):
-    return [int(text.replace(",", "")) for text in page.locator(".score").all_inner_texts()]
-
-
-def assert_fits(page):
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-
-
-def test_one_click_starts_a_game_that_a_reload_does_not_disturb(visit, server):
-    page = visit()
+def test_one_click_starts_a_game_that_a_reload_does_not_disturb(visit, parlour):
+    page = visit(parlour.url, is_paced=True)
+    for meaning in "seven is a bust", "loses the pot", "later roll is risky", "Nobody sees who":
+        expect(page.locator(".rules")).to_contain_text(meaning)
     press(page, "Play three bots")
-    assert is_asked(page)
+    page.get_by_label("Fast").check()
+    expect(page.get_by_role("button", name="1 in 6 to bust")).to_be_visible()
     page.keyboard.press("b")
-    page.keyboard.press("s")
+    expect(page.locator(".log")).to_contain_text(re.compile("You.* bank"))
+    page.reload()
     expect(page.get_by_role("heading", name="Round 2 of 10")).to_be_visible()
-    assert is_asked(page)
+    expect(page.get_by_role("button", name="1 in 6 to bust")).to_be_visible()
     before = page.locator(".game").inner_text()
     page.reload()
     assert is_asked(page)
@@ -100,100 +58,159 @@ def test_one_click_starts_a_game_that_a_reload_does_not_disturb(visit, server):
     assert_fits(page)
     assert "plotly" not in page.content()
 
-    pot = table_of(page, server)["state"]["pot"]
+    pot = table_of(page, parlour)["state"]["pot"]
     expect(page.locator(".pot strong")).to_have_text(f"{pot:,}")
     page.get_by_role("button", name=f"Bank {pot}").click()
     expect(page.locator(".log li", has_text=re.compile(r"You.* bank"))).to_have_count(2)
 
 
-def test_a_heads_up_game_to_its_end_with_coach_review_download_and_replay(visit, server):
-    page = visit()
-    open_table(page, 2, "~bot")
+@pytest.mark.parametrize("size", [PHONE, LAPTOP], ids=["phone", "laptop"])
+def test_a_heads_up_game_with_coach_review_download_and_replay(visit, parlour, size):
+    url, tokens = open_table(parlour, ANN, BOT, rounds=1)
+    page = sit(visit, parlour, url, tokens[0], size=size)
     page.get_by_role("checkbox", name="Coach").check()
-    while is_asked(page):
-        expect(page.locator(".coach:not(.past) li").first).to_contain_text("says")
-        page.keyboard.press("b")
-    table = table_of(page, server)
-    scores = sorted((player["score"] for player in table["state"]["players"]), reverse=True)
-    assert (table["status"], scores_shown(page)) == ("finished", scores)
-    expect(page.locator(".review")).to_contain_text("of 2 calls")
+    expect(page.locator(".advice:not(.past) li").first).to_contain_text("says")
+    page.evaluate("scrollTo(0, 0)")
+    for part in ".felt", ".call-buttons", ".advice":
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+    tapped = page.locator(".call-buttons").bounding_box()
+    page.keyboard.press("b")
+    again = page.get_by_role("button", name="Play again").bounding_box()
+    assert again["y"] > tapped["y"] + tapped["height"]
 
+    table = parlour.http.get(url, headers=bearer(tokens[0])).json()
+    assert scores_shown(page) == sorted(table["scores"], reverse=True)
+    expect(page.locator(".review")).to_contain_text("of 1 calls")
     with page.expect_download() as download:
-        page.get_by_role("link", name="Download").click()
+        press(page, "Download")
     assert json.loads(Path(download.value.path()).read_text())["table"] == table
 
     page.get_by_role("link", name="Replay").click()
     expect(page.locator(".log")).to_contain_text("Round 1")
     page.get_by_label("Moment").press("End")
     expect(page.get_by_role("heading", name="Game over")).to_be_visible()
-    assert scores_shown(page) == scores
+    assert scores_shown(page) == sorted(table["scores"], reverse=True)
 
 
-def test_two_people_play_by_link_through_a_restart_and_names_stay_text(visit, server, errors):
-    host = visit(f"/?token={TOKEN}")
+def test_friends_join_by_link_play_and_play_again_together(visit, parlour):
+    host = visit(f"{parlour.url}/?token={TOKEN}")
     host.get_by_label("Your name").fill(MARKUP)
-    open_table(host, 1, "A friend")
+    host.get_by_label("Remove this seat").last.click()
+    host.get_by_label("Rounds").fill("1")
+    press(host, "Open the table")
     link = host.get_by_label("Send them this link").input_value()
     assert TOKEN not in link
-    guest = visit(link.removeprefix(server.url))
+    guest = visit(f"{link}.")
     guest.get_by_label("Your name").fill("Ben")
     press(guest, "Take a seat")
 
-    assert is_asked(host)
-    assert is_asked(guest)
+    for page in host, guest:
+        expect(page.get_by_role("button", name="1 in 6 to bust")).to_be_visible()
+    expect(host).to_have_title("● Your turn · BANK")
     host.keyboard.press("b")
-    expect(host.locator(".hint")).to_contain_text("Waiting for Ben")
+    expect(host.locator(".hint")).to_contain_text("You chose bank. Waiting for Ben.")
+    expect(host).to_have_title("Play · BANK")
     expect(guest.locator(".standings li", has_text=MARKUP)).to_contain_text("called")
     assert scores_shown(guest) == [0, 0]
+    watcher = visit(f"{link}?x=1")
+    expect(watcher.locator(".hint")).to_contain_text("This table is full; you are watching")
 
-    assert not errors
-    server.stop()
-    server.start()
     guest.keyboard.press("b")
-    expect(host.locator(".message")).to_contain_text("You and Ben tie")
-    expect(guest.locator(".message")).to_contain_text(f"You and {MARKUP} tie")
+    expect(host.locator(".result")).to_contain_text("You and Ben tie")
+    expect(guest.locator(".result")).to_contain_text(f"You and {MARKUP} tie")
     assert guest.locator("main img").count() == 0
     assert_fits(guest)
-    errors[:] = [error for error in errors if "ERR_CONNECTION" not in str(error)]
+    press(guest, "Play again")
+    expect(host.locator(".banner")).to_contain_text("Press Play again to join them")
+    press(host, "Play again")
+    for page in host, guest:
+        expect(page.get_by_role("heading", name="Round 1 of 1")).to_be_visible()
+    assert host.url == guest.url != link
 
 
-def test_train_save_race_serve_roll_back_and_play_a_snapshot(visit, server):
-    shipped = server.http.get("/v1/snapshots").json()["served"]
-    page = visit("/#/train")
-    expect(page.get_by_role("button", name="Start training")).to_be_disabled()
-    page.get_by_label("admin token").fill(TOKEN)
-    press(page, "Unlock")
-    expect(page.get_by_role("button", name="Start training")).to_be_enabled()
-    page.locator("[name=learner]").select_option("qlearning")
-    page.get_by_label("Episodes").fill("1000000")
-    page.get_by_label("Exploration").fill("0.2")
-    page.get_by_label("~leader").check()
-    press(page, "Start training")
-    expect(page.locator(".chart .scatterlayer .trace")).to_have_count(4)
-    press(page, "Stop")
-    expect(page.locator(".pill")).to_have_text("Stopped")
-    expect(page.locator(".figures")).to_contain_text("States learned")
-    asked = server.http.get("/v1/training").json()["asked"]
-    assert (asked["epsilon"], asked["opponents"]) == (0.2, ["leader"])
-    assert_fits(page)
+def test_a_lost_answer_a_second_tab_and_another_device_all_keep_one_seat(visit, parlour):
+    url, _ = open_table(parlour, ANN, OPEN, OPEN)
+    guest = visit(f"{parlour.url}/#{url.removeprefix('/v1')}")
+    second_tab = guest.context.new_page()
+    second_tab.route_web_socket("**/bell", lambda socket: None)  # It hears nothing of the first.
+    second_tab.goto(guest.url)
+    guest.route("**/seats", lambda route: (route.fetch(), route.abort()), times=1)
+    take = second_tab.get_by_role("button", name="Take a seat").element_handle()
+    with guest.expect_response("**/seats"):
+        press(guest, "Take a seat")
+    with second_tab.expect_response("**/seats"):
+        take.click()
+    expect(second_tab.locator(".sitting li").nth(1)).to_contain_text("you")
 
-    page.get_by_label("Name").fill(MARKUP)
-    press(page, "Save")
-    mine = page.locator(".shelf li", has_text=MARKUP)
-    expect(page.locator(".heatmaplayer image")).to_have_count(4)
-    page.get_by_label("Games").select_option("2000")
-    press(page, "Race")
-    expect(page.locator(".lane", has_text=MARKUP)).to_contain_text(re.compile(r"% \[.*%, .*%\]"))
-    assert_fits(page)
+    guest.get_by_text("Play on another device").click()
+    phone = visit(guest.get_by_label("Your seat's own link").input_value())
+    expect(phone.locator(".sitting li").nth(1)).to_contain_text("you")
+    assert phone.url == guest.url
+    assert [seat["name"] for seat in parlour.http.get(url).json()["seats"]] == [
+        "Ann",
+        "Player",
+        None,
+    ]
 
-    press(mine, "Serve")
-    expect(mine).to_contain_text("Served as ~bot")
-    version = server.http.get("/v1/snapshots").json()["served"]
-    press(page, "Roll back")
-    expect(mine).not_to_contain_text("Served as ~bot")
-    assert server.http.get("/v1/snapshots").json()["served"] == shipped != version
 
-    press(mine, "Play")
-    assert is_asked(page)
-    expect(page.locator(".standings")).to_contain_text(MARKUP)
-    assert table_of(page, server)["seats"][1]["model_version"] == version
+def test_the_host_starts_early_replaces_a_friend_and_ends_the_table(visit, parlour):
+    url, tokens = open_table(parlour, ANN, OPEN, OPEN, BEN, rules={"safe_rolls": 1}, rounds=100)
+    host = sit(visit, parlour, url, tokens[0], prepare=lambda page: page.clock.install())
+    friend = sit(visit, parlour, url, tokens[3])
+    expect(friend.locator(".people")).to_contain_text("or when Ann starts it")
+    host.get_by_role("button", name="Give to a bot").first.click()
+    expect(host.locator(".sitting")).to_contain_text("~bot")
+    press(host, "Start without them")
+    expect(friend.locator(".standings li")).to_have_count(3)
+
+    assert is_asked(host)
+    host.keyboard.press("b")
+    expect(host.locator(".hint")).to_contain_text("Waiting for Ben")
+    host.route("**/record*", lambda route: None)  # An answer would set the page's clock right.
+    host.clock.fast_forward(21_000)
+    press(host, "Let a bot play for Ben")
+    expect(friend.locator(".banner")).to_contain_text("~bot is playing your seat")
+    press(friend, "Take it back")
+    expect(friend.locator(".banner")).to_be_hidden()
+
+    host.unroute("**/record*")
+    host.reload()
+    host.get_by_text("Seats", exact=True).click()
+    press(host, "End the table")
+    expect(friend.locator(".dead-end")).to_contain_text("its host ended it")
+
+
+def test_your_games_are_all_listed_and_can_be_removed(visit, parlour):
+    tickets = [
+        {"id": f"t{n}", "seat": 0, "token": "x", "rivals": "Ben", "result": None} for n in range(6)
+    ]
+    page = visit(parlour.url)
+    page.evaluate("text => localStorage.setItem('bank.tables', text)", json.dumps(tickets))
+    page.reload()  # That is how the first release kept them.
+    expect(page.locator(".recent li")).to_have_count(6)
+    page.get_by_label("Remove from this list").nth(4).click()
+    expect(page.locator(".recent li")).to_have_count(5)
+    page.reload()
+    expect(page.locator(".recent li")).to_have_count(5)
+    assert not page.locator("[href$=t4]").count()
+
+
+def test_large_text_breaks_no_word_on_a_narrow_screen(visit, parlour):
+    url, tokens = open_table(parlour, ANN, BOT, NEVER)
+    waiting, (token, _) = open_table(parlour, ANN, OPEN)
+    page = visit(f"{parlour.url}/?token={TOKEN}")
+    page.add_style_tag(content="html { font-size: 200% }")
+    page.evaluate("localStorage.setItem('botsys.coach', true)")
+    screens = {
+        f"{parlour.url}/#/": ".lobby",
+        seat_link(parlour.url, url, tokens[0]): ".reasons",
+        seat_link(parlour.url, waiting, token): ".room",
+        f"{parlour.url}/#/train": ".partners",
+        f"{parlour.url}/#/bots": ".shelf",
+    }
+    for address, landmark in screens.items():
+        page.goto(address)
+        page.wait_for_selector(landmark)
+        assert page.evaluate("getComputedStyle(document.body).fontSize") == "32px"
+        assert page.evaluate(BROKEN_WORDS) == [], address
+        assert_fits(page)

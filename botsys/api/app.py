@@ -70,8 +70,7 @@ def app_for(service: Service) -> FastAPI:
     for routes in (decide, bots, comparing, snapshots, training, episodes):
         routes.install(app.router, service)
     for entry in entry_points(group="botsys.routes"):
-        if entry.name in service.games:
-            entry.load()(app, service)
+        entry.load()(app, service)
     return app
 
 

@@ -1,24 +1,20 @@
-"""Routes that compare bots: races and heatmaps. Both run in threads, a few at a time."""
+"""Routes that compare bots: races and heatmaps."""
 
 import time
-from collections.abc import Callable
-from typing import Annotated, TypeVar
+from typing import Annotated
 
-from anyio import CapacityLimiter, to_thread
-from fastapi import APIRouter, HTTPException, Query
+from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 
+from botsys.api.queues import WorkQueue
 from botsys.api.service import Service
+from botsys.engine.deadline import stop_if_abandoned
 from botsys.evaluation.heatmaps import Heatmap, heatmaps
 from botsys.evaluation.match import play_match
 from botsys.library.lineup import places
-from botsys.support.authors import placing_errors
 from botsys.support.errors import BotsysError
 
-AT_ONCE, MOST_WAITING = 2, 8
 RACE_SECONDS = 120
-
-Result = TypeVar("Result")
 
 
 class RaceRequest(BaseModel):
@@ -37,6 +33,7 @@ class Racer(BaseModel):
     bot: str
     win_rate: float
     win_rate_ci95: tuple[float, float]
+    tie_rate: float = Field(description="How often the win was shared. `win_rate` splits those.")
     mean_score: float
 
 
@@ -50,23 +47,18 @@ class Heatmaps(BaseModel):
 
 
 def install(router: APIRouter, service: Service) -> None:
-    threads = CapacityLimiter(AT_ONCE)
-
-    async def in_turn(work: Callable[[], Result]) -> Result:
-        if threads.statistics().tasks_waiting >= MOST_WAITING:
-            raise HTTPException(429, "the server is busy comparing bots", {"Retry-After": "5"})
-        return await to_thread.run_sync(
-            placing_errors(work), limiter=threads, abandon_on_cancel=True
-        )
+    races, solves = WorkQueue("racing bots"), WorkQueue("solving games")
+    drawings = WorkQueue("drawing heatmaps", most_waiting=64)
 
     @router.post("/v1/races", tags=["comparing"])
-    async def race(request: RaceRequest) -> Race:
+    async def race(client: Request, request: RaceRequest) -> Race:
         """Play two bots heads-up, each taking each seat as often."""
         roster = service.roster(request.game)
         setup = roster.game.setup(2, request.rounds)
         deadline = time.monotonic() + RACE_SECONDS
 
         def check_time(games: int) -> None:
+            stop_if_abandoned()
             if time.monotonic() > deadline or service.closing.is_set():
                 raise BotsysError("the race ran out of time; ask for fewer games")
 
@@ -78,10 +70,11 @@ def install(router: APIRouter, service: Service) -> None:
             results = [Racer.model_validate(place) for place in places(request.bots, outcome)]
             return Race(games=outcome.games, results=results)
 
-        return await in_turn(run)
+        return await races.serve(client, run)
 
     @router.get("/v1/bots/{name}/heatmaps", tags=["comparing"])
     async def draw_heatmaps(
+        client: Request,
         name: str,
         game: str | None = None,
         players: int = 2,
@@ -91,5 +84,7 @@ def install(router: APIRouter, service: Service) -> None:
         """The bot's chance of an option over planes of positions, for games that have them."""
         roster = service.roster(game)
         setup = roster.game.setup(players, rounds)
-        drawn = await in_turn(lambda: heatmaps(roster.game, roster.get(name), setup, in_round))
+        drawn = await (solves if roster.get(name).slow else drawings).serve(
+            client, lambda: heatmaps(roster.game, roster.get(name), setup, in_round)
+        )
         return Heatmaps(heatmaps=drawn)

@@ -22,7 +22,6 @@ from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, Validation
 from botsys.api.bodies import MAX_BULK_BODY, parse_json
 from botsys.api.queues import WorkQueue
 from botsys.api.service import Service
-from botsys.api.turns import Turns
 from botsys.bots.decider import MOST_STATES, Decided, Decider
 from botsys.bots.definitions import plain_name
 from botsys.decisions.described import GenericState
@@ -89,7 +88,7 @@ class _DirectRoute(APIRoute):
 
 def install(router: APIRouter, service: Service) -> None:
     # Apart, so that no kind of slow answer holds up another, and none holds up a quick one.
-    bulk_threads, turns = CapacityLimiter(1), Turns()
+    bulk_threads = CapacityLimiter(1)
     searches = WorkQueue("searching", SLOW_AT_ONCE, most_waiting=inf)
     solves = WorkQueue("solving games", SLOW_AT_ONCE, most_waiting=inf)
 
@@ -112,7 +111,7 @@ def install(router: APIRouter, service: Service) -> None:
         if decider.is_slow and not decider.searches:
             return await solves.serve(request, work)
         if decider.searches and _has_whole_state(roster.spec, asked.states):
-            return await searches.serve(request, partial(turns.take, work))
+            return await searches.serve(request, partial(service.turns.take, work))
         threads = None if is_small else bulk_threads
         return await to_thread.run_sync(work, limiter=threads, abandon_on_cancel=True)
 

@@ -8,10 +8,12 @@ DATA/runs/{id}/          its log, its stop signal and, unless it trains the serv
 
 import logging
 import os
+import re
+import shutil
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -24,6 +26,9 @@ from pydantic import BaseModel
 from botsys.support.files import read_document, write_atomically
 
 LOG_LINES = 200
+RUNS_KEPT = 3
+_RUN_ID = re.compile(r"\d{8}-\d{6}-\d{6}")
+_ANNOUNCEMENT = re.compile(r"^Published (\S+)\. Serve it with:\n.*", re.MULTILINE)
 
 logger = logging.getLogger(__name__)
 
@@ -66,12 +71,31 @@ class Runs:
     def log(self, run: Run) -> list[str]:
         path = self._root / run.id / "train.log"
         text = path.read_text("utf-8", "replace") if path.exists() else ""
+        if run.models is None:  # `train` speaks of its own folder, which nobody serves.
+            text = _ANNOUNCEMENT.sub(r"The run settled on \1. To use it, save and serve it.", text)
         return text.splitlines()[-LOG_LINES:]
 
+    def cause_of_failure(self, run: Run) -> str:
+        lines = self.log(run)
+        said = [n for n, line in enumerate(lines) if line.startswith("botsys: ")]
+        if said:
+            return "\n".join(lines[said[-1] :]).removeprefix("botsys: ")
+        if any(line.startswith("Traceback") for line in lines):
+            return lines[-1]
+        return "its process died without a word, as it does when memory runs out"
+
     def start(
-        self, game: str, asked: dict[str, Any], flags: Sequence[str], models: Path | None = None
+        self,
+        game: str,
+        asked: dict[str, Any],
+        flags: Sequence[str],
+        models: Path | None = None,
+        rivals: Callable[[Path], object] | None = None,
     ) -> bool:
-        """Run `botsys train` with these flags. False if another run is going on."""
+        """Run `botsys train` with these flags. False if another run is going on.
+
+        `rivals` fills a folder with the models that its sparring partners play from.
+        """
         self._root.mkdir(parents=True, exist_ok=True)
         lock = self._lock()
         try:
@@ -81,7 +105,11 @@ class Runs:
         try:
             name = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"
             run = Run(id=name, game=game, state="running", asked=asked, models=models)
+            self._prune()
             (self._root / run.id).mkdir()
+            if rivals:
+                rivals(folder := self._root / run.id / "rivals")
+                flags = [f"--rival-models={folder}", *flags]
             self._write(run)
             child = self._spawn(run, flags)
         except BaseException:
@@ -106,6 +134,12 @@ class Runs:
         if self._supervisor:
             self._supervisor.join()
 
+    def _prune(self) -> None:
+        """Make room for one more. A folder that no run made stays."""
+        runs = sorted(path for path in self._root.iterdir() if _RUN_ID.fullmatch(path.name))
+        for folder in runs[: max(len(runs) + 1 - RUNS_KEPT, 0)]:
+            shutil.rmtree(folder, ignore_errors=True)
+
     def _lock(self) -> FileLock:
         return FileLock(self._root / ".lock", timeout=0, thread_local=False)
 
@@ -126,7 +160,7 @@ class Runs:
         try:
             state = self._outcome(run, child)
             if state == "failed":
-                logger.error("Training failed: %s", "".join(self.log(run)[-1:]))
+                logger.error("Training failed: %s", self.cause_of_failure(run))
             self._write(run.model_copy(update={"state": state}))
         finally:
             lock.release()

@@ -15,6 +15,7 @@ from botsys.api.metrics import ServerMetrics
 from botsys.api.runs import Runs
 from botsys.api.settings import ServerSettings
 from botsys.api.store import Store
+from botsys.api.turns import Turns
 from botsys.bots.catalog import load_game
 from botsys.bots.decider import Decider
 from botsys.bots.roster import Roster
@@ -32,7 +33,7 @@ _bearer = HTTPBearer(auto_error=False, scheme_name="AdminToken")
 class Service:
     """One for each worker process. What workers must share lives on disk.
 
-    A game adds routes with a `botsys.routes` entry point of its name: `install(app, service)`.
+    The layers above add their routes by `botsys.routes` entry points: `install(app, service)`.
     """
 
     def __init__(self, settings: ServerSettings) -> None:
@@ -52,6 +53,7 @@ class Service:
             self.store = Store(self.data / "saved", ModelRegistry())
         self.runs = Runs(self.data)
         self.metrics = ServerMetrics()
+        self.turns = Turns()
         self.lifespans: list[Callable[[], AbstractAsyncContextManager[object]]] = []
         """Each is entered at start-up and left at shutdown: the place for background tasks."""
         self.closing = asyncio.Event()

@@ -1,23 +1,29 @@
-"""Routes that list, keep, name and serve the snapshots of ~bot."""
+"""Routes that list, keep, name, serve, download and remove the snapshots of ~bot."""
 
-from collections.abc import Iterator
+import io
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Literal
+from zipfile import ZIP_DEFLATED, ZipFile
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter, Depends, HTTPException, Response
 from fastapi import Path as InPath
 from filelock import FileLock
 from pydantic import BaseModel, ConfigDict, Field
 
 from botsys.api.service import Service
 from botsys.bots.roster import Roster
-from botsys.models.registry import VERSION, ModelRegistry, generation_of
+from botsys.evaluation.metrics import read_metrics
+from botsys.models.file import SUFFIX
+from botsys.models.registry import VERSION, ModelRegistry, ModelSet, generation_of
 from botsys.support.errors import NotFoundError
 from botsys.support.files import read_document, write_atomically
 from botsys.training.folders import SERVERS_NOTES
 
 SET = "bot"
+
+Version = Annotated[str, InPath(pattern=VERSION)]
 
 
 class Snapshot(BaseModel):
@@ -55,6 +61,8 @@ class _Notes(BaseModel):
     format: Literal[1] = 1
     names: dict[str, str] = {}
     previous: str | None = None
+    earlier: list[str] = []
+    """What was served before that, oldest first."""
 
 
 class Shelf:
@@ -64,6 +72,7 @@ class Shelf:
         self._roster: Roster = service.roster(game)
         self._store, self._place = service.store, (self._roster.spec.slug, SET)
         self._notes_file: Path = self._store.folder(*self._place) / SERVERS_NOTES
+        self._training = service.folders(self._roster.spec)
         run = service.runs.latest()
         ours = run and run.game == self._roster.spec.name
         self._run = ModelRegistry(service.runs.models(run)) if run and ours else None
@@ -93,23 +102,63 @@ class Shelf:
 
     def serve(self, version: str) -> None:
         with self._keeping(version) as notes:
-            if (served := self._store.published(*self._place)) != version:
-                self._store.publish(*self._place, version)
-                notes.previous = served
+            if (served := self._store.published(*self._place)) == version:
+                return
+            self._store.publish(*self._place, version)
+            line = [*notes.earlier, *filter(None, [notes.previous])]
+            # A roll back forgets what it rejects, or the next would bring that back.
+            line += [served] if served and version != notes.previous else []
+            line = [each for each in line if each != version]
+            notes.earlier, notes.previous = line[:-1], line[-1] if line else None
+
+    def remove(self, version: str) -> None:
+        with self._changing_notes() as notes:
+            if reason := self._why_it_stays(version, notes):
+                raise HTTPException(409, f"{version} cannot be removed: {reason}")
+            self._store.remove(*self._place, version)
+            notes.names.pop(version, None)
+            notes.earlier = [each for each in notes.earlier if each != version]
+
+    def zipped(self, version: str) -> bytes:
+        """The snapshot's folder, which `--model` takes."""
+        content = io.BytesIO()
+        with ZipFile(content, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
+            for path in sorted(self._load(version).folder.glob(f"*{SUFFIX}")):
+                archive.write(path, f"{version}/{path.name}")
+        return content.getvalue()
+
+    def _why_it_stays(self, version: str, notes: _Notes) -> str | None:
+        training = self._training
+        is_trained_here = training.models == self._store.root and training.checkpoint.exists()
+        history = read_metrics(training.snapshots) if is_trained_here else []
+        reasons: dict[str, Sequence[str | None]] = {
+            "it is in service": [self._store.published(*self._place)],
+            "it is what a roll back would serve": [notes.previous],
+            "it is shipped with botsys": self._store.shipped_versions(*self._place),
+            "the run in the models folder needs it to resume": [each.version for each in history],
+        }
+        return next((reason for reason, kept in reasons.items() if version in kept), None)
+
+    def _load(self, version: str) -> ModelSet:
+        for source in filter(None, (self._store, self._run)):
+            if version in source.versions(*self._place):
+                return source.load(*self._place, version)
+        raise NotFoundError(f"{self._roster.spec.name} has no snapshot {version!r}")
 
     @contextmanager
     def _keeping(self, version: str) -> Iterator[_Notes]:
         """See that the store has this snapshot, fit to play, and let the notes be changed."""
-        is_kept = version in self._store.versions(*self._place)
-        source = self._store if is_kept else self._run
-        if source is None or version not in source.versions(*self._place):
-            raise NotFoundError(f"{self._roster.spec.name} has no snapshot {version!r}")
-        models = source.load(*self._place, version)
+        models = self._load(version)
         self._roster.trained(SET, models)
+        with self._changing_notes() as notes:
+            if version not in self._store.versions(*self._place):
+                self._store.save(*self._place, models.models, generation_of(version))
+            yield notes
+
+    @contextmanager
+    def _changing_notes(self) -> Iterator[_Notes]:
         self._notes_file.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(self._notes_file.with_name(".notes.lock")):
-            if not is_kept:
-                self._store.save(*self._place, models.models, generation_of(version))
             notes = self._notes()
             yield notes
             write_atomically(self._notes_file, notes.model_dump_json().encode())
@@ -121,15 +170,34 @@ class Shelf:
 def install(router: APIRouter, service: Service) -> None:
     admin = [Depends(service.admin)]
 
+    @router.get("/v1/admin", tags=["snapshots"], dependencies=admin, status_code=204)
+    async def check_admin_token() -> None:
+        """Answers 204 to the admin token, and changes nothing."""
+
     @router.get("/v1/snapshots", tags=["snapshots"])
     def list_snapshots(game: str | None = None) -> Snapshots:
         return Shelf(service, game).listing()
 
     @router.put("/v1/snapshots/{version}", tags=["snapshots"], dependencies=admin)
-    def save_snapshot(version: Annotated[str, InPath(pattern=VERSION)], body: Saving) -> Snapshots:
+    def save_snapshot(version: Version, body: Saving) -> Snapshots:
         """Keep a snapshot of the latest run, or name any snapshot."""
         shelf = Shelf(service, body.game)
         shelf.save(version, body.name)
+        return shelf.listing()
+
+    @router.get(
+        "/v1/snapshots/{version}", tags=["snapshots"], dependencies=admin, response_class=Response
+    )
+    def download_snapshot(version: Version, game: str | None = None) -> Response:
+        """A zip file of its folder."""
+        headers = {"Content-Disposition": f'attachment; filename="{version}.zip"'}
+        return Response(Shelf(service, game).zipped(version), 200, headers, "application/zip")
+
+    @router.delete("/v1/snapshots/{version}", tags=["snapshots"], dependencies=admin)
+    def remove_snapshot(version: Version, game: str | None = None) -> Snapshots:
+        """Delete a saved snapshot. Games in progress keep their own copy."""
+        shelf = Shelf(service, game)
+        shelf.remove(version)
         return shelf.listing()
 
     @router.put("/v1/served", tags=["snapshots"], dependencies=admin)

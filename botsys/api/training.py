@@ -1,7 +1,10 @@
 """Routes that start, stop and show training runs."""
 
-from collections.abc import AsyncIterator
+import shutil
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from fastapi import APIRouter, Depends, HTTPException
@@ -9,7 +12,9 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from botsys.api.runs import State
 from botsys.api.service import Service
+from botsys.bots.definitions import plain_name
 from botsys.bots.roster import Roster
+from botsys.bots.trained import TrainedBot
 from botsys.evaluation.metrics import Metrics, read_metrics
 from botsys.models.registry import ModelRegistry
 from botsys.support.errors import BotsysError
@@ -61,6 +66,7 @@ class Training(BaseModel):
     asked: dict[str, Any] = Field(default={}, description="The request that started it")
     metrics: list[Metrics] = Field(default=[], description="One for each snapshot so far")
     log: list[str] = Field(default=[], description="The last lines that it printed")
+    error: str | None = Field(default=None, description="Why it failed")
 
 
 def install(router: APIRouter, service: Service) -> None:
@@ -80,19 +86,22 @@ def install(router: APIRouter, service: Service) -> None:
             asked=run.asked,
             metrics=read_metrics(registry.folder(game.slug, "bot")) if game else [],
             log=runs.log(run),
+            error=runs.cause_of_failure(run) if run.state == "failed" else None,
         )
 
     @router.post("/v1/training", tags=["training"], dependencies=admin, status_code=202)
     def start_training(request: TrainingRequest) -> Training:
         """Start a run in a folder of its own. The served models do not change."""
-        game = service.roster(request.game).game
+        roster = service.roster(request.game)
+        game = roster.game
         pool = pool_of(game, "bot", settle(game, {"opponents": request.opponents}))
         try:
-            check_pool(pool, Roster(game, None, service.settings.bots))
+            check_pool(pool, roster)
         except BotsysError as error:
             raise BotsysError(f"opponents: {error}") from error
         flags = [*_game_flags(service, game.name), *request.flags()]
-        if not runs.start(game.name, request.model_dump(exclude_none=True), flags):
+        rivals = partial(_copy_rivals, roster, request.opponents)
+        if not runs.start(game.name, request.model_dump(exclude_none=True), flags, rivals=rivals):
             raise HTTPException(409, "a run is going on; stop it first")
         return show_training()
 
@@ -113,6 +122,23 @@ def install(router: APIRouter, service: Service) -> None:
         runs.close()
 
     service.lifespans.append(lifespan)
+
+
+def _copy_rivals(roster: Roster, opponents: Sequence[str], folder: Path) -> None:
+    """The sets in service and the snapshots that were named. They may change while a run lasts."""
+    registry, slug = ModelRegistry(folder), roster.spec.slug
+    sets = [*roster.sets.items()]
+    for spec in opponents:
+        name, at, _ = plain_name(spec).partition("@")
+        if at and isinstance(bot := roster.get(spec), TrainedBot):
+            sets.append((str(roster.definitions[name].models), bot.models))
+    for name, models in sets:
+        if models.version:
+            place = registry.folder(slug, name) / models.version
+            shutil.copytree(models.folder, place, dirs_exist_ok=True, copy_function=shutil.copyfile)
+            place.chmod(0o755)  # The shipped folder may be read-only, and this one gets pruned.
+            if models is roster.sets.get(name):
+                registry.publish(slug, name, models.version)
 
 
 def _game_flags(service: Service, game: str) -> list[str]:

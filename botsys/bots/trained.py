@@ -6,14 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+import numpy as np
+
 from botsys.decisions.picks import Picks, Topic, named_rows
 from botsys.engine.bot import Bot, Source, uniform
+from botsys.learning.buckets import BucketTrainer
 from botsys.learning.trainer import Trainer
 from botsys.models.file import SUFFIX
 from botsys.models.model import softmax
 from botsys.models.registry import ModelSet
 from botsys.support.arrays import Bools, Floats
 from botsys.support.errors import BotsysError
+
+Q_LEAN = 0.02
+"""The share of a Q-table's range that counts as one unit of log-odds, in which leans are given."""
 
 
 class Appraisal(NamedTuple):
@@ -79,7 +85,8 @@ class TrainedBot(Bot):
         model = self.models.models[trainer.name]
         scores = trainer.scores(model, picks)
         if self.lean:
-            scores += picks.named_rows(tuple(self.lean)) @ list(self.lean.values())
+            unit = Q_LEAN * np.ptp(model.weights) if isinstance(trainer, BucketTrainer) else 1
+            scores += unit * (picks.named_rows(tuple(self.lean)) @ list(self.lean.values()))
         return softmax(scores, picks.legal, 0.0 if model.greedy else self.temperature)
 
     @property

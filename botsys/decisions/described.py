@@ -202,11 +202,16 @@ def refusal_of(decision: Decision, features: list[float]) -> str | None:
     return None
 
 
-def as_json(decision: Decision, action: Any) -> Any:
-    """The action of a game's own decision, with an index in place of each candidate."""
+def indexed(decision: Decision) -> Decision:
+    """A game's own decision, with actions that name candidates by index."""
     lists = {name: getattr(decision, name) for name in vars(decision).keys() & _LISTS}
     numbered: dict[str, Any] = {name: _indexed(own) for name, own in lists.items()}
-    return plain(replace(decision, **numbered).action(decision.choices_for(action)))
+    return replace(decision, **numbered)
+
+
+def as_json(decision: Decision, action: Any) -> Any:
+    """The action of a game's own decision, with an index in place of each candidate."""
+    return plain(indexed(decision).action(decision.choices_for(action)))
 
 
 def plain(action: Any) -> Any:

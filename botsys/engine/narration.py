@@ -1,18 +1,27 @@
-"""The optional part of a game that puts it into words."""
+"""The optional part of a game that puts it into words, and shows it at a table."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import numpy as np
 
 from botsys.decisions.picks import Picks
+from botsys.engine.presenter import Presenter
 from botsys.engine.rules import NOT_ASKED, Rules
 from botsys.support.arrays import Ints, Keys, States
 
 
 class Narration(Rules):
+    board_folder: Path | None = None
+    """A folder with `board.js`, which draws the game in the page. All of it is served."""
+
+    @property
+    def presenter(self) -> Presenter:
+        return Presenter(self)
+
     def describe(self, states: States, seat: int, names: Sequence[str]) -> str:
         """What an asked seat of the batch's only game may know, for a person to read."""
-        seen = zip(self.features, self._pick(states, seat).state[0], strict=True)
+        seen = zip(self.features, self.picks_of(states, seat).state[0], strict=True)
         return ", ".join(f"{feature}: {value:g}" for feature, value in seen)
 
     def narrate(
@@ -23,7 +32,7 @@ class Narration(Rules):
         By default, every choice. A game with secret ones must leave those out.
         """
         for seat in np.flatnonzero(self.asked(states)[0] != NOT_ASKED).tolist():
-            pick = self._pick(states, seat)
+            pick = self.picks_of(states, seat)
             yield f"  {names[seat]} ({pick.topic.name}): {pick.options_of(0)[choices[0, seat]]}"
 
     def narrate_secrets(
@@ -32,6 +41,7 @@ class Narration(Rules):
         """The same for someone who may know all. By default, `narrate` is taken to hide nothing."""
         return self.narrate(states, choices, luck, names)
 
-    def _pick(self, states: States, seat: int) -> Picks:
+    def picks_of(self, states: States, seat: int) -> Picks:
+        """What an asked seat of the batch's only game sees."""
         topic = int(self.asked(states)[0, seat])
         return self.picks(states, topic, np.array([0]), np.array([seat]))

@@ -111,6 +111,15 @@ class ModelRegistry:
         pointer = _Published(version=version).model_dump_json()
         write_atomically(self.folder(game, name) / "published.json", f"{pointer}\n".encode())
 
+    def remove(self, game: str, name: str, version: str) -> None:
+        """Delete a snapshot that is not in service. It goes whole or not at all."""
+        if version not in self.versions(game, name):
+            raise NotFoundError(f"{game} has no snapshot {version!r}")
+        if version == self.published(game, name):
+            raise BotsysError(f"{version} is in service; serve another first")
+        folder = self.folder(game, name) / version
+        shutil.rmtree(folder.rename(folder.with_name(f".removed-{os.urandom(4).hex()}")))
+
 
 def models_at(path: Path, game: str, name: str = "bot") -> ModelSet:
     """The set that a path stands for: a snapshot, one of its files, or a whole registry."""

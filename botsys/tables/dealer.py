@@ -1,93 +1,66 @@
-"""Run one table: seat people, take their calls, ask the bots and throw the dice.
+"""Run one table's game: take people's moves, ask the bots and draw the luck.
 
 The rules are the game's own. This only waits for people, and tells what happened as events.
 """
 
-import hashlib
 import secrets
 import time
-from collections.abc import Mapping
-from typing import Any
+from functools import cached_property, partial
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import ValidationError
 
-from botsys.decisions.picks import Picks
+from botsys.decisions.described import indexed, plain
+from botsys.decisions.kinds import Chosen, Decision
+from botsys.decisions.wording import answer_in_words
 from botsys.engine.bot import Bot
-from botsys.engine.rules import NOT_ASKED
-from botsys.games.bank import rules
-from botsys.games.bank.game import OPTIONS, Bank
+from botsys.engine.deadline import stop_if_abandoned, within
+from botsys.engine.luck import derive_seed
+from botsys.engine.play import MAX_MOVES
+from botsys.engine.presenter import Json
+from botsys.evaluation.wording import numbered
 from botsys.support.arrays import States
-from botsys.tables.errors import ConflictError, NotSeatedError
-from botsys.tables.schemas import (
-    Call,
-    EventType,
-    Move,
-    Position,
-    Standing,
-    Table,
-    TableEvent,
-    Ticket,
-)
+from botsys.support.errors import BotsysError
+from botsys.tables.bots import TableBots
+from botsys.tables.errors import ConflictError
+from botsys.tables.history import keep, question, restore
+from botsys.tables.saved import LONGEST_THOUGHT, Change, History
+from botsys.tables.schemas import Hint, Move, Own
 
-BANK = Bank()
-FALLBACK: Call = "bank"
-"""The call of whoever misses the deadline. Rolling would have the table wait for them again."""
+SECONDS_TO_SHOW, LONGEST_SHOW = 0.8, 10
+"""A turn's clock starts once a page has had this long for each thing that happened before it."""
 
-_chance = secrets.SystemRandom()
-
-
-class Temperament(BaseModel):
-    lean: dict[str, float]
-    temperature: float
-
-
-class SavedTable(BaseModel):
-    """A table with what clients must not see. The mappings are by seat."""
-
-    table: Table
-    cells: list[list[int]]
-    """The game as the rules hold it."""
-    temperaments: dict[int, Temperament]
-    token_hashes: dict[int, str] = {}
-    moves: dict[int, Move] = {}
-    """Each person's latest."""
-
-    @property
-    def states(self) -> States:
-        return np.array([self.cells], np.int64)
-
-    def seat_of(self, token: str) -> int:
-        for seat, token_hash in self.token_hashes.items():
-            if secrets.compare_digest(token_hash, _hash(token)):
-                return seat
-        raise NotSeatedError("this token belongs to no seat at this table")
+_luck = partial(secrets.randbits, 64)
 
 
 class Dealer:
-    """Changes `saved` in place, and gathers the `events` that tell of each change."""
+    def __init__(self, change: Change, bots: TableBots) -> None:
+        self.change, self.saved, self.table, self.bots = change, change.saved, change.table, bots
+        self.game = bots.roster.game
+        self.presenter = self.game.presenter
 
-    def __init__(self, saved: SavedTable, bots: Mapping[int, Bot]) -> None:
-        self.saved, self.table, self.bots = saved, saved.table, bots
-        self.events: list[TableEvent] = []
+    @cached_property
+    def states(self) -> States:
+        return restore(self.presenter, self.saved)
 
-    def seat(self, name: str, seat: int | None = None) -> Ticket:
-        """Give a person this seat, or else the first open one."""
-        if seat is None:
-            seat = self._open_seat()
-        if seat is None:
-            raise ConflictError("every seat at this table is taken")
-        ticket = Ticket(seat=seat, token=secrets.token_urlsafe(24))
-        self.table.seats[seat].name = name
-        self.saved.token_hashes[seat] = _hash(ticket.token)
-        self._tell("joined", [seat], name=name)
-        self.start_if_full()
-        return ticket
+    def deal(self) -> None:
+        """A new game, for the seats as they are now."""
+        seats = enumerate(self.table.seats)
+        loadouts = [dict(self.bots.at(n).loadout) if seat.bot else {} for n, seat in seats]
+        try:
+            history = History(key=secrets.randbits(64), loadouts=loadouts)
+        except ValidationError as error:
+            raise BotsysError("at a table, a bot's loadout must be plain JSON") from error
+        self.states = self.presenter.start(self.table.setup, history.key, history.loadouts)
+        self.saved.history, self.table.state = history, self.presenter.state(self.states)
+        keep(self.presenter, history, self.states)
 
-    def start_if_full(self) -> None:
-        if self.table.status == "waiting" and self._open_seat() is None:
-            self.table.status = "playing"
-            self._play_on()
+    def begin(self) -> None:
+        self.deal()
+        self.table.status = "playing"
+        if views := self._views():
+            self.change.tell("dealt", [], views)
+        self.play_on()
 
     def move(self, seat: int, move: Move) -> None:
         table = self.table
@@ -97,107 +70,136 @@ class Dealer:
             raise ConflictError(f"this table is {table.status}, not playing")
         if move.turn != table.turn:
             raise ConflictError(f"this is turn {table.turn}, not turn {move.turn}")
-        if seat not in table.waiting_for:
-            raise ConflictError(f"seat {seat} has no call left to make on turn {table.turn}")
+        decision = self._decision(seat)
+        chosen = indexed(decision).choices_for(move.action)
         self.saved.moves[seat] = move
-        table.waiting_for.remove(seat)
-        self._tell("called", [seat])
-        self._play_on()
+        self.change.tell("called", [seat], {seat: self._seal(seat, decision, chosen)})
+        self.play_on()
 
-    def enforce_deadline(self) -> None:
-        if overdue(self.table):
-            late, self.table.waiting_for = self.table.waiting_for, []
-            self.saved.moves |= dict.fromkeys(late, Move(turn=self.table.turn, call=FALLBACK))
-            self._tell("timed-out", late)
-            self._play_on()
+    def time_out(self) -> None:
+        late, option = {}, self.presenter.late_option
+        for seat in [*self.table.waiting_for]:
+            decision = self._decision(seat)
+            if option:
+                chosen = decision.choices_for(option)
+            else:
+                chosen = self._ask(self.bots.roster.get("instant"), seat)
+            action = plain(indexed(decision).action(chosen))
+            self.saved.moves[seat] = Move(turn=self.table.turn, action=action)
+            late[seat] = self._seal(seat, decision, chosen)
+        self.change.tell("timed-out", [*late], late)
+        self.play_on()
 
-    def _open_seat(self) -> int | None:
-        return next((n for n, seat in enumerate(self.table.seats) if seat.name is None), None)
+    def resume(self, deadline: float) -> None:
+        self.table.deadline = deadline
+        self.change.tell("resumed", [*self.table.waiting_for], deadline=deadline)
 
-    def _play_on(self) -> None:
-        """Play until a person must call, or to the end."""
-        table, states = self.table, self.saved.states
-        while table.status == "playing" and not table.waiting_for:
-            self._step(states)
-            table.deadline = None
-            if BANK.over(states)[0]:
-                table.status = "finished"
-                table.winners = np.flatnonzero(BANK.win_shares(states)[0]).tolist()
-                self._tell("finished", table.winners)
-            elif people := [seat for seat in _asked(states) if seat not in self.bots]:
-                table.turn, table.waiting_for = table.turn + 1, people
-                table.deadline = table.turn_seconds and time.time() + table.turn_seconds
-                self._tell("asked", people, deadline=table.deadline)
-        self.saved.cells = states[0].tolist()
+    def play_on(self, searches: int = 0) -> None:
+        """Play until a person must move, or to the end.
 
-    def _step(self, states: States) -> None:
-        """Reveal the calls and throw. Luck is drawn only now, so there is no secret to leak."""
-        calls = {seat: self._call(states, seat) for seat in _asked(states)}
-        choices = [OPTIONS.index(calls.get(seat, "roll")) for seat in range(len(self.table.seats))]
-        luck = np.array([secrets.randbits(64)], np.uint64)
-        shown = position(states)
-        BANK.step(states, np.array([choices]), luck)
-        after, dice = position(states), rules.dice(luck[0])
-
-        # One step of the rules can be a reveal, a throw and the end of a round. Tell each apart.
-        self.table.state = shown
-        if bankers := [seat for seat, call in calls.items() if call == "bank"]:
-            for seat in bankers:
-                shown.players[seat] = Standing(score=after.players[seat].score, banked=True)
-            self._tell("banked", bankers)
-        if after.round > shown.round:
-            if still_in := [n for n, player in enumerate(shown.players) if not player.banked]:
-                self.table.state = shown.model_copy(update={"roll": shown.roll + 1})
-                self._tell("busted", still_in, dice=dice)
-            self._tell("round-ended", [])
-        elif after.roll > shown.roll:
-            self.table.state = after
-            self._tell("rolled", [], dice=dice)
-
-    def _call(self, states: States, seat: int) -> str:
-        if seat not in self.bots:
-            return self.saved.moves[seat].call
-        chances = self.bots[seat].probabilities(picks_of(states, seat))[0]
-        return _chance.choices(OPTIONS, chances.tolist())[0]
-
-    def _tell(self, what: EventType, seats: list[int], **details: Any) -> None:
+        It takes only so many steps in which a bot searches, and then leaves the table `thinking`.
+        """
         table = self.table
-        table.last_event += 1
-        self.events.append(
-            TableEvent(
-                id=table.last_event,
-                type=what,
-                turn=table.turn,
-                seats=seats,
-                state=table.state,
-                **details,
-            )
+        if table.status != "playing" or table.waiting_for:
+            return
+        table.deadline, table.thinking = None, []
+        for _ in range(MAX_MOVES):
+            stop_if_abandoned()
+            if self.presenter.is_over(self.states):
+                self._finish()
+                break
+            asked = self.presenter.decisions(self.states)
+            left = [seat for seat in asked if seat not in self.saved.sealed]
+            if people := {seat: asked[seat] for seat in left if not table.seats[seat].bot}:
+                self._open_turn(people)
+                break
+            if slow := [seat for seat in left if self.bots.at(seat).searches]:
+                if not searches:
+                    table.thinking = slow
+                    self.change.tell("thinking", slow)
+                    break
+                searches -= 1
+            self._step(left)
+        else:
+            raise BotsysError(f"a game of {table.game} is not over after {MAX_MOVES:,} moves")
+        keep(self.presenter, self.saved.history, self.states)
+
+    def hint(self, seat: int) -> Hint:
+        """Asking again gives the same one."""
+        decision, bot = self._decision(seat), self.bots.roster.get("bot")
+        key = derive_seed("hint", self.table.id, self.table.turn)
+        with within(1000 * LONGEST_THOUGHT):
+            chosen, chances, source = self.presenter.ask(bot, self.states, seat, key)
+        _, menu = decision.next_pick(())
+        return Hint(
+            turn=self.table.turn,
+            action=plain(indexed(decision).action(chosen)),
+            answer=answer_in_words(decision, chosen),
+            probabilities=dict(zip(menu.options if menu else (), chances, strict=False)),
+            fallback=source.fallback,
         )
 
+    def coach(self, seat: int) -> Json:
+        self._decision(seat)
+        advice = self.presenter.coach(self.bots.roster.get("bot"), self.states, seat)
+        return {"turn": self.table.turn, **advice}
 
-def overdue(table: Table) -> bool:
-    return table.deadline is not None and time.time() >= table.deadline
+    def _decision(self, seat: int) -> Decision:
+        if seat not in self.table.waiting_for:
+            raise ConflictError(f"seat {seat} has no move to make on turn {self.table.turn}")
+        return self.presenter.decision(self.states, seat)
 
+    def _seal(self, seat: int, decision: Decision, chosen: Chosen) -> Own:
+        self.saved.sealed[seat] = chosen
+        self.table.waiting_for.remove(seat)
+        return Own(answer=answer_in_words(decision, chosen))
 
-def position(states: States) -> Position:
-    *seats, table = states[0].tolist()
-    return Position(
-        round=table[rules.ROUND],
-        rounds=table[rules.ROUNDS],
-        roll=table[rules.ROLL],
-        pot=table[rules.POT],
-        players=[Standing(score=seat[rules.SCORE], banked=seat[rules.BANKED]) for seat in seats],
-    )
+    def _ask(self, bot: Bot, seat: int) -> Chosen:
+        with within(1000 * LONGEST_THOUGHT):
+            return self.presenter.ask(bot, self.states, seat, secrets.randbits(64)).chosen
 
+    def _step(self, bots: list[int]) -> None:
+        """Reveal the answers. Luck is drawn only now, so there is none to leak."""
+        answers = self.saved.sealed | {seat: self._ask(self.bots.at(seat), seat) for seat in bots}
+        key, self.saved.sealed = _luck(), {}
+        self.saved.history.steps.append((answers, key))
+        story = [*self.presenter.play(self.states, answers, key, self._names())]
+        for happening in story:
+            self.table.state = happening.state
+            own = self._views() if happening is story[-1] else None
+            self.change.tell(happening.type, happening.seats, own, **happening.details)
+        self.saved.unshown += len(story)
 
-def picks_of(states: States, seat: int) -> Picks:
-    """What a seat that must call sees."""
-    return BANK.picks(states, BANK.asked(states)[0, seat], np.array([0]), np.array([seat]))
+    def _open_turn(self, people: dict[int, Decision]) -> None:
+        table = self.table
+        table.turn, table.waiting_for = table.turn + 1, [*people]
+        if table.turn_seconds:
+            showing = min(SECONDS_TO_SHOW * self.saved.unshown, LONGEST_SHOW)
+            table.deadline = time.time() + showing + table.turn_seconds
+        self.saved.unshown = 0
+        own = {seat: Own(decision=self._question(seat, each)) for seat, each in people.items()}
+        self.change.tell("asked", [*people], own, deadline=table.deadline)
 
+    def _question(self, seat: int, decision: Decision) -> Json:
+        """With the action that a tap on each square stands for, where only one does."""
+        squares = self.presenter.squares(self.states, seat)
+        taps = [
+            {"square": square, "action": plain(indexed(decision).action((option,)))}
+            for option, square in enumerate(squares)
+            if square and squares.count(square) == 1
+        ]
+        return question(decision) | ({"squares": taps} if taps else {})
 
-def _asked(states: States) -> list[int]:
-    return [seat for seat, topic in enumerate(BANK.asked(states)[0].tolist()) if topic != NOT_ASKED]
+    def _finish(self) -> None:
+        table, shares = self.table, self.game.win_shares(self.states)[0]
+        table.status, table.scores = "finished", self.game.scores(self.states)[0].tolist()
+        table.winners = np.flatnonzero(shares == shares.max()).tolist()
+        self.change.tell("finished", table.winners, scores=table.scores)
 
+    def _views(self) -> dict[int, Own]:
+        names, people = self._names(), self.saved.token_hashes
+        views = {seat: self.presenter.view(self.states, seat, names) for seat in people}
+        return {seat: Own(view=view) for seat, view in views.items() if view}
 
-def _hash(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
+    def _names(self) -> list[str]:
+        return numbered([seat.name or "" for seat in self.table.seats])

@@ -7,6 +7,10 @@ class NotSeatedError(BotsysError):
     """The token belongs to no seat of this table."""
 
 
+class NotAllowedError(BotsysError):
+    """The token's seat may not do this."""
+
+
 class ConflictError(BotsysError):
     """The request does not fit where the game has got to."""
 

@@ -4,123 +4,191 @@ A change is worked out on a copy and saved only if nothing came between. So a bo
 seconds with no lock held, and any number of processes can serve one table.
 """
 
+import hashlib
 import secrets
+import time
 from collections.abc import Callable
 from functools import lru_cache
 from typing import TypeVar
 
-import numpy as np
-
-from botsys.bots.definitions import plain_name
 from botsys.bots.roster import Roster
-from botsys.bots.trained import TrainedBot
-from botsys.engine.bot import Bot
-from botsys.games.bank import rules
-from botsys.models.registry import ModelSet
-from botsys.support.arrays import States
-from botsys.support.errors import BotsysError
-from botsys.tables.dealer import BANK, Dealer, SavedTable, Temperament, overdue, picks_of, position
+from botsys.engine.play import MAX_MOVES
+from botsys.engine.presenter import Happening, Json
+from botsys.support.errors import BotsysError, NotFoundError
+from botsys.tables import seating
+from botsys.tables.bots import TableBots
+from botsys.tables.dealer import Dealer
 from botsys.tables.errors import ConflictError
-from botsys.tables.schemas import CreatedTable, Move, NewTable, Record, Table, TableSeat, Ticket
+from botsys.tables.saved import Change, SavedTable
+from botsys.tables.schemas import (
+    CreatedTable,
+    Guest,
+    Move,
+    NewSeat,
+    NewTable,
+    Record,
+    Table,
+    TableSeat,
+    Ticket,
+)
 from botsys.tables.store import TableStore
+
+ID_DIGITS = 18
+"""Hexadecimal ones: chat programs drop a link's last character if it is a dash."""
 
 Result = TypeVar("Result")
 
 
 class Lobby:
-    def __init__(self, store: TableStore, roster: Callable[[], Roster]) -> None:
-        """`roster` gives the bots that are in service now."""
+    def __init__(self, store: TableStore, roster: Callable[[str | None], Roster]) -> None:
+        """`roster` gives a game's bots that are in service now."""
         self.store, self.roster = store, roster
+        self.opened = time.time()
+        """Nobody could move before this, so no earlier time counts against them."""
         self._models = lru_cache(maxsize=32)(store.models)
 
-    def create(self, request: NewTable) -> CreatedTable:
-        roster = self.roster()
-        specs = {n: plain_name(seat.bot) for n, seat in enumerate(request.seats) if seat.bot}
-        bots = {seat: roster.get(spec) for seat, spec in specs.items()}
-        trained = {seat: bot for seat, bot in bots.items() if isinstance(bot, TrainedBot)}
-        setup = BANK.setup(len(request.seats), request.rounds, request.rules.model_dump())
-        states = BANK.start(setup, np.zeros(1, np.uint64), np.empty((1, setup.players)))
-        for seat, bot in bots.items():
-            _audition(bot, states, seat)
-
-        seats = [TableSeat(name=None) for _ in request.seats]
-        for seat, spec in specs.items():
-            version = trained[seat].models.version if seat in trained else None
-            name = request.seats[seat].name or f"~{spec}"
-            seats[seat] = TableSeat(name=name, bot=spec, model_version=version)
+    def create(self, request: NewTable, table_id: str | None = None) -> CreatedTable:
+        game = self.roster(request.game).game
+        try:
+            game.setup(len(request.seats))
+        except BotsysError as error:
+            raise BotsysError(f"seats: {error}") from error
+        setup = game.setup(len(request.seats), request.rounds, request.rules)
         table = Table(
-            id=secrets.token_urlsafe(9),
-            seats=seats,
-            rules=request.rules,
+            id=table_id or secrets.token_hex(ID_DIGITS // 2),
+            game=game.name,
+            seats=[TableSeat(name=None) for _ in request.seats],
+            rounds=setup.rounds,
+            rules=dict(setup.rules),
             turn_seconds=request.turn_seconds,
-            state=position(states),
+            changed=time.time(),
         )
-        temperaments = {
-            seat: Temperament(lean=bot.lean, temperature=bot.temperature)
-            for seat, bot in trained.items()
-        }
-        saved = SavedTable(table=table, cells=states[0].tolist(), temperaments=temperaments)
-        dealer = Dealer(saved, bots)
+        dealer = self.dealer(SavedTable(table=table))
+        bots = {n: seat.bot for n, seat in enumerate(request.seats) if seat.bot}
+        for n, spec in bots.items():
+            dealer.bots.seat(n, spec)
+            table.seats[n].name = request.seats[n].name or f"~{table.seats[n].bot}"
+        dealer.deal()
+        for n in bots:
+            seating.audition(dealer, n)
         tokens = [
-            dealer.seat(seat.name, n).token if seat.name and not seat.bot else None
+            seating.join(dealer, seat.name, seat=n).token if seat.name and not seat.bot else None
             for n, seat in enumerate(request.seats)
         ]
-        dealer.start_if_full()
-        sets = {bot.models.version: bot.models for bot in trained.values() if bot.models.version}
-        self.store.add(saved, dealer.events, sets.values())
-        return CreatedTable(**dict(saved.table), tokens=tokens)
+        if len(bots) == len(table.seats):
+            dealer.begin()
+            dealer.play_on(searches=MAX_MOVES)
+        self.store.add(dealer.change)
+        return CreatedTable(**dict(table), tokens=tokens)
 
     def load(self, table_id: str) -> SavedTable:
         """The table as it is now. Whoever looks first after a deadline enforces it."""
-        while overdue((saved := self.store.load(table_id)).table):
-            self._change(saved, Dealer.enforce_deadline)
-        return saved
+        while True:
+            table = (saved := self.store.load(table_id)).table
+            if table.deadline is None or table.turn_seconds is None:
+                return saved
+            now, earliest = time.time(), self.opened + table.turn_seconds
+            if table.deadline >= earliest and now < table.deadline:
+                return saved
+            try:
+                dealer = self.dealer(saved)
+                if now < earliest:
+                    dealer.resume(earliest)
+                else:
+                    dealer.time_out()
+            except BotsysError:  # It cannot be played here, but can be read.
+                return self.store.load(table_id)
+            self.store.replace(dealer.change)
 
-    def join(self, table_id: str, name: str) -> Ticket:
-        return self._insist(table_id, lambda dealer: dealer.seat(name))
+    def record(self, table_id: str, token: str | None = None, after: int = 0) -> Record:
+        saved = self.load(table_id)
+        seat, last = saved.find_seat(token), saved.table.last_event
+        events = self.store.events(table_id, min(after, last), last, seat)
+        return Record(table=saved.seen_from(seat), events=events)
+
+    def join(self, table_id: str, guest: Guest, seat: int | None = None) -> Ticket:
+        return self._insist(table_id, lambda d: seating.join(d, guest.name, guest.token, seat))
 
     def move(self, table_id: str, token: str, move: Move) -> Table:
-        def call(dealer: Dealer) -> Table:
-            dealer.move(dealer.saved.seat_of(token), move)
+        return self._as_seat(table_id, token, lambda dealer, seat: dealer.move(seat, move))
+
+    def give_to_bot(self, table_id: str, token: str, seat: int, bot: str) -> Table:
+        return self._as_seat(table_id, token, lambda d, own: seating.give_to_bot(d, own, seat, bot))
+
+    def start_early(self, table_id: str, token: str) -> Table:
+        return self._as_seat(table_id, token, seating.start_early)
+
+    def think(self, table_id: str) -> Table:
+        """Take one step in which a bot searches, if the table waits for one."""
+
+        def search(dealer: Dealer) -> Table:
+            dealer.play_on(searches=1)
             return dealer.table
 
-        return self._insist(table_id, call)
+        return self._insist(table_id, search)
 
-    def record(self, table_id: str) -> Record:
-        table = self.load(table_id).table
-        return Record(table=table, events=self.store.events(table_id, 0, table.last_event))
+    def rematch(self, table_id: str, token: str) -> Ticket:
+        """Take the same seat at the group's next table, which the first to ask opens."""
+        saved = self.load(table_id)
+        table, seat = saved.table, saved.seat_of(token)
+        if table.status != "finished":
+            raise ConflictError("this game is not over")
+        # All work out the same id, so that of several who ask at once only one opens a table.
+        next_id = hashlib.sha256(table_id.encode()).hexdigest()[:ID_DIGITS]
+        try:
+            self.store.load(next_id)
+        except NotFoundError:
+            self.create(_again(table), next_id)
+        guest = Guest.model_construct(name=table.seats[seat].name, token=token)
+        ticket = self.join(next_id, guest, seat)
+
+        def invite(dealer: Dealer) -> None:
+            if dealer.table.rematch is None:
+                dealer.table.rematch = next_id
+                dealer.change.tell("rematch", [seat])
+
+        self._insist(table_id, invite)
+        return ticket
+
+    def delete(self, table_id: str, token: str) -> None:
+        saved = self.store.load(table_id)
+        seating.require_host(saved, saved.seat_of(token))
+        self.store.delete(table_id)
+
+    def review(self, table_id: str) -> Json:
+        record = self.record(table_id)
+        if record.table.status != "finished":
+            raise ConflictError("a review needs a finished game")
+        events = [Happening(event.type, event.seats, event.state) for event in record.events]
+        return self.roster(record.table.game).game.presenter.review(record.table.setup, events)
+
+    def dealer(self, saved: SavedTable) -> Dealer:
+        change = Change(saved)
+        return Dealer(change, TableBots(change, self.roster(saved.table.game), self._models))
+
+    def _as_seat(self, table_id: str, token: str, act: Callable[[Dealer, int], None]) -> Table:
+        def change(dealer: Dealer) -> Table:
+            act(dealer, dealer.saved.seat_of(token))
+            return dealer.table
+
+        return self._insist(table_id, change)
 
     def _insist(self, table_id: str, change: Callable[[Dealer], Result]) -> Result:
         """Make a change, starting again from whatever came between."""
         while True:
-            result, kept = self._change(self.load(table_id), change)
-            if kept:
+            dealer = self.dealer(self.load(table_id))
+            result = change(dealer)
+            if not dealer.change.told or self.store.replace(dealer.change):
                 return result
 
-    def _change(self, saved: SavedTable, change: Callable[[Dealer], Result]) -> tuple[Result, bool]:
-        dealer = Dealer(saved, self._bots(saved))
-        result = change(dealer)
-        return result, not dealer.events or self.store.replace(saved, dealer.events)
 
-    def _bots(self, saved: SavedTable) -> dict[int, Bot]:
-        """The bots as they sat down, whatever has been published or deleted since."""
-        roster = self.roster()
-        bots: dict[int, Bot] = {}
-        for n, seat in enumerate(saved.table.seats):
-            models = self._models(seat.model_version) if seat.model_version else ModelSet(None, {})
-            try:
-                if temperament := saved.temperaments.get(n):
-                    bots[n] = TrainedBot(roster.trainers, models, **dict(temperament))
-                elif seat.bot:
-                    bots[n] = roster.get(seat.bot)
-            except BotsysError as error:
-                raise ConflictError(f"{seat.name} can no longer play: {error}") from error
-        return bots
-
-
-def _audition(bot: Bot, start: States, seat: int) -> None:
-    """Ask for one risky call, so that a bot refuses this table, or solves it, before it opens."""
-    states = start.copy()
-    table = states[0, rules.TABLE]
-    table[rules.ROLL], table[rules.CALLER] = table[rules.SAFE_ROLLS] + 1, seat
-    bot.probabilities(picks_of(states, seat))
+def _again(table: Table) -> NewTable:
+    """The same table, with people's seats open."""
+    seats = [
+        NewSeat.model_construct(name=seat.name, bot=seat.bot)
+        if seat.bot and not seat.is_stand_in
+        else NewSeat(name=None, bot=None)
+        for seat in table.seats
+    ]
+    settings = table.model_dump(include={"game", "rounds", "rules", "turn_seconds"})
+    return NewTable(seats=seats, **settings)

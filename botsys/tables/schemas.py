@@ -1,27 +1,34 @@
 """What clients send to a table, and all that they may see of one."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+)
 
-from botsys.games.bank.game import Bank
-from botsys.games.bank.house_rules import MAX_ROUNDS, USUAL_ROUNDS, HouseRules
+from botsys.decisions.described import Action
+from botsys.engine.rules import Setup
 
-Call = Literal["roll", "bank"]
+MOST_SEATS = 100
+
+
+def _printable(text: str) -> str:
+    if any(character < " " or character == "\x7f" for character in text):
+        raise ValueError("it must be one line, with no control characters")
+    return text
+
+
 Name = Annotated[
-    str, StringConstraints(strip_whitespace=True, max_length=40, pattern=r"^[^\x00-\x1f\x7f]+$")
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=40),
+    AfterValidator(_printable),
 ]
-EventType = Literal[
-    "joined",
-    "rolled",
-    "busted",
-    "asked",
-    "called",
-    "timed-out",
-    "banked",
-    "round-ended",
-    "finished",
-]
+BotSpec = Annotated[str, Field(min_length=1, max_length=80, examples=["bot", "threshold:200"])]
 
 
 class _Request(BaseModel):
@@ -32,64 +39,87 @@ class NewSeat(_Request):
     """A bot, a named person or, with neither, a seat that is open to whoever has the link."""
 
     name: Name | None = None
-    bot: str | None = Field(None, min_length=1, max_length=80, examples=["bot", "threshold:200"])
+    bot: BotSpec | None = None
 
 
 class NewTable(_Request):
+    game: str | None = None
     seats: list[NewSeat] = Field(
-        min_length=Bank.players[0],
-        max_length=Bank.players[-1],
-        examples=[[{"name": "Ann"}, {"bot": "bot"}]],
+        min_length=1, max_length=MOST_SEATS, examples=[[{"name": "Ann"}, {"bot": "bot"}]]
     )
-    rounds: int = Field(USUAL_ROUNDS, ge=1, le=MAX_ROUNDS)
-    rules: HouseRules = HouseRules.model_validate({})
-    turn_seconds: float | None = Field(
-        None, ge=1, le=3600, description="Whoever has not called by then banks"
-    )
+    rounds: int | None = Field(None, description="For a game whose length can be set")
+    rules: dict[str, Any] = Field({}, description="The game's house rules")
+    turn_seconds: float | None = Field(None, ge=1, le=3600, description="The time for a move")
 
 
 class Guest(_Request):
     name: Name = Field(examples=["Ben"])
+    token: str | None = Field(
+        None,
+        min_length=16,
+        max_length=200,
+        description="A secret of the guest's own making, with which joining is safe to repeat",
+    )
+
+
+class StandIn(_Request):
+    bot: BotSpec = "bot"
 
 
 class Move(_Request):
     turn: int = Field(ge=1, description="The turn that this answers")
-    call: Call
+    action: Action = Field(
+        validation_alias=AliasChoices("action", "call"),
+        description="As the decide routes give it. `call` is another name for this key.",
+    )
 
 
 class TableSeat(BaseModel):
     name: str | None = Field(description="Null while the seat is open")
     bot: str | None = None
     model_version: str | None = None
-
-
-class Standing(BaseModel):
-    score: int
-    banked: bool
-
-
-class Position(BaseModel):
-    """With a `seat` added, this is a state that the decide routes take."""
-
-    round: int
-    rounds: int
-    roll: int
-    pot: int
-    players: list[Standing]
+    is_stand_in: bool = Field(default=False, description="The bot plays for a person who left")
 
 
 class Table(BaseModel):
     id: str
+    game: str
     status: Literal["waiting", "playing", "finished"] = "waiting"
     seats: list[TableSeat]
-    rules: HouseRules
+    host: int | None = Field(default=None, description="The first person to sit down who stayed")
+    rounds: int | None
+    rules: dict[str, Any]
     turn_seconds: float | None
-    state: Position
-    turn: int = Field(default=0, description="Goes up each time that people are asked to call")
-    waiting_for: list[int] = Field(default=[], description="The seats yet to call on this turn")
+    state: dict[str, Any] = Field(default={}, description="What everyone may see of the game")
+    turn: int = Field(default=0, description="Goes up each time that people are asked to move")
+    waiting_for: list[int] = Field(default=[], description="The seats yet to move on this turn")
+    thinking: list[int] = Field(default=[], description="The bots that are searching for a move")
     deadline: float | None = Field(default=None, description="When this turn ends, in Unix time")
     winners: list[int] = []
+    scores: list[float] | None = Field(default=None, description="Once the game is over")
+    rematch: str | None = Field(default=None, description="The table of the group's next game")
     last_event: int = 0
+    changed: float = Field(default=0, description="The Unix time of the last event")
+
+    @property
+    def setup(self) -> Setup:
+        return Setup(len(self.seats), self.rounds, self.rules)
+
+
+class Own(BaseModel):
+    """What only one seat may see."""
+
+    view: dict[str, Any] | None = Field(default=None, description="The game, from this seat")
+    decision: dict[str, Any] | None = Field(default=None, description="What it is asked")
+    answer: str | None = Field(default=None, description="Its move, in words")
+
+
+class You(Own):
+    seat: int
+
+
+class SeenTable(Table):
+    you: You | None = Field(default=None, description="For a request with a seat's token")
 
 
 class CreatedTable(Table):
@@ -97,24 +127,36 @@ class CreatedTable(Table):
 
 
 class Ticket(BaseModel):
+    table: str
     seat: int
     token: str
 
 
 class TableEvent(BaseModel):
     id: int = Field(description="Counts from 1, without gaps")
-    type: EventType
+    type: str
     turn: int
-    seats: list[int] = Field(description="Who joined, is asked, called, banked, bust or won")
-    state: Position
-    dice: tuple[int, int] | None = None
+    seats: list[int] = Field(description="Whom it is about")
+    state: dict[str, Any]
+    text: str | None = None
+    dice: list[int] | None = None
     name: str | None = None
     deadline: float | None = None
+    scores: list[float] | None = None
+    own: Own | None = Field(default=None, description="For a request with a seat's token")
 
 
 class Record(BaseModel):
     """A game so far, with all that a replay needs."""
 
     format: Literal[1] = 1
-    table: Table
+    table: SeenTable
     events: list[TableEvent]
+
+
+class Hint(BaseModel):
+    turn: int
+    action: Action
+    answer: str = Field(description="The action, in words")
+    probabilities: dict[str, float] = Field(description="What its first pick was drawn from")
+    fallback: bool = Field(description="A random move, for want of a trainer or model")

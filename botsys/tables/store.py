@@ -3,40 +3,34 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
 from botsys.models.file import ModelFile
 from botsys.models.registry import ModelSet
 from botsys.support.errors import NotFoundError
-from botsys.support.files import check_format
-from botsys.tables.dealer import SavedTable
 from botsys.tables.errors import StoreError, TooManyTablesError
-from botsys.tables.schemas import TableEvent
+from botsys.tables.layout import DAY, FINISHED_DAYS, IDLE_DAYS, upgrade
+from botsys.tables.saved import Change, SavedTable
+from botsys.tables.schemas import Own, TableEvent
 
-FORMAT = 1
 MAX_TABLES = 1000
-IDLE_DAYS, FINISHED_DAYS = 2, 30
+IN_USE_SECONDS = 600
+"""For so long after its last event, a table at which people have played never makes way."""
 
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS tables (
-    id TEXT PRIMARY KEY, last_event INTEGER NOT NULL, finished INTEGER NOT NULL,
-    expires REAL NOT NULL, saved TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS events (
-    table_id TEXT NOT NULL REFERENCES tables ON DELETE CASCADE, id INTEGER NOT NULL,
-    event TEXT NOT NULL, PRIMARY KEY (table_id, id)) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS model_sets (version TEXT PRIMARY KEY, models BLOB NOT NULL);
-CREATE TABLE IF NOT EXISTS model_uses (
-    table_id TEXT NOT NULL REFERENCES tables ON DELETE CASCADE, version TEXT NOT NULL,
-    PRIMARY KEY (table_id, version)) WITHOUT ROWID;
-PRAGMA user_version = {FORMAT};
-COMMIT;
-"""
 _MODEL_FILES = TypeAdapter(list[ModelFile])
+_OWN = TypeAdapter(dict[int, Own])
+
+
+class Head(NamedTuple):
+    """All that a table's followers need to know, until it changes."""
+
+    last_event: int
+    due: float | None
 
 
 class TableStore:
@@ -46,55 +40,81 @@ class TableStore:
         self.path = path
         self._connection: sqlite3.Connection | None = None
         self._lock = threading.Lock()
+        self._heads: tuple[object, dict[str, Head]] = None, {}
 
-    def add(
-        self, saved: SavedTable, events: Sequence[TableEvent], sets: Iterable[ModelSet]
-    ) -> None:
-        """Keep a new table, and a copy of the models that its bots play from."""
-        table = saved.table
-        contents = {
-            models.version: _MODEL_FILES.dump_json([*map(ModelFile.of, models.models.values())])
-            for models in sets
-        }
+    def add(self, change: Change) -> None:
+        """Keep a new table, unless there is one with its id."""
+        models = _model_files(change)
         with self._transaction() as db:
-            _make_room(db)
-            db.execute("INSERT INTO tables VALUES (?, ?, ?, ?, ?)", (table.id, *_columns(saved)))
-            _append(db, table.id, events)
-            for version, content in contents.items():
-                db.execute("INSERT OR IGNORE INTO model_sets VALUES (?, ?)", (version, content))
-                db.execute("INSERT INTO model_uses VALUES (?, ?)", (table.id, version))
+            db.execute("DELETE FROM tables WHERE expires <= ?", (time.time(),))
+            if not db.execute("SELECT 1 FROM tables WHERE id = ?", (change.table.id,)).fetchone():
+                _make_room(db)
+                row = _row(change.saved)
+                db.execute(f"INSERT INTO tables ({','.join(row)}) VALUES (:{',:'.join(row)})", row)
+                _append(db, change, models)
 
-    def replace(self, saved: SavedTable, events: Sequence[TableEvent]) -> bool:
+    def replace(self, change: Change) -> bool:
         """Save a change, unless the table has had other events since it was loaded."""
+        models, row = _model_files(change), _row(change.saved)
+        columns = ", ".join(f"{name} = :{name}" for name in row if name != "id")
         with self._transaction() as db:
             changed = db.execute(
-                "UPDATE tables SET last_event = ?, finished = ?, expires = ?, saved = ?"
-                " WHERE id = ? AND last_event = ?",
-                (*_columns(saved), saved.table.id, events[0].id - 1),
+                f"UPDATE tables SET {columns} WHERE id = :id AND last_event = :before",
+                row | {"before": change.told[0].event.id - 1},
             ).rowcount
             if changed:
-                _append(db, saved.table.id, events)
+                _append(db, change, models)
         return bool(changed)
+
+    def delete(self, table_id: str) -> None:
+        with self._transaction() as db:
+            if not db.execute("DELETE FROM tables WHERE id = ?", (table_id,)).rowcount:
+                raise _no_table(table_id)
 
     def load(self, table_id: str) -> SavedTable:
         with self._transaction() as db:
             query = "SELECT saved FROM tables WHERE id = ? AND expires > ?"
             row = db.execute(query, (table_id, time.time())).fetchone()
         if row is None:
-            raise NotFoundError(f"there is no table {table_id!r}; it may have expired")
+            raise _no_table(table_id)
         return SavedTable.model_validate_json(row[0])
 
-    def events(self, table_id: str, after: int, through: int) -> list[TableEvent]:
+    def events(self, table_id: str, after: int, through: int, seat: int | None) -> list[TableEvent]:
+        """As this seat may see them or, with no seat, as anyone may."""
         with self._transaction() as db:
-            query = "SELECT event FROM events WHERE table_id = ? AND id > ? AND id <= ? ORDER BY id"
-            rows = db.execute(query, (table_id, after, through)).fetchall()
-        return [TableEvent.model_validate_json(event) for (event,) in rows]
+            query = "SELECT event, own FROM events WHERE table_id = ? AND id > ? AND id <= ?"
+            rows = db.execute(f"{query} ORDER BY id", (table_id, after, through)).fetchall()
+        events = [TableEvent.model_validate_json(event) for event, _ in rows]
+        if seat is not None:
+            for event, (_, own) in zip(events, rows, strict=True):
+                event.own = _OWN.validate_json(own).get(seat)
+        return events
+
+    def heads(self) -> Mapping[str, Head]:
+        """Every table's. They are read again only if some process has written since."""
+        with self._transaction() as db:
+            writes = db.execute("PRAGMA data_version").fetchone(), db.total_changes
+            if writes != self._heads[0]:
+                query = "SELECT id, last_event, due FROM tables WHERE expires > ?"
+                rows = db.execute(query, (time.time(),)).fetchall()
+                self._heads = writes, {name: Head(last, due) for name, last, due in rows}
+            return self._heads[1]
+
+    def count_open(self) -> int:
+        """The tables that are waiting or playing. Asking makes no file."""
+        if not self.path.exists():
+            return 0
+        with self._transaction() as db:
+            query = "SELECT count(*) FROM tables WHERE expires > ? AND NOT finished"
+            return int(db.execute(query, (time.time(),)).fetchone()[0])
 
     def models(self, version: str) -> ModelSet:
         with self._transaction() as db:
             query = "SELECT models FROM model_sets WHERE version = ?"
-            (content,) = db.execute(query, (version,)).fetchone()
-        models = {file.trainer: file.model() for file in _MODEL_FILES.validate_json(content)}
+            row = db.execute(query, (version,)).fetchone()
+        if row is None:
+            raise NotFoundError("its table has just been deleted")
+        models = {file.trainer: file.model() for file in _MODEL_FILES.validate_json(row[0])}
         return ModelSet(version, models, Path(version))
 
     @contextmanager
@@ -111,35 +131,59 @@ class TableStore:
 
     def _connect(self) -> sqlite3.Connection:
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        db = sqlite3.connect(self.path, 30, isolation_level="IMMEDIATE", check_same_thread=False)
-        (found,) = db.execute("PRAGMA user_version").fetchone()
+        db = sqlite3.connect(
+            self.path, timeout=30, isolation_level="IMMEDIATE", check_same_thread=False
+        )
         try:
-            check_format({"format": found}, FORMAT)
-        except ValueError as error:
+            upgrade(db)
+        except (ValueError, sqlite3.Error) as error:
             db.close()
             raise StoreError(f"{self.path.name}: {error}") from error
-        if not found:
-            db.executescript(_SCHEMA)
         db.execute("PRAGMA foreign_keys = ON")
         return db
 
 
-def _columns(saved: SavedTable) -> tuple[int, bool, float, str]:
-    finished = saved.table.status == "finished"
-    expires = time.time() + (FINISHED_DAYS if finished else IDLE_DAYS) * 86_400
-    return saved.table.last_event, finished, expires, saved.model_dump_json()
+def _no_table(table_id: str) -> NotFoundError:
+    return NotFoundError(f"there is no table {table_id!r}; its host ended it, or it has expired")
 
 
-def _append(db: sqlite3.Connection, table_id: str, events: Sequence[TableEvent]) -> None:
-    rows = [(table_id, event.id, event.model_dump_json(exclude_none=True)) for event in events]
-    db.executemany("INSERT INTO events VALUES (?, ?, ?)", rows)
+def _row(saved: SavedTable) -> dict[str, Any]:
+    table, finished = saved.table, saved.table.status == "finished"
+    return {
+        "id": table.id,
+        "last_event": table.last_event,
+        "finished": finished,
+        "changed": table.changed,
+        "expires": table.changed + (FINISHED_DAYS if finished else IDLE_DAYS) * DAY,
+        "played": bool(saved.moves),
+        "due": saved.due,
+        "saved": saved.model_dump_json(),
+    }
+
+
+def _model_files(change: Change) -> dict[str | None, bytes]:
+    """A copy of the models that new bots play from, by version."""
+    sets = {models.version: models.models.values() for models in change.sets}
+    return {name: _MODEL_FILES.dump_json([*map(ModelFile.of, own)]) for name, own in sets.items()}
+
+
+def _append(db: sqlite3.Connection, change: Change, models: Mapping[str | None, bytes]) -> None:
+    table_id = change.table.id
+    rows = [
+        (table_id, event.id, event.model_dump_json(exclude_none=True), _OWN.dump_json(own).decode())
+        for event, own in change.told
+    ]
+    db.executemany("INSERT INTO events VALUES (?, ?, ?, ?)", rows)
+    for version, content in models.items():
+        db.execute("INSERT OR IGNORE INTO model_sets VALUES (?, ?)", (version, content))
+        db.execute("INSERT OR IGNORE INTO model_uses VALUES (?, ?)", (table_id, version))
 
 
 def _make_room(db: sqlite3.Connection) -> None:
-    """Drop what has expired and, at the cap, the oldest finished game. Never a game in play."""
-    db.execute("DELETE FROM tables WHERE expires <= ?", (time.time(),))
+    """At the cap, the table that has been quiet for longest makes way, unless it is in use."""
     if db.execute("SELECT count(*) FROM tables").fetchone()[0] >= MAX_TABLES:
-        oldest = "SELECT id FROM tables WHERE finished ORDER BY expires LIMIT 1"
-        if not db.execute(f"DELETE FROM tables WHERE id = ({oldest})").rowcount:
+        quietest = "SELECT id FROM tables WHERE changed < ? OR NOT played ORDER BY changed LIMIT 1"
+        in_use_since = time.time() - IN_USE_SECONDS
+        if not db.execute(f"DELETE FROM tables WHERE id = ({quietest})", (in_use_since,)).rowcount:
             raise TooManyTablesError(f"all {MAX_TABLES:,} tables are in use; try again later")
     db.execute("DELETE FROM model_sets WHERE version NOT IN (SELECT version FROM model_uses)")

@@ -16,6 +16,7 @@ from botsys.engine.rules import MAX_MOVES, Setup
 from botsys.games.bank import baselines, heatmaps, narration, request, rules, view
 from botsys.games.bank.house_rules import MAX_ROUNDS, USUAL_ROUNDS, HouseRules
 from botsys.games.bank.outlook import BETWEEN_ROUNDS
+from botsys.games.bank.presenter import BankPresenter
 from botsys.games.bank.rules import ROUND, ROUNDS, SCORE, TABLE
 from botsys.games.bank.solver.best_response import best_response
 from botsys.games.bank.solver.perfect import Perfect
@@ -50,6 +51,7 @@ class Bank(Game):
         }
     )
     bots_file = Path(__file__).with_name("bots.toml")
+    board_folder = Path(__file__).with_name("board")
     baselines = ("random", "threshold")
     pools = POOLS
     pauses = BETWEEN_ROUNDS
@@ -118,6 +120,10 @@ class Bank(Game):
         self, states: States, choices: Ints, luck: Keys, names: Sequence[str]
     ) -> Iterable[str]:
         return narration.narrate(states, choices, luck, names)
+
+    @property
+    def presenter(self) -> BankPresenter:
+        return BankPresenter(self)
 
     def rounds(self, states: States) -> Ints:
         return states[:, TABLE, ROUND]

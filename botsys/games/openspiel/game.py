@@ -17,6 +17,7 @@ from botsys.engine.spec import Board
 from botsys.engine.teams import partners_in
 from botsys.games.openspiel.loading import goal_of, in_full_view, load, tensor_of
 from botsys.games.openspiel.lookahead import ROW, SpielLookahead, can_resample, next_seat
+from botsys.games.openspiel.presenter import SpielPresenter, seen_in_words
 from botsys.games.openspiel.request import own_state
 from botsys.games.openspiel.trainer import MoveTrainer
 from botsys.support.arrays import Bools, Floats, Ints, Keys, States
@@ -35,7 +36,7 @@ class OpenSpiel(Game):
         self.name = f"openspiel:{self._spec}"
         self.usual_players = self.spiel.num_players()
         self.players = range(self.usual_players, self.usual_players + 1)
-        self._tensor, shape = tensor_of(self.spiel)
+        _, shape = tensor_of(self.spiel)
         self.features = (*(f"tensor{list(cell)}" for cell in np.ndindex(*shape)), "seat")
         self.actions = self._action_names()
         self.goal, self._look = goal_of(self.spiel), SpielLookahead(self.spiel)
@@ -117,13 +118,8 @@ class OpenSpiel(Game):
         return pick(self._look.batch([state.clone()]), seat)
 
     def describe(self, states: States, seat: int, names: Sequence[str]) -> str:
-        game, kind = states["state"][0], self.spiel.get_type()
-        if kind.provides_observation_string and self._tensor == "observation_tensor":
-            view = game.observation_string(seat)
-        elif kind.provides_information_state_string:
-            view = game.information_state_string(seat)
-        else:
-            view = super().describe(states, seat, names)
+        game = states["state"][0]
+        view = seen_in_words(self.spiel, game, seat)
         meanings = {self.actions[a]: game.action_to_string(a) for a in game.legal_actions()}
         legend = (f"{n} is {said}" for n, said in meanings.items() if f"/{said}/" not in f"/{n}/")
         return f"{view.rstrip()}\n{', '.join(legend)}".rstrip()
@@ -138,6 +134,10 @@ class OpenSpiel(Game):
     ) -> list[str]:
         game, seat = states["state"][0], states["seat"][0]
         return [f"  {names[seat]}: {game.action_to_string(choices[0, seat])}"]
+
+    @property
+    def presenter(self) -> SpielPresenter:
+        return SpielPresenter(self)
 
     def _action_names(self) -> tuple[str, ...]:
         """What the game calls each action, if it can say so without a state; or else its number."""

@@ -12,6 +12,7 @@ from botsys.engine.game import Game
 from botsys.engine.practice import Sparring
 from botsys.engine.rules import MAX_MOVES, Setup
 from botsys.games.pig import baselines, narration, request, rules
+from botsys.games.pig.presenter import PigPresenter
 from botsys.games.pig.rules import GOAL, HOLD, THROWS, TURN, TURN_TOTAL
 from botsys.games.pig.solver import solve
 from botsys.support.arrays import Bools, Floats, Ints, Keys, States
@@ -30,6 +31,7 @@ class Pig(Game):
     most_picks = MAX_MOVES
     strategies = MappingProxyType({"threshold": baselines.Threshold, "perfect": baselines.Perfect})
     bots_file = Path(__file__).with_name("bots.toml")
+    board_folder = Path(__file__).with_name("board")
     baselines = ("random", "threshold")
     # Weaker rivals would teach it to hold too early.
     pools = MappingProxyType({"bot": (Sparring(("self",)),)})
@@ -73,6 +75,10 @@ class Pig(Game):
         self, states: States, choices: Ints, luck: Keys, names: Sequence[str]
     ) -> Iterable[str]:
         return narration.narrate(states, choices, luck, names)
+
+    @property
+    def presenter(self) -> PigPresenter:
+        return PigPresenter(self)
 
     def best_response(self, bot: Bot, setup: Setup) -> float:
         """With each seat taken as often as the other."""

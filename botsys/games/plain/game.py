@@ -21,6 +21,7 @@ from botsys.engine.request import OwnState
 from botsys.engine.rules import MAX_MOVES, NOT_ASKED, Picker, Setup, unsound
 from botsys.games.plain.lookahead import PlainLookahead
 from botsys.games.plain.position import LazyRandom, Position, check_in_place
+from botsys.games.plain.presenter import PlainPresenter
 from botsys.games.plain.request import own_state
 from botsys.games.plain.view import View, in_words
 from botsys.support.arrays import Bools, Floats, Ints, Keys, States
@@ -64,8 +65,12 @@ class PlainGame(Game, Generic[State]):
         """What this seat may know, by name: numbers, lists of them, and boards as lists of rows."""
 
     def show(self, state: State, seat: int) -> str:
-        """What this seat may know, for a person who plays in the terminal."""
+        """What this seat may know, for a person who plays."""
         return in_words(self.observe(state, seat))
+
+    def announce(self, state: State, seat: int, action: Any) -> str | None:
+        """What the whole table may know of an action that is about to be applied, in words."""
+        return None
 
     def resample(self, state: State, seat: int, rng: random.Random) -> None:
         """Deal again, in place, all that this seat cannot know. With it, bots may look ahead."""
@@ -185,6 +190,10 @@ class PlainGame(Game, Generic[State]):
     @property
     def own_state(self) -> OwnState:  # type: ignore[override]
         return own_state(self)
+
+    @property
+    def presenter(self) -> PlainPresenter:
+        return PlainPresenter(self, type(self).show is not PlainGame.show)
 
     @property
     def look_ahead(self) -> PlainLookahead | None:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from rich.console import Console
 from rich.progress import track
 
+from botsys.engine.deadline import stop_if_abandoned
 from botsys.games.bank.house_rules import MAX_ROUNDS, HouseRules
 from botsys.games.bank.solver.grid import POTS, throws
 from botsys.games.bank.solver.induction import FINAL, stages
@@ -42,16 +43,19 @@ def solved(rules: HouseRules, rounds_left: int) -> Round:
     """The round with this many left, itself included."""
     if found := _kept.get((rules, rounds_left)):
         return found
-    with _solving:
-        known = rounds_left
-        while known and not (found := _kept.get((rules, known)) or _load(rules, known)):
-            known -= 1
-        todo = range(known + 1, rounds_left + 1)
-        console = Console(stderr=True)
-        for left in track(todo, "Solving heads-up BANK", console=console) if todo else ():
-            found = _solve(rules, found.wins if found else FINAL)
-            _keep(rules, left, found)
-            _save(_path(rules, left), found)
+    known = rounds_left
+    while known and not (found := _kept.get((rules, known)) or _load(rules, known)):
+        known -= 1
+    todo = range(known + 1, rounds_left + 1)
+    console = Console(stderr=True)
+    for left in track(todo, "Solving heads-up BANK", console=console) if todo else ():
+        with _solving:  # A round at a time, so that a short solve need not wait for a long one.
+            stop_if_abandoned()
+            ended = found.wins if found else FINAL
+            if not (found := _kept.get((rules, left))):
+                found = _solve(rules, ended)
+                _keep(rules, left, found)
+                _save(_path(rules, left), found)
     assert found
     return found
 
@@ -79,7 +83,7 @@ def _pot_chances(rules: HouseRules) -> Floats:
 def _keep(rules: HouseRules, rounds_left: int, found: Round) -> None:
     _kept[rules, rounds_left] = found
     if len(_kept) > _MOST_KEPT:
-        del _kept[next(iter(_kept))]
+        _kept.pop(next(iter(_kept.copy())), None)  # Another thread may be keeping one too.
 
 
 def _path(rules: HouseRules, rounds_left: int) -> Path:

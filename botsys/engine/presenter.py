@@ -1,0 +1,136 @@
+"""The optional part of a game that shows it at a table: one game, a whole decision at a time."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from botsys.decisions.kinds import Chosen, Decision, MultipleChoice
+from botsys.decisions.picks import Origin, Picks
+from botsys.engine.bot import Bot, Source
+from botsys.engine.luck import draw
+from botsys.engine.rules import NOT_ASKED, Setup
+from botsys.support.arrays import Ints, Keys, States
+from botsys.support.errors import BotsysError
+
+if TYPE_CHECKING:
+    from botsys.engine.narration import Narration
+
+Json = dict[str, Any]
+Answers = Mapping[int, Chosen]
+"""What each asked seat decided."""
+Marks = list[list[str]]
+"""A board's rows, with "" for an empty square."""
+
+
+class Happening(NamedTuple):
+    """Something that the whole table may know, and the public state after it."""
+
+    type: str
+    seats: list[int]
+    state: Json
+    details: Mapping[str, Any] = MappingProxyType({})
+
+
+class Reply(NamedTuple):
+    """A bot's answer to a whole decision."""
+
+    chosen: Chosen
+    chances: list[float]
+    """What its first pick was drawn from."""
+    source: Source
+
+
+class Presenter:
+    """This one suits any game that is written for batches. Its `states` are a batch of one."""
+
+    late_option: str | None = None
+    """What is taken for whoever misses a deadline. Without one, ~instant decides."""
+
+    def __init__(self, game: "Narration") -> None:
+        self.game = game
+
+    def start(self, setup: Setup, key: int, loadouts: Sequence[Json]) -> States:
+        return self.game.start(setup, as_keys(key), np.array([loadouts], object))
+
+    def is_over(self, states: States) -> bool:
+        return bool(self.game.over(states)[0])
+
+    def decisions(self, states: States) -> dict[int, Decision]:
+        """What each asked seat must decide. While chance moves, nobody is asked."""
+        asked = np.flatnonzero(self.game.asked(states)[0] != NOT_ASKED).tolist()
+        return {seat: self.decision(states, seat) for seat in asked}
+
+    def decision(self, states: States, seat: int) -> Decision:
+        picks = self.game.picks_of(states, seat)
+        options = [picks.options_of(0)[option] for option in _legal(picks)]
+        return MultipleChoice(picks.topic.name, options, text=picks.topic.text)
+
+    def ask(self, bot: Bot, states: States, seat: int, key: int) -> Reply:
+        picks, row, luck = self.game.picks_of(states, seat), np.zeros(1, np.int64), as_keys(key)
+        picks.origin = Origin(states, row, row + seat, luck)
+        chances, legal = bot.probabilities(picks), _legal(picks)
+        place = legal.index(int(draw(chances, luck, row, row + seat)[0]))
+        return Reply((place,), chances[0, legal].tolist(), bot.source_in_play(picks.topic))
+
+    def advance(self, states: States, answers: Answers, key: int) -> None:
+        self.game.step(states, self.choices(states, answers), as_keys(key))
+
+    def play(
+        self, states: States, answers: Answers, key: int, names: Sequence[str]
+    ) -> Iterator[Happening]:
+        """`advance`, and tell what happened."""
+        story = self.game.narrate(states, self.choices(states, answers), as_keys(key), names)
+        lines = [line.strip() for line in story if line.strip()]
+        self.advance(states, answers, key)
+        for line in lines:
+            yield Happening("moved", [], self.state(states), {"text": line})
+        if not lines:
+            yield Happening("moved", [*answers], self.state(states))
+
+    def state(self, states: States) -> Json:
+        """What everyone may see, watchers too."""
+        return {}
+
+    def view(self, states: States, seat: int, names: Sequence[str]) -> Json | None:
+        """What this seat may see, or None if there is nothing to add to what it has."""
+        is_asked = not self.is_over(states) and self.game.asked(states)[0, seat] != NOT_ASKED
+        return {"text": self.game.describe(states, seat, names)} if is_asked else None
+
+    def squares(self, states: States, seat: int) -> list[tuple[int, int] | None]:
+        """For each option of the seat's first pick, the square of the first board that it fills."""
+        return []
+
+    def audition(self, bot: Bot, states: States, seat: int) -> None:
+        """Have a bot refuse this new game, or solve it, before anyone is kept waiting."""
+
+    def coach(self, bot: Bot, states: States, seat: int) -> Json:
+        """What the bot would do in an asked seat, and why."""
+        raise BotsysError(f"{self.game.name} has no coach; ask for a hint")
+
+    def review(self, setup: Setup, events: Sequence[Happening]) -> Json:
+        """What the decisions of a finished game cost."""
+        raise BotsysError(f"{self.game.name} has no review")
+
+    def choices(self, states: States, answers: Answers) -> Ints:
+        """The answers as `Rules.step` takes them."""
+        choices = np.zeros_like(self.game.asked(states))
+        for seat, (place,) in answers.items():
+            choices[0, seat] = _legal(self.game.picks_of(states, seat))[place]
+        return choices
+
+
+def as_keys(key: int) -> Keys:
+    return np.array([key], np.uint64)
+
+
+def filled_square(before: Marks, after: Marks) -> tuple[int, int] | None:
+    """The one square that was empty and no longer is."""
+    filled = np.argwhere((np.array(before) == "") & (np.array(after) != "")).tolist()
+    return (filled[0][0], filled[0][1]) if len(filled) == 1 else None
+
+
+def _legal(picks: Picks) -> list[int]:
+    legal: list[int] = np.flatnonzero(picks.legal[0]).tolist()
+    return legal

@@ -1,0 +1,23 @@
+// Roll or bank, and what each would mean.
+
+import { TwoButtons } from "../../dice-game/felt.js";
+import { recall } from "../../memory.js";
+import { lead, number } from "../../words.js";
+import { leadOf, nextIsSafe } from "./story.js";
+
+export class Controls {
+  constructor(table, me, signal) {
+    Object.assign(this, { table, me, buttons: new TwoButtons(["roll", "bank"], signal) });
+    this.element = this.buttons.element;
+  }
+
+  offer(decision, act) {
+    if (!decision) return this.buttons.draw([["Roll"], ["Bank"]]);
+    const { state } = this.table;
+    const isSafe = nextIsSafe(this.table, state);
+    if (isSafe && recall("rollSafe", true)) return act("roll");
+    const after = `to be ${lead(leadOf(state, this.me) + state.pot)}`;
+    const roll = ["Roll", isSafe ? "no risk" : "1 in 6 to bust"];
+    this.buttons.draw([roll, [`Bank ${number(state.pot)}`, after]], act);
+  }
+}

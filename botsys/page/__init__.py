@@ -1,0 +1,1 @@
+"""The page: the Play, Train and Bots views, for any game."""

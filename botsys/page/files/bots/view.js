@@ -1,0 +1,33 @@
+// The bots that this server has, and how they compare.
+
+import { lockBar } from "../admin.js";
+import { listBots, listSnapshots } from "../api.js";
+import { release } from "../charts.js";
+import { fill, h } from "../dom.js";
+import { gamePicker, openGame } from "../games.js";
+import { kept, playable } from "../snapshots.js";
+import { Comparison } from "./compare.js";
+import { namedBots, shelf } from "./shelf.js";
+
+export async function botsView(root, signal) {
+  const game = await openGame();
+  const [bots, listing] = await Promise.all([listBots(game), listSnapshots(game)]);
+  const comparison = new Comparison(game, signal);
+  const snapshots = h("div");
+
+  function show(listing) {
+    const isRival = ({ origin, version }) => origin === "saved" && version !== listing.served;
+    const saved = kept(listing).findLast(isRival);
+    // Not a strong rival: in some games, two of those wait each other out.
+    const weak = bots.some(({ name }) => name === "~rookie") ? "rookie" : "random";
+    fill(snapshots, shelf(game, listing, show));
+    const usual = ["bot", saved ? `bot@${saved.version}` : weak];
+    comparison.offer(playable(bots, listing), usual, listing.served);
+  }
+
+  const lists = h("div.column", snapshots, namedBots(game, bots));
+  const lock = lockBar("name, serve and remove snapshots");
+  fill(root, gamePicker(game), h("div.bots", lock, lists, comparison.element));
+  signal.addEventListener("abort", () => release(root));
+  show(listing);
+}

@@ -1,0 +1,35 @@
+// What ~bot would do in this seat. The game says which route to ask, and draws the answer.
+
+import { insist } from "../api.js";
+import { fill, h } from "../dom.js";
+import { recall, ticketFor } from "../memory.js";
+
+export class Advice {
+  #asking = new AbortController();
+  #turn = null;
+
+  constructor({ advice }, table, signal) {
+    Object.assign(this, { advice, table });
+    this.element = h("section.card.advice", { ariaLabel: advice.label, ariaLive: "polite" });
+    fill(this.element, h("p.muted", "On your turn, this shows what ~bot would do."));
+    signal.addEventListener("abort", () => this.#asking.abort());
+  }
+
+  /** Advise on this turn. With null, between turns, the last advice stays, dimmed. */
+  async consider(turn = this.#turn) {
+    const { element, advice, table } = this;
+    this.#turn = turn;
+    this.#asking.abort();
+    const { signal } = (this.#asking = new AbortController());
+    element.hidden = !recall("coach", false);
+    element.classList.add("past");
+    if (element.hidden || !turn) return;
+    const options = { token: ticketFor(table.id)?.token, signal, patience: 30000 };
+    const answer = await insist("GET", `tables/${table.id}/${advice.route}`, options).catch(
+      (error) => ({ error }),
+    );
+    if (signal.aborted || (answer.turn ?? turn) !== turn) return;
+    element.classList.remove("past");
+    fill(element, answer.error ? h("p.muted", answer.error.message) : advice.draw(answer));
+  }
+}

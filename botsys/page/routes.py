@@ -1,0 +1,103 @@
+"""Serve the page: its own files, the games' boards, and Plotly's script from Plotly's package."""
+
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Any, Literal
+
+from fastapi import FastAPI, Response
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from pydantic import BaseModel, Field
+
+from botsys.api.service import Service
+from botsys.bots.catalog import trainers_of
+from botsys.engine.game import Game
+from botsys.learning.buckets import BucketTrainer
+from botsys.support.errors import BotsysError
+
+FILES = Path(__file__).with_name("files")
+_HEADERS = {
+    # Plotly writes its own styles, and draws heatmaps as data URLs.
+    "Content-Security-Policy": (
+        "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:"
+    ),
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-cache",
+}
+_TYPES = {
+    ".js": "text/javascript; charset=utf-8",
+    ".mjs": "text/javascript; charset=utf-8",
+    ".css": "text/css; charset=utf-8",
+    ".svg": "image/svg+xml",
+    ".html": "text/html; charset=utf-8",
+}
+"""Windows may have other types for these in its registry, and browsers then refuse the files."""
+
+
+class PlayableGame(BaseModel):
+    name: str
+    players: list[int] = Field(description="The table sizes that it takes")
+    usual_players: int
+    rounds: int | None = Field(description="Its usual length, if that can be set")
+    goal: Literal["win", "score"]
+    is_quick: bool = Field(description="Whether thousands of games take only seconds")
+    learners: list[str]
+    board: str | None = Field(description="The path of its own board's module")
+
+
+class PlayableGames(BaseModel):
+    games: list[PlayableGame]
+
+
+class _PageFiles(StaticFiles):
+    def file_response(self, full_path: Any, *arguments: Any, **keywords: Any) -> Response:
+        """Have browsers check each file, or an upgrade would mix old modules with new."""
+        response = super().file_response(full_path, *arguments, **keywords)
+        response.headers.update(_HEADERS)
+        if kind := _TYPES.get(Path(full_path).suffix.lower()):
+            response.headers["Content-Type"] = kind
+        return response
+
+
+def install(app: FastAPI, service: Service) -> None:
+    games = [game for game in service.games.values() if isinstance(game, Game)]
+    listing = PlayableGames(games=[_listed(game, _mount_board(app, game)) for game in games])
+
+    @app.get("/v1/games", tags=["tables"])
+    async def list_games() -> PlayableGames:
+        """The games that can be played at this server's tables."""
+        return listing
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> FileResponse:
+        return FileResponse(FILES / "index.html", headers=_HEADERS, media_type=_TYPES[".html"])
+
+    @app.get("/page/plotly.js", include_in_schema=False)
+    def plotly_script() -> FileResponse:
+        script = distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
+        return FileResponse(str(script), media_type=_TYPES[".js"])
+
+    app.mount("/page", _PageFiles(directory=FILES))
+
+
+def _mount_board(app: FastAPI, game: Game) -> str | None:
+    if game.board_folder is None:
+        return None
+    if not (Path(game.board_folder) / "board.js").is_file():
+        raise BotsysError(f"{game.name}'s board_folder, {game.board_folder}, holds no board.js")
+    app.mount(f"/page/boards/{game.slug}", _PageFiles(directory=game.board_folder))
+    return f"page/boards/{game.slug}/board.js"
+
+
+def _listed(game: Game, board: str | None) -> PlayableGame:
+    tables = [each.model_set for each in trainers_of(game) if isinstance(each, BucketTrainer)]
+    return PlayableGame(
+        name=game.name,
+        players=[*game.players],
+        usual_players=game.usual_players,
+        rounds=game.setup().rounds,
+        goal=game.plays_for,
+        is_quick=game.is_quick_to_play_out,
+        learners=["self-play", *tables],
+        board=board,
+    )

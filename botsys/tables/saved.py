@@ -1,0 +1,114 @@
+"""A table with all that clients must not see, and the events that are stored with it."""
+
+import hashlib
+import secrets
+import time
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, JsonValue
+
+from botsys.decisions.kinds import Chosen
+from botsys.models.registry import ModelSet
+from botsys.tables.errors import NotSeatedError
+from botsys.tables.schemas import Move, Own, SeenTable, Table, TableEvent, You
+
+LONGEST_THOUGHT = 5
+"""Seconds that a bot may search for one move."""
+
+
+class History(BaseModel):
+    """How to get the game's state back. A state may hold any object, so it is not stored itself."""
+
+    key: int = 0
+    """The luck of the deal."""
+    loadouts: list[dict[str, JsonValue]] = []
+    steps: list[tuple[dict[int, Chosen], int]] = []
+    """Each step's answers and luck."""
+    fingerprint: str = ""
+    """Of where the steps led. It tells if the rules have changed since."""
+    cells: list[Any] | None = None
+    """In place of the steps, a state that is only whole numbers."""
+
+
+class SavedTable(BaseModel):
+    """The mappings are by seat."""
+
+    table: Table
+    history: History = History()
+    definitions: dict[int, dict[str, Any]] = {}
+    """Each trained bot's, as it sat down."""
+    token_hashes: dict[int, str] = {}
+    """In the order that people sat down."""
+    moves: dict[int, Move] = {}
+    """Each person's latest."""
+    sealed: dict[int, Chosen] = {}
+    """Answers that wait for the others of their step."""
+    own: dict[int, Own] = {}
+    unshown: int = 0
+    """How much has happened since people were last asked."""
+
+    @property
+    def due(self) -> float | None:
+        """When to look at this table again, even if nobody moves."""
+        return stalled_at(self.table) if self.table.thinking else self.table.deadline
+
+    def find_seat(self, token: str | None) -> int | None:
+        hashes = self.token_hashes.items() if token else ()
+        given = hash_of(token or "")
+        return next((seat for seat, own in hashes if secrets.compare_digest(own, given)), None)
+
+    def seat_of(self, token: str) -> int:
+        if (seat := self.find_seat(token)) is None:
+            raise NotSeatedError("this token belongs to no seat at this table")
+        return seat
+
+    def seen_from(self, seat: int | None) -> SeenTable:
+        if seat is None:
+            return SeenTable(**dict(self.table))
+        own = self.own.get(seat, Own())
+        decision = own.decision if seat in self.table.waiting_for else None
+        answer = own.answer if seat in self.sealed else None
+        you = You(seat=seat, view=own.view, decision=decision, answer=answer)
+        return SeenTable(**dict(self.table), you=you)
+
+
+class Told(NamedTuple):
+    event: TableEvent
+    own: dict[int, Own]
+    """What goes with it to single seats."""
+
+
+class Change:
+    """A table that is being changed in place, and what must be stored with it."""
+
+    def __init__(self, saved: SavedTable) -> None:
+        self.saved, self.table = saved, saved.table
+        self.told: list[Told] = []
+        self.sets: list[ModelSet] = []
+
+    def tell(
+        self, what: str, seats: list[int], own: dict[int, Own] | None = None, **details: Any
+    ) -> None:
+        table = self.table
+        table.last_event, table.changed = table.last_event + 1, time.time()
+        event = TableEvent(
+            id=table.last_event,
+            type=what,
+            turn=table.turn,
+            seats=seats,
+            state=table.state,
+            **details,
+        )
+        self.told.append(Told(event, own or {}))
+        for seat, news in (own or {}).items():
+            view = news.view or self.saved.own.get(seat, news).view
+            self.saved.own[seat] = news.model_copy(update={"view": view})
+
+
+def stalled_at(table: Table) -> float:
+    """If its bots are still thinking by then, the process that was asking them has died."""
+    return table.changed + 2 * LONGEST_THOUGHT
+
+
+def hash_of(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()

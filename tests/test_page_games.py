@@ -1,0 +1,123 @@
+"""Other games in the page, with a board of their own and without."""
+
+from browsing import assert_fits, is_asked, press, scores_shown, seat_link, table_of
+from firefox import firefox
+from playwright.sync_api import expect
+from servers import wait_for
+from tabletop import ANN, FOUR, RANDOM, move, open_table
+
+
+def sit_down_together(visit, server, game):
+    host = visit(server.url)
+    host.get_by_label("Game").select_option(game)
+    expect(host.get_by_label("Rounds")).to_be_hidden()
+    host.get_by_label("Your name").fill("Ann")
+    press(host, "Open the table")
+    guest = visit(host.get_by_label("Send them this link").input_value())
+    guest.get_by_label("Your name").fill("Ben")
+    press(guest, "Take a seat")
+    expect(guest.locator(".standings")).to_be_visible()
+    return host, guest
+
+
+def turns(pages, server):
+    """The page of whoever must move, and the table, until the game is over."""
+    while (table := table_of(pages[0], server))["waiting_for"]:
+        page = pages[table["waiting_for"][0]]
+        assert is_asked(page)
+        with page.expect_response("**/moves"):
+            yield page, table
+    for page in pages:
+        expect(page.locator(".result")).to_be_visible()
+        assert scores_shown(page) == sorted(table["scores"], reverse=True)
+        assert_fits(page)
+
+
+def test_two_people_play_the_card_game_with_every_kind_of_control(visit, parlour):
+    pages, asked = sit_down_together(visit, parlour, "forts"), set()
+    for page, _ in turns(pages, parlour):
+        controls = page.locator(".decision")
+        asked.add(question := controls.locator("h2").inner_text())
+        if question.startswith("Bid"):
+            controls.get_by_label("Number").fill("1")
+        elif question.startswith("Discard"):
+            controls.get_by_role("checkbox").first.check()
+        elif question.startswith("Send") and controls.locator("select").count():
+            controls.locator("select").first.select_option(label="Tower")
+        controls.get_by_role("button").first.click()
+    assert len(asked) == 6
+    ann, ben = (page.locator(".log").inner_text() for page in pages)
+    assert "Ben makes a sealed bid" in ann
+    assert "Ann discards 1" in ben
+    assert "Tower" in ann
+    assert ann.count("You chose 1\n") == 1
+
+    pages[0].get_by_role("link", name="Replay").click()
+    pages[0].get_by_label("Moment").press("Home")
+    for _ in range(3):
+        pages[0].get_by_label("Moment").press("ArrowRight")
+    expect(pages[0].locator(".view")).to_contain_text("Round 1. Points: 0 to 0. Gold: 8.")
+
+
+def test_two_people_play_connect_four_on_its_board(visit, parlour):
+    pages = sit_down_together(visit, parlour, FOUR)
+    for page, table in turns(pages, parlour):
+        column = 3 + table["waiting_for"][0]
+        page.locator(f".square:enabled[aria-label$='column {column}']").click()
+    expect(pages[0].locator(".result")).to_have_text("You win")
+    expect(pages[1].locator(".result")).to_have_text("Ann wins")
+    expect(pages[1].get_by_label("Row 3, column 3: x")).to_be_visible()
+
+
+def test_two_people_play_pig_with_hints(visit, parlour):
+    pages = sit_down_together(visit, parlour, "pig")
+    pages[0].get_by_label("Hints").check()
+    for page, table in turns(pages, parlour):
+        if page is pages[0] and table["turn"] < 5:
+            expect(page.locator(".advice:not(.past)")).to_contain_text("~bot would choose")
+        expect(page.locator(".pot strong")).to_have_text(str(table["state"]["total"]))
+        page.keyboard.press("h" if table["state"]["total"] >= 20 else "r")
+    expect(pages[0].get_by_role("heading", name="Game over")).to_be_visible()
+
+
+def test_a_watcher_of_a_card_game_sees_the_log_and_no_hand(visit, parlour):
+    url, tokens = open_table(parlour, ANN, RANDOM, RANDOM, RANDOM, game="knaves")
+    player = visit(seat_link(parlour.url, url, tokens[0]))
+    card = player.locator(".decision button").first.inner_text()
+    press(player, card)
+    watcher = visit(player.url)
+    expect(watcher.locator(".log")).to_contain_text(card)
+    expect(watcher.locator(".view")).to_have_text("Only the players see what is on this table.")
+    expect(player.locator(".view")).to_contain_text("Hand: ")
+
+
+def test_a_game_for_scores_is_reported_by_teams(visit, parlour):
+    url, tokens = open_table(
+        parlour, ANN, {"bot": "low"}, {"bot": "high"}, {"bot": "low"}, game="tally"
+    )
+    page = visit(seat_link(parlour.url, url, tokens[0]))
+    expect(page.locator(".facts")).to_contain_text("numbers named")
+    page.get_by_label("Number").fill("4")
+    press(page, "Confirm")
+    expect(page.locator(".result")).to_have_text(
+        "You and ~high score 13; ~low 1 and ~low 2 score 2"
+    )
+    expect(page.locator(".standings li", has_text="~high")).to_contain_text("team 1")
+
+    page.get_by_role("link", name="Bots").click()
+    page.get_by_label("This bot").select_option("high")
+    page.get_by_label("Against").select_option("low")
+    press(page, "Race")
+    expect(page.locator(".lane b")).to_have_text(["18", "2"])
+    expect(page.locator(".race")).to_contain_text("~high is stronger")
+
+
+def test_a_guest_in_firefox_joins_and_plays_to_the_end(parlour, tmp_path):
+    url, (token, _) = open_table(parlour, ANN, {}, rounds=1, rules={"safe_rolls": 1})
+    with firefox(tmp_path) as tab:
+        tab.goto(f"{parlour.url}/#{url.removeprefix('/v1')}")
+        tab.click(".people form .primary")
+        tab.click(".call.stop[aria-disabled=false]")
+        wait_for(lambda: "You chose bank. Waiting for Ann." in tab.text(".hint"))
+        pot = move(parlour, url, token, 1, "bank").json()["state"]["pot"]
+        assert wait_for(lambda: tab.text(".result")) == f"You and Ann tie with {pot}"

@@ -1,0 +1,115 @@
+"""What the tables' database keeps, for how long, and in which formats."""
+
+import json
+import shutil
+import sqlite3
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from tabletop import (
+    ANN,
+    BEN,
+    BOT,
+    NEVER,
+    call,
+    check_record,
+    create,
+    lobby_at,
+    play_out,
+)
+
+from botsys.models.registry import ModelRegistry
+from botsys.support.errors import NotFoundError
+from botsys.tables import layout, store
+from botsys.tables.errors import StoreError, TooManyTablesError
+from botsys.tables.layout import DAY
+from botsys.tables.schemas import Move
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+def test_idle_tables_expire_and_take_their_events_and_models_along(lobby, skip_time):
+    idle, used = create(lobby, ANN, BOT), create(lobby, ANN, BEN)
+    finished = create(lobby, NEVER, NEVER)
+    skip_time(layout.IDLE_DAYS * DAY - 60)
+    call(lobby, used, 0, "roll")
+    skip_time(120)
+    with pytest.raises(NotFoundError, match="expired"):
+        lobby.load(idle.id)
+    kept = {used.id, finished.id, create(lobby, ANN, BEN).id}
+    with closing(sqlite3.connect(lobby.store.path)) as db:
+        assert {each for (each,) in db.execute("SELECT table_id FROM events")} == kept
+        assert not db.execute("SELECT * FROM model_sets").fetchall()
+
+
+def test_at_the_cap_abandoned_games_make_way_and_one_just_finished_stays(
+    lobby, skip_time, monkeypatch
+):
+    monkeypatch.setattr(store, "MAX_TABLES", 3)
+    abandoned, finished, playing = (create(lobby, ANN, BEN, rounds=1) for _ in range(3))
+    call(lobby, abandoned, 0, "roll")
+    skip_time(store.IN_USE_SECONDS + 1)
+    play_out(lobby, finished.id, finished.tokens)
+    call(lobby, playing, 0, "roll")
+    never_played = create(lobby, ANN, BEN)
+    newest = create(lobby, ANN, BEN)
+    assert lobby.store.heads().keys() == {finished.id, playing.id, newest.id}
+    assert lobby.store.count_open() == 2
+    with pytest.raises(NotFoundError):
+        lobby.load(never_played.id)
+    call(lobby, newest, 0, "roll")
+    with pytest.raises(TooManyTablesError):
+        create(lobby, ANN, BEN)
+
+
+def test_followers_cost_one_query_until_some_process_writes(lobby):
+    table, statements = create(lobby, ANN, BEN), []
+    before = lobby.store.heads()
+    lobby.store._connection.set_trace_callback(statements.append)
+    assert lobby.store.heads() == before
+    assert statements == ["PRAGMA data_version"]
+    after = call(lobby_at(lobby.store.path), table, 0, "roll")
+    assert lobby.store.heads()[table.id].last_event == after.last_event > table.last_event
+
+
+def test_the_timeout_is_a_keyword_as_python_3_15_demands(lobby, monkeypatch):
+    connect = sqlite3.connect
+    monkeypatch.setattr(sqlite3, "connect", lambda path, **keywords: connect(path, **keywords))
+    assert create(lobby, ANN, BEN).waiting_for == [0, 1]
+
+
+def test_a_newer_or_damaged_database_is_refused_by_name_and_left_alone(tmp_path):
+    newer, damaged = tmp_path / "newer.sqlite", tmp_path / "damaged.sqlite"
+    with closing(sqlite3.connect(newer)) as db:
+        db.execute(f"PRAGMA user_version = {layout.FORMAT + 1}")
+    damaged.write_bytes(b"not a database" * 100)
+    for path, cause in (newer, "is newer"), (damaged, "not a database"):
+        before = path.read_bytes()
+        with pytest.raises(StoreError, match=f"{path.name}.*{cause}"):
+            create(lobby_at(path), ANN, BEN)
+        assert path.read_bytes() == before
+
+
+def test_the_first_format_still_opens_replays_and_plays_on(tmp_path, monkeypatch):
+    monkeypatch.setattr(time, "time", lambda: 0.0)  # Before its tables expired.
+    path = Path(shutil.copy(FIXTURES / "v1/tables.sqlite", tmp_path))
+    with closing(sqlite3.connect(path)) as db:
+        stored = [json.loads(text)["table"] for (text,) in db.execute("SELECT saved FROM tables")]
+    lobby = lobby_at(path, ModelRegistry(tmp_path))
+    for before in stored:
+        now = lobby.record(before["id"]).table.model_dump(
+            exclude={"seats": {"__all__": {"is_stand_in"}}}
+        )
+        assert before.items() <= now.items()
+    ann, ben = (lobby.record("unfinished", token).table for token in ("ann", "ben"))
+    assert (ann.host, ann.you.answer, ben.you.decision["options"]) == (0, "roll", ["roll", "bank"])
+    assert lobby.dealer(lobby.load("unfinished")).bots.at(2).lean == {"bank": -2.5}
+
+    after = lobby.move("unfinished", "ben", Move(turn=2, call="bank"))
+    assert [player["score"] for player in after.state["players"][:2]] == [0, 78]
+    assert play_out(lobby, "unfinished", ["ann", "ben"]).status == "finished"
+    check_record(lobby.record("finished"))
+    check_record(lobby.record("unfinished"))
+    assert lobby.load("finished").table.scores == [18, 0]
