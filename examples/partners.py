@@ -1,4 +1,4 @@
-"""Knaves for two partnerships. Partners sit opposite each other, and their points count together."""
+"""Knaves for two partnerships. Partners sit opposite each other, and pool their points."""
 
 from random import Random
 from typing import Any

@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-import numpy as np
-
 from botsys.decisions.picks import Picks, Topic, named_rows
 from botsys.engine.bot import Bot, Source, uniform
 from botsys.learning.buckets import BucketTrainer

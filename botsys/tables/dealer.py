@@ -16,8 +16,8 @@ from botsys.decisions.wording import answer_in_words
 from botsys.engine.bot import Bot
 from botsys.engine.deadline import stop_if_abandoned, within
 from botsys.engine.luck import derive_seed
-from botsys.engine.play import MAX_MOVES
 from botsys.engine.presenter import Json
+from botsys.engine.rules import MAX_MOVES
 from botsys.evaluation.wording import numbered
 from botsys.support.arrays import States
 from botsys.support.errors import BotsysError

@@ -12,8 +12,8 @@ from functools import lru_cache
 from typing import TypeVar
 
 from botsys.bots.roster import Roster
-from botsys.engine.play import MAX_MOVES
 from botsys.engine.presenter import Happening, Json
+from botsys.engine.rules import MAX_MOVES
 from botsys.support.errors import BotsysError, NotFoundError
 from botsys.tables import seating
 from botsys.tables.bots import TableBots
