@@ -7,21 +7,23 @@ import sys
 import time
 import timeit
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from urllib.request import urlopen
 
+import httpx
 import numpy as np
 import orjson
+import psutil
 from fastapi import FastAPI
 
 from botsys import load_bot
 from botsys.games.bank.request import SCHEMA
 
-BATCH = 1000
+BATCH = STREAMS = 1000
 TURNS, SECONDS = 3, 2
 
 _BOTSYS = ("botsys", "serve")
@@ -73,6 +75,56 @@ def batch_over_http() -> tuple[float, float]:
         )
 
 
+def moves_beside_streams() -> tuple[float, float]:
+    """Moves at a table with STREAMS idle event streams open at another, and with none."""
+    with _server(*_BOTSYS) as url:
+
+        def among(streams: int) -> float:
+            with _streams(url, streams):
+                return _moves(url)
+
+        return _in_turns(partial(among, STREAMS), partial(among, 0))
+
+
+def idle_cpu() -> tuple[float, float]:
+    """The server's CPU milliseconds with STREAMS idle event streams, and with one."""
+    with _server(*_BOTSYS) as url:
+        (server,) = (child for child in psutil.Process().children() if "serve" in child.cmdline())
+
+        def among(streams: int) -> float:
+            with _streams(url, streams):
+                return 10 * server.cpu_percent(2 * SECONDS)
+
+        return _in_turns(partial(among, STREAMS), partial(among, 1))
+
+
+@contextmanager
+def _streams(url: str, count: int) -> Iterator[None]:
+    table = httpx.post(f"{url}/v1/tables", json={"seats": [{"name": "Ann"}, {}]}).json()
+    request = f"GET /v1/tables/{table['id']}/events HTTP/1.1\r\nHost: x\r\n\r\n".encode()
+    with ExitStack() as streams:
+        for _ in range(count):
+            address = "127.0.0.1", httpx.URL(url).port
+            stream, heard = streams.enter_context(socket.create_connection(address)), b""
+            stream.sendall(request)
+            while b"joined" not in heard:
+                heard += stream.recv(4096)
+        yield
+    time.sleep(1)  # For the server to see them go.
+
+
+def _moves(url: str, count: int = 200) -> float:
+    with httpx.Client(base_url=f"{url}/v1/tables") as client:
+        seats = [{"name": "Ann"}, {"bot": "threshold"}]
+        table = client.post(f"{url}/v1/tables", json={"seats": seats, "rounds": 100}).json()
+        client.headers["Authorization"] = f"Bearer {table['tokens'][0]}"
+        started = time.perf_counter()
+        for turn in range(1, count + 1):
+            move = {"turn": turn, "action": "roll"}
+            client.post(f"/{table['id']}/moves", json=move).raise_for_status()
+        return count / (time.perf_counter() - started)
+
+
 def _in_turns(ours: Callable[[], float], baseline: Callable[[], float]) -> tuple[float, float]:
     own, others = zip(*((ours(), baseline()) for _ in range(TURNS)), strict=True)
     return median(own), median(others)
@@ -83,7 +135,10 @@ def _server(*command: str) -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     arguments = [sys.executable, "-m", *command, "--port", str(port)]
-    with subprocess.Popen(arguments, stdout=subprocess.DEVNULL) as process:
+    with (
+        TemporaryDirectory() as folder,
+        subprocess.Popen(arguments, stdout=subprocess.DEVNULL, cwd=folder) as process,
+    ):
         try:
             while process.poll() is None and not _is_listening(port):
                 time.sleep(0.1)
@@ -115,6 +170,6 @@ def _wrk(url: str, body: object, connections: int = 16) -> float:
 
 
 if __name__ == "__main__":
-    for measure in (in_process, decide_over_http, batch_over_http):
+    for measure in in_process, decide_over_http, batch_over_http, moves_beside_streams, idle_cpu:
         own, other = measure()
         print(f"{measure.__name__}: {own:,.0f} against {other:,.0f} a second, {own / other:.2f}×")

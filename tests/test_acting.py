@@ -29,6 +29,7 @@ class Asks(botsys.PlainGame):
     """Each seat is asked one decision about the cards, and the state keeps the answers."""
 
     players = range(2, 5)
+    most_picks = 100  # Or random games would be played to find it, and land in `applied`.
 
     def __init__(self, ask=lambda cards: botsys.YesNo("d"), **strategies):
         self.ask, self.strategies, self.applied = ask, strategies, []

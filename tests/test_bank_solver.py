@@ -2,6 +2,7 @@ import json
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -128,11 +129,12 @@ def test_the_bot_carries_no_tables():
     assert len(pickle.dumps(bot)) < 200
 
 
-def test_solving_shows_progress_once_and_is_cached(restart, capsys):
+def test_a_round_is_solved_once_with_progress_and_is_cached(restart, capsys, monkeypatch):
+    monkeypatch.setattr(solution, "_solve", solve := Mock(wraps=solution._solve))
     with ThreadPoolExecutor(4) as threads:
         (first,) = set(threads.map(lambda _: banks(-50, 100, 2), range(4)))
     out, err = capsys.readouterr()
-    assert (out, err.count("Solving")) == ("", 1)
+    assert (out, "Solving" in err, solve.call_count) == ("", True, 2)
     restart()
     assert banks(-50, 100, 2) == first
     assert capsys.readouterr().err == ""
@@ -254,4 +256,10 @@ def test_the_command_is_heads_up_and_takes_the_rules(botsys):
     expected = BANK.best_response(Threshold(90), BANK.setup(2, 1, {"safe_rolls": 2}))
     assert answer["best_response_win_rate"] == pytest.approx(expected, abs=1e-6)
     assert f"wins {expected:.2%}" in botsys("exploitability", *asked).stdout
-    assert "two players" in botsys("exploitability", *asked, "--num-players", 4, status=1).stderr
+
+
+def test_at_a_larger_table_a_rival_is_trained_and_judged_against_the_bot(botsys):
+    asked = "--bot", "threshold", "--num-players", 4, "--num-rounds", 2, "--workers", 1
+    done = botsys("exploitability", *asked, "--generations", 2, "--games", 500, "--json")
+    assert "vs ~target" in done.stderr
+    assert json.loads(done.stdout)["best_response_win_rate_ci95"][0] > 0.4

@@ -186,7 +186,7 @@ def test_the_report_has_the_sections_that_apply(botsys, bank, tmp_path):
     assert str(tmp_path / "report.html") in done.stderr
     assert sections(tmp_path / "report.html") == ["Result", "By opponent", "Scores"]
     botsys("evaluate", "--models", "table", "--rule", "calls=seat-order", *quick, "new/table.html")
-    assert len(sections(tmp_path / "new/table.html")) == 7
+    assert len(sections(tmp_path / "new/table.html")) == 8
 
 
 def test_the_report_draws_offline_and_keeps_names_as_text(botsys, models, tmp_path):
@@ -243,4 +243,4 @@ def test_cross_play_spans_a_run_and_agrees_with_evaluate(botsys, models):
     pair = "--bot", "bot@2", "--opponents", "leader", "--num-players", 2
     assert matrix[1, 3] == answer(botsys, "evaluate", *pair, *shared)["win_rate"]
     table = botsys("tournament", "leader", "--generations", 3, *shared).stdout
-    assert re.search(rf"2 ~bot@2 .* {100 * matrix[1, 3]:.1f}\n", table)
+    assert re.search(rf"2 ~bot@2 .* {matrix[1, 3]:.1%}\n", table)

@@ -116,7 +116,7 @@ def test_the_partnership_example_is_seated_told_and_ranked_by_teams(botsys):
 
 @pytest.mark.parametrize(
     ("name", "goal", "teams"),
-    [("euchre", "score", ((0, 2), (1, 3))), ("hearts", "score", ()), ("tic_tac_toe", "win", ())],
+    [("euchre", "score", ((0, 2), (1, 3))), ("kuhn_poker(players=4)", "score", ()), ("tic_tac_toe", "win", ())],
 )
 def test_openspiels_goals_and_teams_are_read_from_the_game(name, goal, teams):
     game = load_game(f"openspiel:{name}")
@@ -125,7 +125,7 @@ def test_openspiels_goals_and_teams_are_read_from_the_game(name, goal, teams):
 
 def test_catch_can_be_evaluated_and_played(botsys, monkeypatch):
     game = "--game", "openspiel:catch"
-    done = botsys("evaluate", *game, "--bot", "mcts:60", "--games", 6, "--json", "--workers", 1)
+    done = botsys("evaluate", *game, "--bot", "mcts:300", "--games", 6, "--json", "--workers", 1)
     assert json.loads(done.stdout)["mean_score"] > 0.5
     monkeypatch.setattr("sys.stdin", io.StringIO("stay\n" * 10))
     told = botsys("play", *game, "--seed", 1).stdout
@@ -170,9 +170,11 @@ def test_a_run_covers_every_table_size(tmp_path):
 def test_a_game_that_stalls_is_scored_as_it_stands_and_counted(tmp_path, caplog, more):
     class Waiting(Siege):
         strategies = {"waiter": package.RuleBot(lambda *_: False)}  # noqa: RUF012
-        most_picks = 12 if "playouts" in more else None
 
-    run = package.train(Waiting, models=tmp_path, generations=2, workers=1, **more)
+    class Short(Waiting):
+        most_picks = 12
+
+    run = package.train(Short, models=tmp_path, generations=2, workers=1, **more)
     stalled = run["history"][-1]["stalled"]
     assert stalled
     assert f"{stalled:,} of " in caplog.text

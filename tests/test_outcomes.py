@@ -60,7 +60,7 @@ def test_a_bad_line_is_reported_by_file_and_line(botsys, tmp_path, change):
 
 
 def test_logs_of_one_class_fit_nothing(botsys, tmp_path):
-    write_gemp_log(tmp_path, "\n".join(json.dumps(n | {"reward": 10}) for n in gemp_lines()))
+    write_gemp_log(tmp_path, "\n".join(json.dumps(n | {"reward": 0}) for n in gemp_lines()))
     fault = botsys("retrain", "--game", declare(tmp_path), status=1).stderr
     assert "MulliganTrainer is skipped: one class only" in fault
 

@@ -97,7 +97,7 @@ def test_every_shipped_game_conforms(name):
 
 def test_the_tutorials_batched_game_conforms_and_learns(botsys, tmp_path):
     path = saved(tmp_path, source=BATCHED)
-    assert len(list(check_game(load_game(path)))) == 6
+    assert len(list(check_game(load_game(path)))) == 7
     botsys("train", "--game", path, "--models", "m", "--generations", 3, "--workers", 1)
     bot = package.load_bot(game=tmp_path / "twenty.py", models=tmp_path / "m")
     decision = {"kind": "yes-no", "name": "draw"}

@@ -119,4 +119,4 @@ def test_a_huge_feature_is_fitted_and_one_past_all_bounds_is_named(tmp_path):
     huge = trainer.fit(replace(steps, state=steps.state * 1e30), FitOptions()).weights
     assert huge[..., 1:] * 1e30 == pytest.approx(usual[..., 1:], rel=1e-3)
     with pytest.raises(BotsysError, match="PlayTrainer cannot weigh a feature"):
-        trainer.fit(replace(steps, state=steps.state * 1e200), FitOptions())
+        trainer.fit(replace(steps, state=steps.state * np.inf), FitOptions())

@@ -9,8 +9,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from botsys.api.queues import WorkQueue
 from botsys.api.service import Service
 from botsys.engine.deadline import stop_if_abandoned
+from botsys.engine.rules import Goal
 from botsys.evaluation.heatmaps import Heatmap, heatmaps
-from botsys.evaluation.match import play_match
+from botsys.evaluation.match import against, for_comparing, play_match
 from botsys.library.lineup import places
 from botsys.support.errors import BotsysError
 
@@ -35,11 +36,15 @@ class Racer(BaseModel):
     win_rate_ci95: tuple[float, float]
     tie_rate: float = Field(description="How often the win was shared. `win_rate` splits those.")
     mean_score: float
+    mean_score_ci95: tuple[float, float]
 
 
 class Race(BaseModel):
     games: int
+    goal: Goal
+    places: int = Field(description="Seats, or teams. The second bot has all but one.")
     results: list[Racer]
+    lead_ci95: tuple[float, float] = Field(description="The first bot's, by the game's goal")
 
 
 class Heatmaps(BaseModel):
@@ -52,9 +57,10 @@ def install(router: APIRouter, service: Service) -> None:
 
     @router.post("/v1/races", tags=["comparing"])
     async def race(client: Request, request: RaceRequest) -> Race:
-        """Play two bots heads-up, each taking each seat as often."""
+        """Play two bots heads-up, or else at the usual table. Each takes each seat as often."""
         roster = service.roster(request.game)
-        setup = roster.game.setup(2, request.rounds)
+        game = roster.game
+        setup = game.setup(2 if 2 in game.players else None, request.rounds)
         deadline = time.monotonic() + RACE_SECONDS
 
         def check_time(games: int) -> None:
@@ -63,12 +69,18 @@ def install(router: APIRouter, service: Service) -> None:
                 raise BotsysError("the race ran out of time; ask for fewer games")
 
         def run() -> Race:
-            lineup = [roster.get(name) for name in request.bots]
+            table = for_comparing(game, setup)
+            lineup = against(game, table, *map(roster.get, request.bots))
             outcome = play_match(
-                roster.game, setup, lineup, request.games, request.seed, progress=check_time
+                game, table, lineup, request.games, request.seed, progress=check_time
             )
-            results = [Racer.model_validate(place) for place in places(request.bots, outcome)]
-            return Race(games=outcome.games, results=results)
+            return Race(
+                games=outcome.games,
+                goal=outcome.goal,
+                places=len(lineup),
+                results=[Racer.model_validate(place) for place in places(request.bots, outcome)],
+                lead_ci95=outcome.lead().interval,
+            )
 
         return await races.serve(client, run)
 

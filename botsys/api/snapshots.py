@@ -15,10 +15,10 @@ from pydantic import BaseModel, ConfigDict, Field
 from botsys.api.service import Service
 from botsys.bots.roster import Roster
 from botsys.evaluation.metrics import read_metrics
-from botsys.models.file import SUFFIX
 from botsys.models.registry import VERSION, ModelRegistry, ModelSet, generation_of
 from botsys.support.errors import NotFoundError
 from botsys.support.files import read_document, write_atomically
+from botsys.training.difficulty import copy_snapshot
 from botsys.training.folders import SERVERS_NOTES
 
 SET = "bot"
@@ -123,7 +123,7 @@ class Shelf:
         """The snapshot's folder, which `--model` takes."""
         content = io.BytesIO()
         with ZipFile(content, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
-            for path in sorted(self._load(version).folder.glob(f"*{SUFFIX}")):
+            for path in sorted(self._load(version).folder.glob("[!.]*")):
                 archive.write(path, f"{version}/{path.name}")
         return content.getvalue()
 
@@ -152,7 +152,7 @@ class Shelf:
         self._roster.trained(SET, models)
         with self._changing_notes() as notes:
             if version not in self._store.versions(*self._place):
-                self._store.save(*self._place, models.models, generation_of(version))
+                copy_snapshot(self._roster.spec, models, self._store, SET)
             yield notes
 
     @contextmanager

@@ -114,7 +114,8 @@ class Roster:
                 f"~{name} has not been measured for the models in {models.folder}; "
                 "a run that finishes does that, and so does `botsys publish`"
             )
-        return _equipped(Weakened(bot, level.slack, level.policy_slack), definition.loadout)
+        weakened = Weakened(self.spec, bot, level.slack, level.policy_slack)
+        return _equipped(weakened, definition.loadout)
 
     def _define(self, path: Path) -> None:
         for name, definition in read_definitions(path, self.spec.name).items():

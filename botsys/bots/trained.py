@@ -16,8 +16,8 @@ from botsys.models.registry import ModelSet
 from botsys.support.arrays import Bools, Floats
 from botsys.support.errors import BotsysError
 
-Q_LEAN = 0.02
-"""The share of a Q-table's range that counts as one unit of log-odds, in which leans are given."""
+Q_LEAN = 0.1
+"""The share of a state's largest Q-value that counts as a unit of log-odds, as leans are given."""
 
 
 class Appraisal(NamedTuple):
@@ -83,7 +83,8 @@ class TrainedBot(Bot):
         model = self.models.models[trainer.name]
         scores = trainer.scores(model, picks)
         if self.lean:
-            unit = Q_LEAN * np.ptp(model.weights) if isinstance(trainer, BucketTrainer) else 1
+            is_table = isinstance(trainer, BucketTrainer)
+            unit = Q_LEAN * np.abs(scores).max(axis=1, keepdims=True) if is_table else 1
             scores += unit * (picks.named_rows(tuple(self.lean)) @ list(self.lean.values()))
         return softmax(scores, picks.legal, 0.0 if model.greedy else self.temperature)
 

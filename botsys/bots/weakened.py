@@ -5,6 +5,7 @@ import numpy as np
 from botsys.bots.trained import TrainedBot
 from botsys.decisions.picks import Picks, Topic
 from botsys.engine.bot import Bot, Source
+from botsys.engine.spec import GameSpec
 from botsys.support.arrays import Floats
 
 
@@ -17,8 +18,8 @@ class Weakened(Bot):
 
     takes_dominant = True
 
-    def __init__(self, bot: TrainedBot, slack: float, policy_slack: float) -> None:
-        self.bot, self.slack, self.policy_slack = bot, slack, policy_slack
+    def __init__(self, game: GameSpec, bot: TrainedBot, slack: float, policy_slack: float) -> None:
+        self.game, self.bot, self.slack, self.policy_slack = game, bot, slack, policy_slack
         self.slow, self.searches = bot.slow, bot.searches
 
     def probabilities(self, picks: Picks) -> Floats:
@@ -27,6 +28,8 @@ class Weakened(Bot):
         chances, gaps = self.bot.appraise(picks)
         slack = self.slack if picks.origin else self.policy_slack
         weights = np.maximum(chances / chances.max(axis=1, keepdims=True), 1 - gaps / slack)
+        wins = self.game.sure_wins(picks)
+        weights = np.where(wins.any(axis=1, keepdims=True), wins, weights)
         weakened: Floats = weights / weights.sum(axis=1, keepdims=True)
         return weakened
 

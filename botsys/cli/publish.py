@@ -17,13 +17,11 @@ def run(args: Namespace) -> None:
     from botsys.bots.catalog import load_game, model_sets, trainers_of
     from botsys.bots.definitions import plain_name
     from botsys.bots.trained import TrainedBot
-    from botsys.engine.game import Game
     from botsys.evaluation.metrics import read_metrics, write_metrics
-    from botsys.models.levels import read_levels, write_levels
     from botsys.models.registry import ModelRegistry, models_at
     from botsys.support.errors import NotFoundError
     from botsys.training.budget import ENDING
-    from botsys.training.difficulty import level_snapshot
+    from botsys.training.difficulty import copy_snapshot
 
     game, model_set = load_game(args.game), plain_name(args.bot)
     if model_set not in model_sets(game):
@@ -31,13 +29,7 @@ def run(args: Namespace) -> None:
     models = models_at(args.source, game.slug, model_set)
     TrainedBot(trainers_of(game), models)  # Refuses models that do not fit the game.
     registry, place = ModelRegistry(args.models), (game.slug, model_set)
-    generation = max(model.training.get("generation", 0) for model in models.models.values())
-    version = registry.save(*place, models.models, generation)
-    saved = registry.load(*place, version)
-    if levels := read_levels(models.folder):
-        write_levels(saved.folder, levels)
-    elif isinstance(game, Game) and model_set == "bot":
-        level_snapshot(game, saved, ENDING)
+    version = copy_snapshot(game, models, registry, model_set, ENDING)
     registry.publish(*place, version)
     history = read_metrics(models.folder.parent)
     if history and not read_metrics(registry.folder(*place)):

@@ -23,6 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--discount", type=float, metavar="X", help="for each later decision (1; Q-tables 0.95)")
     add("--lambda", dest="lambda_", type=float, metavar="X", help="λ of the value model's labels")
     add("--opponents", nargs="+", metavar="NAME", help="only these: bots, self, past")
+    add("--rival-models", type=folder, metavar="DIR", help="theirs (default: the shipped ones)")
     add("--curriculum", choices=["learned", "fixed"], help="how opponents are picked")
     add("--preset", choices=["default", "gemp"], help="the learning recipe")
     add("--model-family", choices=["logistic", "mlp"], help="(default: logistic unless weaker)")

@@ -8,8 +8,12 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
+import numpy as np
+
+from botsys.decisions.picks import Picks
 from botsys.engine.bot import Bot
 from botsys.engine.request import OwnState, StateSchema
+from botsys.support.arrays import Bools
 
 
 class Board(NamedTuple):
@@ -56,6 +60,10 @@ class GameSpec:
         stem = Path(getattr(sys.modules.get(cls.__module__), "__file__", None) or "").stem
         is_named = stem and not stem.startswith(("__", "<"))
         return stem if is_named else re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
+
+    def sure_wins(self, picks: Picks) -> Bools:
+        """(picks, options): those that the features alone show to win, whatever follows."""
+        return np.zeros((len(picks), picks.legal.shape[1]), np.bool_)
 
     @property
     def slug(self) -> str:

@@ -67,6 +67,7 @@ def train(
     data: Location | None = None,
     bots: Location | None = None,
     from_: Location | None = None,
+    rival_models: Location | None = None,
     resume: bool = False,
     overwrite: bool = False,
     workers: Count | None = None,
@@ -75,7 +76,8 @@ def train(
 ) -> Result:
     """Train the set of models called `bot` into the folder `models`, and publish it there.
 
-    `from_` is a folder of models, or a snapshot, to start from.
+    `from_` is a folder of models, or a snapshot, to start from. Trained bots among the `opponents`
+    play from the folder `rival_models`.
     """
     if resume and overwrite:
         raise BotsysError("give resume or overwrite, not both")
@@ -91,6 +93,7 @@ def train(
             overwrite=overwrite,
             teacher=path_of(from_),
             bots_file=path_of(bots),
+            rival_models=path_of(rival_models),
             workers=pool,
             report=report,
         )

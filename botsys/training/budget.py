@@ -88,9 +88,10 @@ class Budget:
             return self.search_cost(bot.search)
         return max([self.survey.pick_cost, *self.survey.rule_costs.values()])
 
-    def ending(self, games: int) -> float:
-        """After a run of this many games. A small run gets a quick ending."""
-        return min(ENDING, games * self._training_game() / 4)
+    def ending(self, games: int) -> tuple[float, float]:
+        """For the levels and the verdict of a run of this many games. A small run's are quick."""
+        time = min(ENDING, games * self._training_game() / 4)
+        return 0.8 * time, max(0.15 * time, JUDGING)
 
     def yardstick(self, players: int, time: float | None = None) -> int:
         """The simulations of the strongest ~mcts that a match, or else a judge, has time for."""

@@ -16,9 +16,10 @@ from botsys.bots.weakened import Weakened
 from botsys.engine.bot import Bot, RandomBot
 from botsys.engine.game import Game
 from botsys.engine.rules import Setup
+from botsys.engine.spec import GameSpec
 from botsys.evaluation.match import for_comparing, lineup_of, places_at, play_match
 from botsys.models.levels import AIMS, Level, LevelName, read_levels, write_levels
-from botsys.models.registry import ModelSet
+from botsys.models.registry import ModelRegistry, ModelSet
 from botsys.support.arrays import Floats
 from botsys.support.workers import Workers, in_process
 from botsys.training.budget import ENDING, LEAST_SHARE, Budget
@@ -33,6 +34,20 @@ _MIDDLES, _SLOPES, _FLOORS = np.array(
 ).T[:, :, None]
 CURVES: Floats = _FLOORS + (1 - _FLOORS) / (1 + np.exp(_SLOPES * (LOG_SLACKS - _MIDDLES)))
 """(curves, slacks): ways in which strength may fall. Luck keeps it off 0 in many games."""
+
+
+def copy_snapshot(
+    game: GameSpec, models: ModelSet, registry: ModelRegistry, name: str, time: float = ENDING / 10
+) -> str:
+    """Keep a snapshot in another registry, with its levels, and return its version."""
+    generation = max(model.training.get("generation", 0) for model in models.models.values())
+    version = registry.save(game.slug, name, models.models, generation)
+    copy = registry.load(game.slug, name, version)
+    if levels := read_levels(models.folder):
+        write_levels(copy.folder, levels)
+    elif isinstance(game, Game) and name == "bot":
+        level_snapshot(game, copy, time)
+    return version
 
 
 def level_snapshot(game: Game, models: ModelSet, time: float = ENDING / 10) -> None:
@@ -90,21 +105,16 @@ def _strength_against(
         outcome = play_match(game, setup, lineup, count, ("levels", stint), workers)
         return (outcome.shares if outcome.goal == "win" else outcome.scores)[:, 0]
 
+    def mean_at(slack: float, stint: int) -> float:
+        return float(results(Weakened(game, bot, slack, slack), stint).mean())
+
     if game.plays_for == "win":
-        variance = (places - 1) / games
-        return lambda slack, stint: (
-            places * float(results(Weakened(bot, slack, slack), stint).mean()),
-            variance,
-        )
+        return lambda slack, stint: (places * mean_at(slack, stint), (places - 1) / games)
     worst, best = (results(each, -1, 3 * games) for each in (RandomBot(), bot))
     span = max(float(best.mean() - worst.mean()), 1e-300)
     variance = min(float(best.var() + worst.var()) / 2 / games, span**2) / (span**2 or 1)
     return lambda slack, stint: (
-        float(
-            np.clip(
-                (results(Weakened(bot, slack, slack), stint).mean() - worst.mean()) / span, -2, 3
-            )
-        ),
+        float(np.clip((mean_at(slack, stint) - worst.mean()) / span, -2, 3)),
         variance,
     )
 
@@ -117,7 +127,7 @@ def _slacks(strength: Strength) -> dict[LevelName, Floats]:
         weights = np.exp((misfits[aim].min() - misfits[aim]) / 2)
         expected = weights @ CURVES / weights.sum()
         # An aim below the curve's floor would be sought without end: stop where it levels off.
-        place = int(np.abs(expected - max(aim, expected[-1] + 0.01)).argmin())
+        place = int(np.abs(expected - max(aim, expected[-1] + 0.04)).argmin())
         return place, float(expected[place])
 
     for stint, wanted in enumerate(islice(cycle(AIMS.values()), STINTS)):

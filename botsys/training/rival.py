@@ -13,9 +13,8 @@ from botsys.support.workers import Workers
 from botsys.training.archive import RunArchive
 from botsys.training.folders import RunFolders
 from botsys.training.learners import learner_class
+from botsys.training.learners.sparring import TARGET
 from botsys.training.run import Report, new_run, run_in_time
-
-TARGET = "target"
 
 
 def train_rival(
@@ -36,7 +35,7 @@ def train_rival(
     with TemporaryDirectory() as folder:
         folders = RunFolders.of(game, Path(folder), None)
         learner = learner_class(game, saved.settings)(folders, saved, roster, workers)
-        learner.rules = {TARGET: target}
+        learner.rules, learner.target = {TARGET: target}, target
         with folders.locked():
             run_in_time(learner, RunArchive(folders, learner), asked, report)
         return roster.trained("bot", folders.registry.load(*folders.place))

@@ -15,7 +15,7 @@ from botsys.evaluation.conformance import check_quickly
 from botsys.evaluation.metrics import Metrics
 from botsys.learning.options import Method
 from botsys.models.levels import write_levels
-from botsys.models.registry import ModelSet, models_at
+from botsys.models.registry import ModelRegistry, ModelSet, models_at
 from botsys.support.errors import BotsysError
 from botsys.support.workers import Workers, in_process
 from botsys.training.archive import Archive, RunArchive
@@ -43,6 +43,7 @@ def train(
     overwrite: bool = False,
     teacher: Path | None = None,
     bots_file: Path | None = None,
+    rival_models: Path | None = None,
     workers: Workers = in_process,
     report: Report = lambda metrics, last: None,
 ) -> Checkpoint:
@@ -51,9 +52,10 @@ def train(
     if folders.model_set not in game.pools:
         known = ", ".join(game.pools)
         raise BotsysError(f"{game.name} has no set {folders.model_set!r} to train; it has {known}")
-    # Rivals come from this run's folder if another set was trained there, else from the shipped.
+    # By default rivals are from this run's folder if another set was trained there, else shipped.
     beside = folders.model_set != "bot" and folders.registry.published(game.slug, "bot")
-    roster = Roster(game, folders.registry if beside else None, bots_file)
+    rival_models = rival_models or (folders.models if beside else None)
+    roster = Roster(game, ModelRegistry(rival_models) if rival_models else None, bots_file)
 
     def prepare() -> tuple[SparringLearner, bool]:
         """The learner, and whether it goes on with an earlier run."""
@@ -118,15 +120,13 @@ def _examined(learner: SparringLearner) -> Checkpoint:
         return saved
     models = folders.registry.load(*folders.place, saved.published.version)
     bot = trained_bot(learner.game, learner.roster.trainers, models, None)
-    table, time_left = (
-        (learner.game, learner.table, bot, budget),
-        budget.ending(saved.history[-1].games),
-    )
+    table = learner.game, learner.table, bot, budget
+    for_levels, for_verdict = budget.ending(saved.history[-1].games)
     if folders.model_set == "bot":
         logger.info("Measuring ~easy and ~medium.")
-        write_levels(models.folder, measure_levels(*table, 0.8 * time_left, learner.workers))
-    yardsticks = learner.yardsticks(0.15 * time_left)
-    examination = Examination(*table, 0.15 * time_left / len(yardsticks), learner.workers)
+        write_levels(models.folder, measure_levels(*table, for_levels, learner.workers))
+    yardsticks = learner.yardsticks(for_verdict)
+    examination = Examination(*table, for_verdict / len(yardsticks), learner.workers)
     conclusion = examination.conclude(folders.model_set, yardsticks, learner.roster.get("random"))
     saved = saved.model_copy(update={"conclusion": conclusion})
     saved.write(folders.checkpoint)

@@ -89,6 +89,13 @@ class Bank(Game):
     def picks(self, states: States, topic: int, rows: Ints, seats: Ints) -> Picks:
         return Picks(self.topics[topic], view.observe(states, rows, seats), (OPTIONS,), _BOTH_LEGAL)
 
+    def sure_wins(self, picks: Picks) -> Bools:
+        """Banking for the lead, as the last one in of the last round."""
+        seen = picks.state.T
+        is_last = (seen[view.ROUNDS_LEFT] == 1) & (seen[view.RIVALS_IN] == 0)
+        wins: Bools = np.outer(is_last & (seen[view.LEAD] + seen[view.POT] > 0), [False, True])
+        return wins
+
     def moves(self, states: States) -> Ints:
         return rules.moves(states)
 

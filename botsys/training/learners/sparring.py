@@ -29,13 +29,15 @@ from botsys.training.budget import Budget
 from botsys.training.checkpoint import Checkpoint
 from botsys.training.curriculum import Curriculum, curriculum_trainer
 from botsys.training.folders import RunFolders
-from botsys.training.judge import Verdict, judge
+from botsys.training.judge import Verdict, against_record, judge
 from botsys.training.learners.base import Learner
 from botsys.training.logs import LogReader
 from botsys.training.match import Match
 from botsys.training.pool import check_pool, draw_opponents, draw_setup, pool_of
 from botsys.training.settings import Settings
 from botsys.training.survey import Survey, survey
+
+TARGET = "target"
 
 
 class SparringLearner(Learner):
@@ -57,6 +59,8 @@ class SparringLearner(Learner):
         authors = {plain_name(name) for name in self.game.strategies} - {"random"}
         self.rules = {name: bot for name, bot in quick if name in authors}
         """The author's own bots."""
+        self.target: Bot | None = None
+        """The one bot that the run is to beat, if that is all that it is for."""
         self.pool = pool_of(self.game, folders.model_set, settings, [*self.rules])
         check_pool(self.pool, roster)
         self.curriculum = Curriculum(curriculum_trainer(self.trainers), self.pool, saved.losses)
@@ -91,16 +95,17 @@ class SparringLearner(Learner):
         settings = self.settings
         players = settings.players or self.game.players[0]
         smallest = self.game.setup(players, settings.rounds, settings.rules)
-        return judge(
+        verdict = judge(
             self.game,
             for_comparing(self.game, smallest),
             self.bot(fitted),
-            self.incumbent(),
+            None if self.target else self.incumbent(),
             self.yardsticks(),
             settings.judge_games,
             ("judge", settings.seed, generation),
             self.workers,
         )
+        return against_record(verdict, self.saved.published) if self.target else verdict
 
     def is_out_of_time(self, seconds: float) -> bool:
         """Whether a run of the default size, which has taken this long, should stop early."""
@@ -124,6 +129,8 @@ class SparringLearner(Learner):
     def yardsticks(self, time: float | None = None) -> dict[str, Bot]:
         """The baselines that the game names, or its author's bots, or ~mcts, or else ~random."""
         game = self.game
+        if self.target:
+            return {TARGET: self.target}
         if game.baselines is Game.baselines and self.rules:
             return self.rules
         if game.baselines is Game.baselines and game.look_ahead:
