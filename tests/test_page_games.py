@@ -37,15 +37,17 @@ def test_two_people_play_the_card_game_with_every_kind_of_control(visit, parlour
     pages, asked = sit_down_together(visit, parlour, "forts"), set()
     for page, _ in turns(pages, parlour):
         controls = page.locator(".decision")
-        asked.add(question := controls.locator("h2").inner_text())
+        question = controls.locator("h2").inner_text()
+        has_hired = question.startswith("Hire") and (page, question) in asked
+        asked.add((page, question))
         if question.startswith("Bid"):
             controls.get_by_label("Number").fill("1")
         elif question.startswith("Discard"):
             controls.get_by_role("checkbox").first.check()
         elif question.startswith("Send") and controls.locator("select").count():
             controls.locator("select").first.select_option(label="Tower")
-        controls.get_by_role("button").first.click()
-    assert len(asked) == 6
+        controls.get_by_role("button").nth(-1 if has_hired else 0).click()  # The last is to pass.
+    assert len({question for _, question in asked}) == 6
     ann, ben = (page.locator(".log").inner_text() for page in pages)
     assert "Ben makes a sealed bid" in ann
     assert "Ann discards 1" in ben
@@ -71,7 +73,7 @@ def test_two_people_play_connect_four_on_its_board(visit, parlour):
 
 def test_two_people_play_pig_with_hints(visit, parlour):
     pages = sit_down_together(visit, parlour, "pig")
-    pages[0].get_by_label("Hints").check()
+    pages[0].get_by_role("checkbox", name="Hints").check()
     for page, table in turns(pages, parlour):
         if page is pages[0] and table["turn"] < 5:
             expect(page.locator(".advice:not(.past)")).to_contain_text("~bot would choose")

@@ -15,7 +15,7 @@ def served(server):
 def test_train_save_race_serve_roll_back_play_and_remove_a_snapshot(visit, serve):
     server = serve()
     shipped = served(server)
-    page = visit(f"{server.url}/?token={TOKEN}#/train")
+    page = visit(f"{server.url}/?token={TOKEN}#/train", is_paced=True)
     page.locator("[name=learner]").select_option("qlearning")
     page.get_by_label("Episodes").fill("1000000")
     page.get_by_label("Exploration").fill("0.2")

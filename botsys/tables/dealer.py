@@ -17,7 +17,7 @@ from botsys.engine.bot import Bot
 from botsys.engine.deadline import stop_if_abandoned, within
 from botsys.engine.luck import derive_seed
 from botsys.engine.presenter import Json
-from botsys.engine.rules import MAX_MOVES
+from botsys.engine.rules import MAX_MOVES, teams_of
 from botsys.evaluation.wording import numbered
 from botsys.support.arrays import States
 from botsys.support.errors import BotsysError
@@ -54,6 +54,8 @@ class Dealer:
         self.states = self.presenter.start(self.table.setup, history.key, history.loadouts)
         self.saved.history, self.table.state = history, self.presenter.state(self.states)
         keep(self.presenter, history, self.states)
+        teams = teams_of(self.game)
+        self.table.teams = teams.at(len(loadouts)) if teams.members else None
 
     def begin(self) -> None:
         self.deal()

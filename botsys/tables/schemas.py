@@ -1,5 +1,6 @@
 """What clients send to a table, and all that they may see of one."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -87,6 +88,7 @@ class Table(BaseModel):
     status: Literal["waiting", "playing", "finished"] = "waiting"
     seats: list[TableSeat]
     host: int | None = Field(default=None, description="The first person to sit down who stayed")
+    teams: Sequence[Sequence[int]] | None = Field(default=None, description="If the game has any")
     rounds: int | None
     rules: dict[str, Any]
     turn_seconds: float | None
