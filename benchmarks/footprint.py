@@ -47,7 +47,7 @@ def footprint(flags: Sequence[str], folder: str | Path) -> tuple[str, ...]:
             with suppress(psutil.Error):  # A worker may end while it is being read.
                 family = [process, *process.children(recursive=True)]
                 peak = max(peak, sum(each.memory_full_info().pss for each in family))
-            time.sleep(0.25)
+            time.sleep(1)  # Each look costs the run some CPU.
     if process.returncode:
         raise RuntimeError(f"botsys {' '.join(flags)} failed")
     seconds = time.perf_counter() - started

@@ -36,7 +36,8 @@ class Lookahead(ABC, Generic[Position]):
     is_open: bool
     """Whether the game has perfect information."""
     copy_cost: float
-    """About how many microseconds `child` takes, apart from the lines of an author's code."""
+    move_cost: float
+    """About how many microseconds `child` and a rollout's move take, beside an author's lines."""
 
     @abstractmethod
     def positions(self, states: States) -> list[Position]:

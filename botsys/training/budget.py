@@ -18,8 +18,8 @@ LEAST_SHARE = 0.03
 """Of a search's budget. Games that can afford less would say nothing of the whole."""
 MINIMAX_COST = 12
 """Microseconds a position, beside the game's own."""
-LEARNING, TABLE_LEARNING = 25, 8
-"""Microseconds for each pick that is learned from."""
+LEARNING, LIGHT_LEARNING = 25, 8
+"""Microseconds for each pick that is learned from: by a policy, and by a table or a value model."""
 ROUNDS, FEWEST_IN_A_ROUND = 20, 128
 MOST_GAMES = 60_000
 """In a generation. A game that is so short has no need of more."""
@@ -67,7 +67,9 @@ class Budget:
     def judged_games(self, rival_cost: float = 0) -> int:
         """`rival_cost` is for each of the rival's picks, if it is dearer than the learner."""
         cost = self.length * max(self.survey.pick_cost, rival_cost)
-        return int(np.clip(self._judging() / cost, FEWEST_JUDGED, MOST_JUDGED))
+        is_dear = cost * FEWEST_JUDGED > 2 * JUDGING
+        fewest = FEWEST_JUDGED // 4 if rival_cost and is_dear else FEWEST_JUDGED
+        return int(np.clip(self._judging() / cost, fewest, MOST_JUDGED))
 
     def simulation_cost(self) -> float:
         """Of one simulation of ~mcts."""
@@ -110,4 +112,5 @@ class Budget:
 
     def _training_game(self) -> float:
         dearest = max([self.survey.pick_cost, *(c / 3 for c in self.survey.rule_costs.values())])
-        return self.length * (dearest + (TABLE_LEARNING if self.survey.is_tabular else LEARNING))
+        is_light = self.survey.is_tabular or self.survey.by_value
+        return self.length * (dearest + (LIGHT_LEARNING if is_light else LEARNING))

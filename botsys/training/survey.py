@@ -151,7 +151,7 @@ def _with_costs(found: Survey, look: Lookahead[Any], positions: list[Any], width
     if found.by_value or found.with_results:
         looking = found.breadth * (look.copy_cost + width * found.by_value)
         looking += microseconds(look_at_results) / len(positions)
-    rollout_cost = look.copy_cost / 2 + microseconds(roll_out) / (len(few) * found.length / 2)
+    rollout_cost = look.move_cost + microseconds(roll_out) / (len(few) * found.length / 2)
     return replace(found, pick_cost=found.pick_cost + looking, rollout_cost=rollout_cost)
 
 

@@ -19,7 +19,7 @@ ROW = np.dtype([("state", object), ("seat", np.int64), ("move", np.int64)])
 
 
 class SpielLookahead(Lookahead[Any]):
-    copy_cost = 5
+    copy_cost, move_cost = 1.5, 4
 
     def __init__(self, spiel: Any) -> None:
         self._spiel, self.is_open = spiel, in_full_view(spiel)

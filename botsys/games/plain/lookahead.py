@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class PlainLookahead(Lookahead[Position]):
-    copy_cost = 35
+    copy_cost, move_cost = 35, 17.5
 
     def __init__(self, game: "PlainGame[Any]") -> None:
         self._game, self._rng, self.is_open = game, LazyRandom(), bool(game.perfect_information)
