@@ -73,7 +73,10 @@ def speeds() -> Iterator[tuple[str, ...]]:
         with TemporaryDirectory() as folder:
             _, (first, start), *_, (last, end) = trained(path, Path(folder), 3)
             looks_ahead = any(Path(folder).rglob("*WithResults.model"))
-        own, bare = (last.games - first.games) / (end - start), bare_loop(load_game(path), looks_ahead)
+        own, bare = (
+            (last.games - first.games) / (end - start),
+            bare_loop(load_game(path), looks_ahead),
+        )
         yield Path(path).stem, f"{own:,.0f}", f"{bare:,.0f}", f"{own / bare:.2f}×"
 
 

@@ -116,7 +116,11 @@ def test_the_partnership_example_is_seated_told_and_ranked_by_teams(botsys):
 
 @pytest.mark.parametrize(
     ("name", "goal", "teams"),
-    [("euchre", "score", ((0, 2), (1, 3))), ("kuhn_poker(players=4)", "score", ()), ("tic_tac_toe", "win", ())],
+    [
+        ("euchre", "score", ((0, 2), (1, 3))),
+        ("kuhn_poker(players=4)", "score", ()),
+        ("tic_tac_toe", "win", ()),
+    ],
 )
 def test_openspiels_goals_and_teams_are_read_from_the_game(name, goal, teams):
     game = load_game(f"openspiel:{name}")

@@ -60,7 +60,9 @@ def test_roll_backs_walk_back_and_what_they_need_cannot_be_removed(studio):
 
 def test_a_downloaded_snapshot_can_be_evaluated(studio, botsys):
     server, _, (version, *_) = studio
-    ZipFile(io.BytesIO(server.http.get(f"/v1/snapshots/{version}", headers=ADMIN).content)).extractall()
+    ZipFile(
+        io.BytesIO(server.http.get(f"/v1/snapshots/{version}", headers=ADMIN).content)
+    ).extractall()
     assert "~easy" in botsys("evaluate", "--model", version, "--bot", "easy", "--games", 9).stdout
 
 
