@@ -93,7 +93,7 @@ def idle_cpu() -> tuple[float, float]:
 
         def among(streams: int) -> float:
             with _streams(url, streams):
-                return 10 * server.cpu_percent(2 * SECONDS)
+                return 10 * float(server.cpu_percent(2 * SECONDS))
 
         return _in_turns(partial(among, STREAMS), partial(among, 1))
 
