@@ -131,7 +131,7 @@ def test_catch_can_be_evaluated_and_played(botsys, monkeypatch):
     game = "--game", "openspiel:catch"
     done = botsys("evaluate", *game, "--bot", "mcts:300", "--games", 6, "--json", "--workers", 1)
     assert json.loads(done.stdout)["mean_score"] > 0.5
-    monkeypatch.setattr("sys.stdin", io.StringIO("stay\n" * 10))
+    monkeypatch.setattr("sys.stdin", io.StringIO("2\n" * 10))
     told = botsys("play", *game, "--seed", 1).stdout
     assert "Final scores" in told
     assert "won" not in told

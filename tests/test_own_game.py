@@ -5,6 +5,7 @@ import json
 import re
 import shlex
 import shutil
+import textwrap
 from importlib.metadata import entry_points
 
 import numpy as np
@@ -19,7 +20,8 @@ from botsys.evaluation.match import play_match, start_match
 from botsys.models.registry import ModelRegistry
 from botsys.support.errors import BotsysError
 
-TWENTY, RULE_BOT, BATCHED = blocks("your-own-game.md", "python")
+TWENTY, RULE_BOT, OBSERVE, BATCHED = blocks("your-own-game.md", "python")
+FIRST_GAME, BLIND, SEEING, CARD_GAME = blocks("your-own-game.md", "sh")
 FORTS = str(ROOT / "examples" / "forts.py")
 
 
@@ -36,7 +38,7 @@ def test_the_tutorial_runs_as_written(botsys, tmp_path, monkeypatch):
     saved(tmp_path)
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.setattr("sys.stdin", io.StringIO("no\n"))
-    commands = "".join(blocks("your-own-game.md", "sh")).splitlines()
+    commands = (FIRST_GAME + CARD_GAME).splitlines()
     outputs = {command: botsys(*shlex.split(command)[1:]).stdout for command in commands}
     against_random = [text for command, text in outputs.items() if "--opponents random" in command]
     twenty, forts = (float(re.search(r"([\d.]+)%\s+\(", text)[1]) for text in against_random)
@@ -123,11 +125,16 @@ class Twenty(botsys.PlainGame):
     assert json.loads(done.stdout)["mean_score"] == pytest.approx(5.5, abs=0.7)
 
 
-def test_the_tutorials_rule_bot_needs_no_bots_file(botsys, tmp_path):
-    head = "class Twenty(botsys.PlainGame):\n"
-    path = saved(tmp_path, head, RULE_BOT.removesuffix("    ...\n"))
-    done = botsys("evaluate", "--game", path, "--bot", "rule", "--games", 100, "--json")
-    assert json.loads(done.stdout)["win_rate"] > 0.7
+def test_the_tutorials_bot_beats_the_rule_once_it_sees_what_the_rule_does(botsys, tmp_path):
+    def run(commands):
+        return "".join(botsys(*shlex.split(line)[1:]).stderr for line in commands.splitlines())
+
+    with_rule = "class Twenty(botsys.PlainGame):\n", RULE_BOT.removesuffix("    ...\n")
+    saved(tmp_path, *with_rule)
+    assert re.search("~bot (loses to|cannot be told from) ~rule", run(BLIND))
+    blind = TWENTY[TWENTY.index("    def observe") :]
+    saved(tmp_path, *with_rule, blind, textwrap.indent(OBSERVE, "    "))
+    assert "~bot beats ~rule" in run(SEEING)
 
 
 def test_a_game_without_shipped_models_asks_for_their_folder(botsys, tmp_path):

@@ -132,14 +132,16 @@ def test_a_lost_answer_a_second_tab_and_another_device_all_keep_one_seat(visit, 
     url, _ = open_table(parlour, ANN, OPEN, OPEN)
     guest = visit(f"{parlour.url}/#{url.removeprefix('/v1')}")
     second_tab = guest.context.new_page()
-    second_tab.route_web_socket("**/bell", lambda socket: None)  # It hears nothing of the first.
     second_tab.goto(guest.url)
+    with second_tab.expect_request("**/seats"):
+        held = []
+        second_tab.route("**/seats", lambda route: held.append(route), times=1)
+        press(second_tab, "Take a seat")
     guest.route("**/seats", lambda route: (route.fetch(), route.abort()), times=1)
-    take = second_tab.get_by_role("button", name="Take a seat").element_handle()
     with guest.expect_response("**/seats"):
         press(guest, "Take a seat")
     with second_tab.expect_response("**/seats"):
-        take.click()
+        held[0].continue_()
     expect(second_tab.locator(".sitting li").nth(1)).to_contain_text("you")
 
     guest.get_by_text("Play on another device").click()

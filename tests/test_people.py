@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from manual import ROOT
 from odd_games import Calls, right_call
-from servers import running
+from servers import ADMIN, running
 from small_games import Keeping, Noughts
 
 import botsys as package
@@ -75,7 +75,8 @@ def test_a_run_from_a_board_games_models_keeps_their_strength(tmp_path):
 def test_bank_starts_from_the_shipped_bot_and_refuses_another_games(botsys):
     short = "--generations", 1, "--games", 300, "--num-players", 2, "--workers", 1
     botsys("train", *short, "--from", ROOT / "bot_models")
-    assert package.evaluate(models="models", num_players=2, games=1000, workers=1)["win_rate"] > 0.9
+    match = package.evaluate(models="models", opponents=["threshold"], games=2000, workers=1)
+    assert match["win_rate"] > 0.52  # From nothing, it is about 0.41.
     snapshot = next((ROOT / "bot_models" / "pig" / "bot").glob("g*"))
     assert "cannot use" in botsys("train", "--models", "m", "--from", snapshot, status=1).stderr
 
@@ -104,6 +105,7 @@ def test_the_terminal_and_the_server_record_a_python_games_moves(
     move = {"state": {"features": [3, 1], "decision": {"kind": "yes-no", "name": "call"}}}
     episode = {"id": 1, "moves": [move | {"action": False, "reward": 1}]}
     with running(tmp_path, "--game", calls, "--models", "copy", "--data", "people") as server:
-        assert server.admin.post("/v1/episodes", json={"episodes": [episode]}).json()["stored"] == 1
+        posted = server.http.post("/v1/episodes", json={"episodes": [episode]}, headers=ADMIN)
+    assert posted.json()["stored"] == 1
     lines = Path("people/calls-call-trainer.jsonl").read_text().splitlines()
     assert [json.loads(line)["action"] for line in lines] == ["yes", "no"]

@@ -75,6 +75,19 @@ def test_ctrl_c_leaves_cleanly(tmp_path, unbroken):
     assert finish(tmp_path) == unbroken
 
 
+def test_a_ctrl_c_that_falls_in_a_finaliser_is_not_lost(botsys, monkeypatch):
+    class Doomed:
+        def __del__(self):
+            signal.raise_signal(signal.SIGINT)
+
+    def work(args):
+        Doomed()
+        wait_for(lambda: False, seconds=20)
+
+    monkeypatch.setattr("botsys.cli.train.run", work)
+    assert "interrupted" in botsys("train", status=130).stderr
+
+
 def test_a_full_disk_is_named_and_loses_nothing_complete(tmp_path, unbroken):
     room = max(map(len, unbroken.values())) // 2
 

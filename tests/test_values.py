@@ -246,7 +246,7 @@ def test_retrain_rebuilds_such_a_run_and_follows_its_logged_rewards(botsys):
 @pytest.mark.parametrize("name", ["checkers", "backgammon"])
 def test_games_with_many_actions_train(tmp_path, name, monkeypatch):
     monkeypatch.setattr("botsys.training.budget.PLAYING", 1e5)
-    monkeypatch.setattr("botsys.training.budget.FEWEST_JUDGED", 1)
+    monkeypatch.setattr("botsys.training.budget.FEWEST_JUDGED", 4)
     game = f"openspiel:{name}"
     run = botsys.train(game, models=tmp_path, generations=1, workers=1)
     assert run["history"][-1]["steps"] > 500

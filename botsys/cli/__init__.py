@@ -59,12 +59,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     from botsys.cli.output import MessageHandler
     from botsys.support.authors import placing_errors
     from botsys.support.errors import BotsysError
+    from botsys.support.interrupts import insisting_on_interrupts
 
     logger = logging.getLogger("botsys")
     logger.handlers = [MessageHandler()]
     logger.setLevel(logging.INFO)
     try:
-        placing_errors(args.run)(args)
+        with insisting_on_interrupts():
+            placing_errors(args.run)(args)
         sys.stdout.flush()
     except BrokenPipeError:  # As in `botsys evaluate --verbose | head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
