@@ -134,7 +134,8 @@ def test_the_tutorials_bot_beats_the_rule_once_it_sees_what_the_rule_does(botsys
     assert re.search("~bot (loses to|cannot be told from) ~rule", run(BLIND))
     blind = TWENTY[TWENTY.index("    def observe") :]
     saved(tmp_path, *with_rule, blind, textwrap.indent(OBSERVE, "    "))
-    assert "~bot beats ~rule" in run(SEEING)
+    shortened = " --generations 5 --games 3000 --model-family mlp"  # A table needs the full run.
+    assert "~bot beats ~rule" in run(SEEING.strip() + shortened)
 
 
 def test_a_game_without_shipped_models_asks_for_their_folder(botsys, tmp_path):

@@ -75,7 +75,8 @@ def test_a_run_from_a_board_games_models_keeps_their_strength(tmp_path):
 def test_bank_starts_from_the_shipped_bot_and_refuses_another_games(botsys):
     short = "--generations", 1, "--games", 300, "--num-players", 2, "--workers", 1
     botsys("train", *short, "--from", ROOT / "bot_models")
-    match = package.evaluate(models="models", opponents=["threshold"], games=2000, workers=1)
+    heads_up = {"opponents": ["threshold"], "num_players": 2}
+    match = package.evaluate(models="models", **heads_up, games=2000, workers=1)
     assert match["win_rate"] > 0.52  # From nothing, it is about 0.41.
     snapshot = next((ROOT / "bot_models" / "pig" / "bot").glob("g*"))
     assert "cannot use" in botsys("train", "--models", "m", "--from", snapshot, status=1).stderr

@@ -247,8 +247,9 @@ def test_retrain_rebuilds_such_a_run_and_follows_its_logged_rewards(botsys):
 def test_games_with_many_actions_train(tmp_path, name, monkeypatch):
     monkeypatch.setattr("botsys.training.budget.PLAYING", 1e5)
     monkeypatch.setattr("botsys.training.budget.FEWEST_JUDGED", 4)
+    monkeypatch.setattr("botsys.training.conclusion.FEWEST_GAMES", 2)
     game = f"openspiel:{name}"
-    run = botsys.train(game, models=tmp_path, generations=1, workers=1)
+    run = botsys.train(game, models=tmp_path, generations=1, model_family="logistic", workers=1)
     assert run["history"][-1]["steps"] > 500
     assert run["history"][-1]["model_bytes"] < 500_000
     assert botsys.evaluate(game, models=tmp_path, bot="instant", games=4, workers=1)["games"] == 4
