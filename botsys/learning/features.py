@@ -23,6 +23,7 @@ UNSEEN_SHARE = 0.01
 RARE, FEWEST_TAMED = 500, 20
 
 
+@np.errstate(invalid="ignore")  # The fit that follows names an infinite feature.
 def tamed(numbers: Floats) -> Floats:
     """Draw lone outliers in, along the first axis. What occurs once in RARE rows is kept whole."""
     if len(numbers) < FEWEST_TAMED:
