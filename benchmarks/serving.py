@@ -167,9 +167,3 @@ def _wrk(url: str, body: object, connections: int = 16) -> float:
     if not found or "Non-2xx" in report:
         raise RuntimeError(f"requests to {url} failed:\n{report}")
     return float(found[1])
-
-
-if __name__ == "__main__":
-    for measure in in_process, decide_over_http, batch_over_http, moves_beside_streams, idle_cpu:
-        own, other = measure()
-        print(f"{measure.__name__}: {own:,.0f} against {other:,.0f} a second, {own / other:.2f}×")

@@ -137,6 +137,8 @@ WORK = (
     (serving.in_process, "decisions in process", "`predict_proba` on one row", 4),
     (serving.decide_over_http, "`decide` under wrk", "an empty FastAPI route", 0.6),
     (serving.batch_over_http, "decisions through `decide-batch`", "through `decide`", 10),
+    (serving.moves_beside_streams, "moves beside 1,000 idle streams", "beside none", 0.9),
+    (serving.idle_cpu, "the server's CPU ms with 1,000 idle streams", "with one", None),
 )
 
 
@@ -149,8 +151,8 @@ def rows(only: list[str]) -> Iterator[tuple[str, ...]]:
                 f"{own:,.0f}",
                 baseline,
                 f"{other:,.0f}",
-                f"{own / other:.2f}×",
-                f"{target}×",
+                f"{own / other:.2f}×" if target else "",
+                f"{target}×" if target else "",
             )
 
 
