@@ -14,6 +14,8 @@ from botsys.learning.options import FitOptions
 from botsys.models.file import ModelFile
 from botsys.steps.step import LearningStep, LoggedDecision
 from botsys.steps.table import StepTable
+from botsys.training.budget import Budget
+from botsys.training.survey import survey
 
 OFFSETS = st.integers(-(10**6), 10**6)
 UNITS = st.sampled_from([1e-6, 0.01, 1, 1e6])
@@ -101,6 +103,14 @@ def test_a_decision_that_trains_can_be_asked_however_many_its_candidates(tmp_pat
     asked = {"features": [1], "decision": Auction().decision([])[1]}
     lot = botsys.load_bot("bot", Auction, tmp_path).decide(asked)["action"]
     assert Auction.lots[lot].features[0] - 1.7e9 > 380
+
+
+def test_a_run_is_sized_by_its_options_too():
+    found = survey(Auction(), Auction().setup(), {})
+    budget = Budget(found, 1, found.length)
+    options = found.length * found.breadth
+    assert sum(games for games, _ in budget.rounds(1)) * options < 4e6
+    assert budget.logged_games(1) * options < 2e5
 
 
 def test_check_game_warns_of_a_decision_that_no_request_could_carry(caplog):

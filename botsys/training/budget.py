@@ -61,7 +61,9 @@ class Budget:
 
     def logged_games(self, matches: int) -> int:
         """Of each match in a generation's last round."""
-        picks = min(LOGGED_PICKS, LOGGED_NUMBERS / self.features)
+        # An option is logged with a name, a chance and often some features.
+        numbers = max(self.features, 4 * self.survey.breadth)
+        picks = min(LOGGED_PICKS, LOGGED_NUMBERS / numbers)
         return max(int(picks / self.length / matches), 1)
 
     def judged_games(self, rival_cost: float = 0) -> int:

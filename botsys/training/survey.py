@@ -30,6 +30,8 @@ OFTEN = 0.3
 """The share of picks in which options must differ in their gains, to be worth trying first."""
 PICK_COST, FEATURE_COST = 20, 0.025
 """Microseconds of the framework's own, for each pick and for each number that it handles."""
+USUAL_BREADTH, OPTION_COST = 20, 2
+"""That covers a pick of this many options. Each one more costs so many microseconds."""
 
 
 @dataclass(frozen=True)
@@ -76,10 +78,11 @@ def survey(game: Game, setup: Setup, rules: Mapping[str, Bot]) -> Survey:
     breadth = sum(np.broadcast_to(p.legal.sum(axis=1), len(p)).sum() for p in sample) / count
     valuation = _valuation(game, final, _scores_so_far(game, sample))
     look, width = game.look_ahead, FEATURE_COST * len(game.features)
+    framework = PICK_COST + width + OPTION_COST * max(breadth - USUAL_BREADTH, 0)
 
     def pick_cost(bot: Bot) -> float:
         work = partial(_play, game, setup, bot, TIMED_GAMES)
-        return PICK_COST + width + microseconds(work) / max(work()[0], 1)
+        return framework + microseconds(work) / max(work()[0], 1)
 
     length, is_open = max(moves / games, 1), look is not None and look.is_open
     has_secrets = places_at(game, setup) > 1 and not is_open
