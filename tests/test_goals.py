@@ -9,11 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from manual import ROOT
 from odd_games import AllOrNothing, Alone, Calls, Crowds, OneAgainstTwo, Siege, right_call
+from small_games import Throw
 
 import botsys as package
 from botsys import BotsysError
 from botsys.bots.catalog import load_game
 from botsys.engine.teams import Teams
+from botsys.training.survey import survey
 
 PARTNERS = ROOT / "examples" / "partners.py"
 SHORT = {"generations": 2, "games": 1500, "workers": 1}
@@ -168,6 +170,17 @@ def test_a_run_covers_every_table_size(tmp_path):
             Crowds, models=tmp_path, num_players=players, games=300, workers=1
         )
         assert result["mean_score"] > 0.8
+
+
+def test_a_game_that_can_be_waited_out_gets_no_table_and_one_replayed_on_a_tie_does():
+    class Replayed(Throw):
+        def apply(self, hands, hand, rng):
+            super().apply(hands, hand, rng)
+            if hands[1:] == hands[:1]:
+                hands.clear()
+
+    siege, replayed = (survey(game, game.setup(), {}) for game in (Siege(), Replayed()))
+    assert (siege.is_tabular, replayed.is_tabular) == (False, True)
 
 
 @pytest.mark.parametrize("more", [{"games": 400}, {"games": 40, "playouts": 1}])

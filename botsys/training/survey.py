@@ -184,6 +184,8 @@ def _play(
 def _has_few_views(game: Game, setup: Setup, length: float, sample: list[Picks]) -> bool:
     if length > LONGEST_TABULAR or any(picks.candidates is not None for picks in sample):
         return False
+    if _can_be_waited_out(game, setup):
+        return False
     views = list[Floats]()
     _play(
         game,
@@ -193,6 +195,26 @@ def _has_few_views(game: Game, setup: Setup, length: float, sample: list[Picks])
         lambda answers: views.append(answers.picks.state),
     )
     return bool(views) and are_few(np.concatenate(views))
+
+
+@dataclass(eq=False)
+class _Stubborn(Bot):
+    place: int
+    """Of the option that it always takes, among the legal ones."""
+
+    def probabilities(self, picks: Picks) -> Floats:
+        chances = np.zeros((len(picks), picks.legal.shape[1]))
+        for own, legal in zip(chances, np.broadcast_to(picks.legal, chances.shape), strict=True):
+            own[np.flatnonzero(legal)[self.place]] = 1
+        return chances
+
+
+def _can_be_waited_out(game: Game, setup: Setup) -> bool:
+    """Whether one option puts off the end for ever. A table learns no difference between that and
+    putting it off once. Sealed moves that are played again on a tie go on with any option.
+    """
+    first, last = (_play(game, setup, _Stubborn(place), 1)[0] for place in (0, -1))
+    return min(first, last) <= LONGEST_TABULAR and max(first, last) > 5 * LONGEST_TABULAR
 
 
 def _scores_so_far(game: Game, sample: list[Picks]) -> Floats | None:
