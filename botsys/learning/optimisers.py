@@ -12,7 +12,7 @@ from botsys.support.arrays import Floats, Ints
 from botsys.support.compiled import kernel
 
 ADAGRAD_RATE, ADAGRAD_START = 0.04, 1.0
-BOLD_RATE = 0.15
+BOLD_RATE = 0.25
 """For a value model that picks the moves. What is published of it is an average."""
 ADAM_RATE, BATCH = 0.005, 256
 MOMENTUM, MEMORY = 0.9, 0.995

@@ -20,7 +20,7 @@ from botsys.models.model import softmax
 from botsys.models.valuation import Valuation
 from botsys.search.results import result_states, turn_states
 from botsys.steps.table import StepTable
-from botsys.support.arrays import Floats
+from botsys.support.arrays import Floats, Ints
 from botsys.training.match import Match
 from botsys.training.played import Played
 from botsys.training.recorder import Recorder, Taken
@@ -52,11 +52,11 @@ class Actor(Bot):
     def record(self, recorder: Recorder, trainer: Trainer, taken: Taken) -> None:
         """Keep the picks that it has just answered."""
 
+    @abstractmethod
     def finish(
         self, recorder: Recorder, rewards: Floats, options: FitOptions
     ) -> dict[str, StepTable]:
         """The match's steps, by trainer."""
-        return recorder.tables(rewards)
 
     def _positions(self, states: Floats, taken: Taken) -> Taken:
         only_option = np.ones((len(states), 1)), np.zeros(len(states), np.int64)
@@ -68,6 +68,8 @@ class ValueActor(Actor):
     """Takes the option whose result has the best value or, with chance `epsilon`, any."""
 
     epsilon: float
+    symmetries: Ints
+    """Orders of the features, through which the value model is shown the positions in turn."""
     imitated: int = 4
     """The policies, which only imitate it, are given one game in this many."""
 
@@ -92,6 +94,16 @@ class ValueActor(Actor):
         recorder.add(self.value, positions)
         greedy = taken._replace(chances=self._greedy, values=best)
         recorder.add(trainer, greedy.among(np.flatnonzero(taken.games % self.imitated == 0)))
+
+    def finish(
+        self, recorder: Recorder, rewards: Floats, options: FitOptions
+    ) -> dict[str, StepTable]:
+        tables, (count, width) = recorder.tables(rewards), self.symmetries.shape
+        if steps := tables.get(self.value.name):
+            for turn, order in enumerate(self.symmetries[1:], 1):
+                own = steps.state[turn::count]
+                own[:, :width] = own[:, order]
+        return tables
 
     def _all_equal(self, picks: Picks) -> Weighed:
         """What it makes of the options before it has a model."""

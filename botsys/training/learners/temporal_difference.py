@@ -14,6 +14,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
 from pydantic import Field
 
 from botsys.bots.catalog import companions_of, trainers_of
@@ -31,6 +32,7 @@ from botsys.models.encoded import EncodedModel
 from botsys.models.model import Family, Model
 from botsys.models.registry import ModelSet
 from botsys.models.valuation import Search
+from botsys.support.arrays import Ints
 from botsys.support.workers import in_process
 from botsys.training.budget import Budget
 from botsys.training.choices import choose_family, choose_greedy, choose_search
@@ -42,6 +44,7 @@ from botsys.training.learners.sparring import SparringLearner, split
 from botsys.training.played import Played, join_tables
 from botsys.training.settings import GenerationSettings, Settings
 from botsys.training.survey import Survey
+from botsys.training.symmetry import symmetries_of
 from botsys.training.trials import Trial
 
 USUAL_RATE = 20
@@ -100,8 +103,11 @@ class TemporalDifferenceSettings(GenerationSettings):
         by_value = VALUE_TRAINER in starts and starts[VALUE_TRAINER].greedy
         shares = dict.fromkeys(starts, 1.0) | {VALUE_TRAINER: 3.0 * len(starts) if by_value else 1}
         room = int(MOST_BYTES * shares.get(trainer, 1) / sum(shares.values()))
-        # In a table, thousands of steps pull at the same few weights.
-        touch = 0.001 if options.start and is_table(options.start) else 0.05
+        # In a table, or in patterns of one shape, thousands of steps pull at the same few weights.
+        is_touchy = options.start and (
+            is_table(options.start) or (by_value and trainer == VALUE_TRAINER)
+        )
+        touch = 0.001 if is_touchy else 0.05
         return replace(options, pace=touch * options.pace, most_bytes=room)
 
     def usual_pool(self, game: Game, rules: Sequence[str]) -> Sequence[Sparring]:
@@ -135,6 +141,12 @@ class TemporalDifference(SparringLearner):
     def ensemble(self) -> Ensemble:
         models, is_settled = (self.models, self.understudies), bool(self.settings.model_family)
         return Ensemble.of(self.trainers, self.survey, *models, self._family, is_settled=is_settled)
+
+    @cached_property
+    def symmetries(self) -> Ints:
+        if self.survey.valuation.search != "minimax":
+            return np.arange(len(self.game.features))[None]
+        return symmetries_of(self.game, self.table)
 
     def generations(self) -> range:
         return range(len(self.saved.history), self.settings.generations + 1)
@@ -228,7 +240,7 @@ class TemporalDifference(SparringLearner):
         value = next(each for each in self.trainers if isinstance(each, PositionValueTrainer))
         teacher = self.teacher if self.saved.teacher else None
         if survey.by_value:
-            return ValueActor(bot, value, survey.valuation, teacher, self._epsilon)
+            return ValueActor(bot, value, survey.valuation, teacher, self._epsilon, self.symmetries)
         seeing = [each for each in self.trainers if isinstance(each, ResultTrainer)]
         return PolicyActor(
             bot,
