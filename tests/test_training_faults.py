@@ -5,6 +5,7 @@ import resource
 import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -15,6 +16,7 @@ from runs import SHORT, contents
 from servers import wait_for
 
 from botsys.evaluation.metrics import read_metrics
+from botsys.support.interrupts import stopping_workers_quietly
 
 TRAIN = [*BOTSYS, "train", *map(str, SHORT), "--generations", "8", "--resume"]
 
@@ -86,6 +88,21 @@ def test_a_ctrl_c_that_falls_in_a_finaliser_is_not_lost(botsys, monkeypatch):
 
     monkeypatch.setattr("botsys.cli.train.run", work)
     assert "interrupted" in botsys("train", status=130).stderr
+
+
+def test_only_the_job_that_joblib_misses_as_it_stops_goes_unreported(monkeypatch):
+    reported = []
+    monkeypatch.setattr("threading.excepthook", lambda failure: reported.append(failure.exc_type))
+    with stopping_workers_quietly():
+        for name, work in [
+            ("ExecutorManagerThread", lambda: {}["job"]),
+            ("ExecutorManagerThread", lambda: 1 / 0),
+            ("another", lambda: {}["job"]),
+        ]:
+            thread = threading.Thread(name=name, target=work)
+            thread.start()
+            thread.join()
+    assert reported == [ZeroDivisionError, KeyError]
 
 
 def test_a_full_disk_is_named_and_loses_nothing_complete(tmp_path, unbroken):

@@ -1,4 +1,4 @@
-"""Make sure that Ctrl-C is heard."""
+"""Make sure that Ctrl-C is heard, and leaves no traceback."""
 
 import signal
 import sys
@@ -26,3 +26,20 @@ def insisting_on_interrupts() -> Iterator[None]:
         yield
     finally:
         sys.unraisablehook = usual
+
+
+@contextmanager
+def stopping_workers_quietly() -> Iterator[None]:
+    """When joblib drops its jobs, its thread may still look for one that was just handed in."""
+    usual = threading.excepthook
+
+    def hook(failure: threading.ExceptHookArgs) -> None:
+        in_joblib = failure.thread and failure.thread.name == "ExecutorManagerThread"
+        if not (in_joblib and failure.exc_type is KeyError):
+            usual(failure)
+
+    threading.excepthook = hook
+    try:
+        yield
+    finally:
+        threading.excepthook = usual

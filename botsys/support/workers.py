@@ -15,6 +15,7 @@ from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 from botsys.support.authors import placing_errors
 from botsys.support.errors import BotsysError
 from botsys.support.hangs import ending_hangs
+from botsys.support.interrupts import stopping_workers_quietly
 from botsys.support.parcels import Parcel, pack
 
 Result = TypeVar("Result")
@@ -47,6 +48,7 @@ def open_workers(count: int | None = None, scheduler: str | None = None) -> Iter
             stack.enter_context(parallel_config(backend="dask", scatter=None))
             parallel = Parallel(n_jobs=-1, batch_size=1)
         else:
+            stack.enter_context(stopping_workers_quietly())
             parallel = Parallel(
                 n_jobs=count or -1,
                 batch_size=1,
