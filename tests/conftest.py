@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 
@@ -10,6 +11,9 @@ from botsys.cli import main
 pytest_plugins = ["servers", "tabletop", "browsing"]
 
 BOTSYS = [sys.executable, "-m", "botsys"]
+
+# A shell's background jobs ignore Ctrl-C, and so would every process that a test starts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -5,10 +5,8 @@ import re
 import signal
 import subprocess
 
-import psutil
 import pytest
 from conftest import BOTSYS
-from servers import wait_for
 
 from botsys.cli.person import understand
 
@@ -73,7 +71,6 @@ def test_ctrl_c_leaves_cleanly():
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen([*BOTSYS, *GAME], text=True, **pipes) as process:
         next(line for line in process.stdout if "Still in" in line)
-        wait_for(lambda: psutil.Process(process.pid).status() == psutil.STATUS_SLEEPING)
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 0
         assert "You left the game." in process.stdout.read()
