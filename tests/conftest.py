@@ -21,6 +21,13 @@ def bank():
     return load_game("bank")
 
 
+@pytest.fixture(autouse=True)
+def short_preliminaries(monkeypatch):
+    """Levels and symmetries would take a fifth of a short run. Their own tests override this."""
+    monkeypatch.setattr("botsys.training.difficulty.MOST_GAMES", 32)
+    monkeypatch.setattr("botsys.training.symmetry.RESULTS_COMPARED", 400)
+
+
 @pytest.fixture
 def botsys(capsys, tmp_path, monkeypatch):
     """Run a command in this process, from an empty folder. It must exit with `status`."""

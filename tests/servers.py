@@ -32,7 +32,8 @@ class Server:
     def __init__(self, folder, *arguments, env=None, command=SERVE):
         self.folder, self.port = folder, 0
         self._command = [*map(str, (*command, *arguments))]
-        self._env = {**os.environ, "BOTSYS_ADMIN_TOKEN": TOKEN, **SHOW_DEPRECATIONS, **(env or {})}
+        own = {"BOTSYS_ADMIN_TOKEN": TOKEN, "OPENBLAS_NUM_THREADS": "1"}  # It starts sooner so.
+        self._env = {**os.environ, **own, **SHOW_DEPRECATIONS, **(env or {})}
         self._log = folder / f"server-{os.urandom(4).hex()}.log"
 
     @property

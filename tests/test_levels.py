@@ -15,6 +15,11 @@ from botsys.models.registry import ModelRegistry
 from botsys.training.difficulty import _slacks
 
 
+@pytest.fixture
+def short_preliminaries():
+    """Here they run in full."""
+
+
 @pytest.mark.parametrize(
     "curve",
     [lambda slack: min(1, 4 / slack), lambda slack: 0.3 + 0.7 / (1 + (slack / 0.2) ** 2)],

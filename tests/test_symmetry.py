@@ -7,6 +7,11 @@ from botsys.bots.catalog import load_game
 from botsys.training.symmetry import symmetries_of
 
 
+@pytest.fixture
+def short_preliminaries():
+    """Here they run in full."""
+
+
 class RichCorner(Noughts):
     """Only the flip through the first square keeps its bonus in place."""
 
