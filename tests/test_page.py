@@ -69,7 +69,7 @@ def test_a_heads_up_game_with_coach_review_download_and_replay(visit, parlour, s
     url, tokens = open_table(parlour, ANN, BOT, rounds=1)
     page = sit(visit, parlour, url, tokens[0], size=size)
     page.get_by_role("checkbox", name="Coach").check()
-    expect(page.locator(".advice:not(.past) li").first).to_contain_text("says")
+    expect(page.locator(".advice:not(.past)")).to_contain_text(re.compile(r"\d% if you bank"))
     page.evaluate("scrollTo(0, 0)")
     for part in ".felt", ".call-buttons", ".advice":
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
@@ -80,7 +80,7 @@ def test_a_heads_up_game_with_coach_review_download_and_replay(visit, parlour, s
 
     table = parlour.http.get(url, headers=bearer(tokens[0])).json()
     assert scores_shown(page) == sorted(table["scores"], reverse=True)
-    expect(page.locator(".review")).to_contain_text("of 1 calls")
+    expect(page.locator(".review")).to_contain_text("1 call: ")
     with page.expect_download() as download:
         press(page, "Download")
     assert json.loads(Path(download.value.path()).read_text())["table"] == table

@@ -24,8 +24,6 @@ from tabletop import (
 from botsys.bots.catalog import load_game, trainers_of
 from botsys.bots.roster import Roster
 from botsys.engine.bot import Bot, yes_no
-from botsys.games.bank.coach import Advice, explain
-from botsys.games.bank.review import Review, calls_made
 from botsys.models.registry import ModelRegistry
 from botsys.support.errors import BotsysError
 from botsys.tables import dealer
@@ -260,45 +258,3 @@ def test_a_table_whose_features_are_gone_says_so_and_can_still_be_read(lobby):
     with pytest.raises(ConflictError, match=r"~bot can no longer play.*feature version"):
         call(lobby, table, 0, "roll")
     assert lobby.record(table.id).table.waiting_for == [0]
-
-
-def test_the_coach_gives_the_bots_own_chances_and_reasons_that_add_up(tmp_path, throw):
-    throw((3, 4))
-    registry = ModelRegistry(tmp_path / "models")
-    publish(registry, lambda shape: np.random.default_rng(1).normal(size=shape) / 4)
-    lobby = lobby_at(tmp_path / "tables.sqlite", registry)
-    bot, table = lobby.roster("bank").get("bot"), create(lobby, ANN, NEVER, rules={"safe_rolls": 2})
-    safe = lobby.dealer(lobby.load(table.id)).coach(0)
-    assert (safe["call"], safe["situation"], safe["reasons"]) == (
-        "roll",
-        "the next roll is safe",
-        [],
-    )
-
-    call(lobby, table, 0, "roll")
-    now = lobby.dealer(lobby.load(table.id))
-    advice, picks = Advice(**now.coach(0)), now.game.picks_of(now.states, 0)
-    trainer = bot.trainer_for(picks.topic)
-    _, reasons = explain(trainer, bot.models.models[trainer.name], picks)
-    odds = advice.probabilities["bank"] / advice.probabilities["roll"]
-    assert sum(reason.weight for reason in reasons) == pytest.approx(np.log(odds))
-    assert advice.reasons == sorted(reasons, key=lambda reason: -abs(reason.weight))[:3]
-    assert advice.situation in trainer.layout.regions
-
-
-def test_the_review_finds_the_call_that_threw_the_game_away(lobby, throw):
-    throw((1, 2), (1, 2), (1, 2), (3, 4))
-    table = create(lobby, ANN, {"bot": "threshold:1"}, rounds=1)
-    with pytest.raises(ConflictError, match="finished"):
-        lobby.review(table.id)
-    play_out(lobby, table.id, table.tokens, lambda decision: "roll")
-    record = lobby.record(table.id)
-    made = [(seat, state["pot"], what) for seat, state, what in calls_made(record.events)]
-    assert made == [(0, 3, "roll"), (1, 3, "bank"), (0, 6, "roll"), (0, 9, "roll")]
-    first, second, third = sorted(
-        (each for each in Review(**lobby.review(table.id)).calls if each.seat == 0),
-        key=lambda each: each.state["roll"],
-    )
-    assert first.cost == second.cost == pytest.approx(0, abs=0.005)
-    assert third.win_chances == pytest.approx({"roll": 5 / 6, "bank": 1}, abs=0.005)
-    assert third.cost == pytest.approx(1 / 6, abs=0.005)

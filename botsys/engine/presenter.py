@@ -105,12 +105,12 @@ class Presenter:
     def audition(self, bot: Bot, states: States, seat: int) -> None:
         """Have a bot refuse this new game, or solve it, before anyone is kept waiting."""
 
-    def coach(self, bot: Bot, states: States, seat: int) -> Json:
-        """What the bot would do in an asked seat, and why."""
+    def coach(self, bot: Bot, states: States, seat: int, key: int) -> Json:
+        """What an asked seat should do, and why. The same key gives the same advice."""
         raise BotsysError(f"{self.game.name} has no coach; ask for a hint")
 
-    def review(self, setup: Setup, events: Sequence[Happening]) -> Json:
-        """What the decisions of a finished game cost."""
+    def review(self, bot: Bot, setup: Setup, events: Sequence[Happening]) -> Json:
+        """What the decisions of a finished game cost. The bot may play positions out."""
         raise BotsysError(f"{self.game.name} has no review")
 
     def choices(self, states: States, answers: Answers) -> Ints:

@@ -142,8 +142,10 @@ class Dealer:
         )
 
     def coach(self, seat: int) -> Json:
+        """Asking again gives the same advice. Its key is secret, so no rival can work it out."""
         self._decision(seat)
-        advice = self.presenter.coach(self.bots.roster.get("bot"), self.states, seat)
+        key = derive_seed("coach", self.saved.token_hashes[seat], self.table.id, self.table.turn)
+        advice = self.presenter.coach(self.bots.roster.get("bot"), self.states, seat, key)
         return {"turn": self.table.turn, **advice}
 
     def _decision(self, seat: int) -> Decision:

@@ -144,16 +144,16 @@ def _add_play(router: APIRouter, lobby: Lobby, watch: Watch, turns: Turns) -> No
         return await hints.serve(request, partial(turns.take, ask))
 
     @router.get("/{table_id}/coach")
-    def coach(table_id: str, token: Token) -> dict[str, Any]:
-        """What ~bot would call from the token's seat, and why. BANK has a coach."""
-        saved = lobby.load(table_id)
-        seat = saved.seat_of(token)
+    async def coach(request: Request, table_id: str, token: Token) -> dict[str, Any]:
+        """What to call from the token's seat, each call's chance of winning, and why. In BANK."""
+        saved = await _quickly(lobby.load, table_id)
+        ask = partial(lobby.dealer(saved).coach, saved.seat_of(token))
         with _as_conflict():
-            return lobby.dealer(saved).coach(seat)
+            return await hints.serve(request, ask)
 
     @router.get("/{table_id}/review")
     async def review_table(request: Request, table_id: str) -> dict[str, Any]:
-        """Every call of a finished game of heads-up BANK against perfect play. It takes seconds."""
+        """What the calls of a finished game of BANK cost, and why. It takes seconds."""
         await _quickly(lobby.load, table_id)
         with _as_conflict():
             return await reviews.serve(request, partial(reviewed, table_id))

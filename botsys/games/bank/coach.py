@@ -1,67 +1,51 @@
-"""What a trained bot would call in a person's place, and which of its weights say so."""
+"""Which call to make, what each is worth, and why.
 
-from typing import Literal
+Good play is mixed: it banks on one roll in five, say. The likelier call would be "roll" every time,
+and lose. So the coach draws a call as the bot does, and overrules it if playouts clearly disagree.
+"""
 
-import numpy as np
+from typing import cast
+
 from pydantic import BaseModel, Field
 
-from botsys.bots.trained import TrainedBot
-from botsys.decisions.picks import Picks
 from botsys.engine.bot import Bot
-from botsys.learning.trainer import Trainer
-from botsys.models.model import Model
-
-MOST_REASONS = 3
-
-Call = Literal["roll", "bank"]
-
-
-class Reason(BaseModel):
-    about: str
-    weight: float = Field(description="What it adds to the log-odds of banking")
+from botsys.engine.game import Game
+from botsys.engine.luck import derive_seed
+from botsys.games.bank.chances import Chances, estimate
+from botsys.games.bank.phrases import Call, Facts, Reason, facts_of, reasons_for, say, sentence
+from botsys.games.bank.rules import SAFE_ROLLS, TABLE
+from botsys.support.arrays import States
 
 
 class Advice(BaseModel):
-    call: Call = Field(description="The likelier call")
-    probabilities: dict[str, float]
-    situation: str = Field(description="The model's region, or why no model was asked")
-    reasons: list[Reason] = Field(description="The weightiest first")
+    call: Call
+    headline: str
+    close: bool = Field(description="Neither call is clearly better, so this is the bot's draw")
+    win_chances: dict[str, float] = Field(description="After each call, if the bot plays all seats")
+    margin: float = Field(description="How far luck may have moved the gap between those")
+    probabilities: dict[str, float] = Field(description="How often the bot makes each call here")
+    situation: str
+    reasons: list[Reason] = Field(description="The first speaks for the call")
 
 
-def advise(bot: Bot, picks: Picks) -> Advice:
-    roll, bank = bot.probabilities(picks)[0].tolist()
-    reasons: list[Reason] = []
-    if isinstance(bot, TrainedBot) and (trainer := bot.trainer_for(picks.topic)):
-        situation, reasons = explain(trainer, bot.models.models[trainer.name], picks)
-    else:
-        situation = "the next roll is safe" if picks.topic.dominant else "no model applies"
+def advise(game: Game, bot: Bot, states: States, seat: int, key: int) -> Advice:
+    """The same key gives the same advice."""
+    (drawn,), (rolls, banks), _ = game.presenter.ask(bot, states, seat, key)
+    chances = estimate(game, bot, states[0], seat, derive_seed("playouts", key))
+    facts = facts_of(game.presenter.state(states), seat, int(states[0, TABLE, SAFE_ROLLS]))
+    return advice_from(facts, chances, "bank" if drawn else "roll", {"roll": rolls, "bank": banks})
+
+
+def advice_from(facts: Facts, chances: Chances, drawn: Call, mix: dict[str, float]) -> Advice:
+    settled = cast(Call, say("sure_call", facts)) or chances.clearly_better
+    call = settled or drawn
     return Advice(
-        call="bank" if bank > roll else "roll",
-        probabilities={"roll": roll, "bank": bank},
-        situation=situation,
-        reasons=reasons[:MOST_REASONS],
+        call=call,
+        headline=sentence("headline", facts | {"close": not settled, "banks": call == "bank"}),
+        close=not settled,
+        win_chances={"roll": chances.roll, "bank": chances.bank},
+        margin=chances.margin,
+        probabilities=mix,
+        situation=sentence("situation", facts),
+        reasons=reasons_for(call, facts),
     )
-
-
-def explain(trainer: Trainer, model: Model, picks: Picks) -> tuple[str, list[Reason]]:
-    """One pick's region, and how far the log-odds of banking fall without each subject's terms.
-
-    For a logistic model that is exactly weight × term, and the reasons sum to the log-odds.
-    """
-    (region,), (terms,) = trainer.expand(picks.state)
-    subject_of = [_subject(term) for term in model.layout.terms]
-    subjects = list(dict.fromkeys(subject_of))
-    kept = np.array([[each != gone for each in subject_of] for gone in (None, *subjects)])
-    roll, bank = model.scores(np.full(len(kept), region), terms * kept, picks).T
-    whole, *without = (bank - roll).tolist()
-    reasons = [
-        Reason(about=subject, weight=whole - rest)
-        for subject, rest in zip(subjects, without, strict=True)
-        if rest != whole
-    ]
-    return model.layout.regions[region], sorted(reasons, key=lambda reason: -abs(reason.weight))
-
-
-def _subject(term: str) -> str:
-    """A term's name without its algebra. A quantity and its square are one reason to a person."""
-    return "this kind of position" if term == "bias" else term.strip("²³").replace("×", "with")

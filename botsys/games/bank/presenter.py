@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from botsys.engine.bot import Bot
+from botsys.engine.game import Game
 from botsys.engine.presenter import Answers, Happening, Json, Presenter
 from botsys.engine.rules import Setup
 from botsys.games.bank import rules
@@ -14,6 +15,7 @@ from botsys.support.arrays import States
 
 
 class BankPresenter(Presenter):
+    game: Game
     late_option = "bank"  # Rolling would have the table wait for the same person again.
 
     def state(self, states: States) -> Json:
@@ -56,8 +58,8 @@ class BankPresenter(Presenter):
         table[rules.ROLL], table[rules.CALLER] = table[rules.SAFE_ROLLS] + 1, seat
         self.ask(bot, states, seat, 0)
 
-    def coach(self, bot: Bot, states: States, seat: int) -> Json:
-        return advise(bot, self.game.picks_of(states, seat)).model_dump()
+    def coach(self, bot: Bot, states: States, seat: int, key: int) -> Json:
+        return advise(self.game, bot, states, seat, key).model_dump()
 
-    def review(self, setup: Setup, events: Sequence[Happening]) -> Json:
-        return review(setup, events).model_dump()
+    def review(self, bot: Bot, setup: Setup, events: Sequence[Happening]) -> Json:
+        return review(self.game, bot, setup, events).model_dump()

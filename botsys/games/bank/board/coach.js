@@ -1,22 +1,35 @@
-// What ~bot would call in this seat, and why.
+// Which call to make, the chance of winning after each, and why.
 
 import { h } from "../../dom.js";
-import { capital, percent } from "../../words.js";
+import { percent } from "../../words.js";
 
-export const advice = { label: "Coach", route: "coach", draw: explanation };
+export const advice = {
+  label: "Coach",
+  route: "coach",
+  about: "On your turn, the coach says whether to bank, and why.",
+  draw({ call, headline, close, win_chances, reasons }) {
+    const { roll, bank } = inPercents(win_chances);
+    return [
+      h("h2", h(`span.${call}`, headline), close && h("small", " (either is reasonable)")),
+      h(
+        "p.chances",
+        ["You win about ", h("b.roll", roll), " of games if you roll, "],
+        [h("b.bank", bank), " if you bank."],
+      ),
+      reasonsList(reasons),
+    ];
+  },
+};
 
-function explanation({ call, probabilities, situation, reasons }) {
-  const chance = probabilities[call];
-  const largest = Math.max(...reasons.map(({ weight }) => Math.abs(weight)));
-  const reason = ({ about, weight }) => {
-    const side = weight > 0 ? "bank" : "roll";
-    const bar = h("span.pull", { style: `--size: ${Math.abs(weight) / largest}` });
-    return h(`li.${side}`, h("span", capital(about)), bar, h("span", `says ${side}`));
-  };
-  const often = chance < 0.995 ? `, ${percent(chance)} of the time` : "";
-  return [
-    h("h2", "~bot would ", h(`span.${call}`, call), often),
-    h("p.muted", `The position: ${situation}.`),
-    reasons.length > 0 && h("ul.reasons", reasons.map(reason)),
-  ];
+/** Long shots get a decimal, since a point matters there. */
+export function inPercents({ roll, bank }) {
+  const isLongShot = Math.max(roll, bank) < 0.1 || Math.min(roll, bank) > 0.9;
+  const shown = (chance) => percent(chance, isLongShot && !Number.isInteger(chance) ? 1 : 0);
+  return { roll: shown(roll), bank: shown(bank) };
 }
+
+export const reasonsList = (reasons) =>
+  h(
+    "ul.reasons",
+    reasons.map(({ about }) => h("li", about)),
+  );

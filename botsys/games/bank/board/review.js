@@ -1,47 +1,74 @@
-// The calls of a heads-up game that cost the most against perfect play.
+// The calls of a finished game that cost the most, and why.
 
 import { insist } from "../../api.js";
 import { card, fill, h } from "../../dom.js";
 import { namesOf } from "../../play/story.js";
-import { lead, number, percent } from "../../words.js";
-import { leadOf, nextIsSafe } from "./story.js";
+import { capital, lead, number, percent } from "../../words.js";
+import { reasonsList } from "./coach.js";
+import { leadOf, nextIsSafe, WHY_WAIT } from "./story.js";
 
 const MOST_SHOWN = 5;
-/** Smaller costs are within the solver's rounding. */
-const SLIGHT = 0.002;
 
-/** A player sees their own calls, and an onlooker both sides'. */
+/** A player sees their own calls, and an onlooker everyone's. */
 export function review(table, me, signal) {
-  if (table.seats.length !== 2 || table.rules.calls !== "sealed") return null;
-  const body = h("div", h("p.muted", { ariaBusy: "true" }, "Comparing with perfect play…"));
+  const body = h("div", h("p.muted", { ariaBusy: "true" }, "Going over the calls…"));
   insist("GET", `tables/${table.id}/review`, { signal, patience: 0 }).then(
-    ({ calls }) => fill(body, findings(calls, table, me)),
+    (answer) => fill(body, findings(answer, table, me)),
     (error) => fill(body, h("p.muted", error.message)),
   );
   return h("div.review", card("Review", body));
 }
 
-function findings(calls, table, me) {
+function findings({ estimated, choices, calls }, table, me) {
+  const isOwn = (seat) => me === undefined || seat === me;
   const isChoice = ({ state, call }) => call === "bank" || !nextIsSafe(table, state);
-  const own = calls.filter(({ seat }) => me === undefined || seat === me).filter(isChoice);
-  const slips = own.filter(({ cost }) => cost > SLIGHT);
-  const names = namesOf(table);
-  const slip = ({ seat, state, call, win_chances: chances, cost }) => {
-    const [did, better, other] =
-      call === "bank" ? ["banked", "Rolling", "roll"] : ["rolled on", "Banking", "bank"];
-    const who = seat === me ? "you" : names[seat];
-    const where = `at ${number(state.pot)} when ${lead(leadOf(state, seat))}`;
-    const odds = `${percent(chances[other], 1)} of games, against ${percent(chances[call], 1)}`;
-    return h(
-      "li",
-      h("b.cost", `−${percent(cost, 1)}`),
-      h("span", `Round ${state.round}: ${who} ${did} ${where}.`),
-      h("small", `${better} wins ${odds}.`),
-    );
-  };
-  const good = `${own.length - slips.length} of ${own.length} calls lost nothing against perfect play.`;
+  const checked = calls.filter((call) => isOwn(call.seat) && isChoice(call));
+  const slips = checked.filter(({ cost, close }) => cost > 0 && !close);
+  const made = choices.reduce((sum, count, seat) => sum + (isOwn(seat) ? count : 0), 0);
+  const isScoreless = table.seats.length === 2 && table.scores.every((score) => score === 0);
   return [
-    h("p", good, slips.length > 0 && " These cost the most win chance:"),
-    h("ol", slips.slice(0, MOST_SHOWN).map(slip)),
+    isScoreless && h("p", `Why 0–0? ${WHY_WAIT}`),
+    h("p", tally(made, checked.length, slips.length, estimated)),
+    h(
+      "ol",
+      slips.slice(0, MOST_SHOWN).map((call) => slip(call, table, me, estimated)),
+    ),
+    h(
+      "p.muted.method",
+      estimated
+        ? "An estimate, from playing on many times with ~bot in every seat."
+        : "Compared with perfect play, which is known for two players.",
+    ),
   ];
+}
+
+function tally(made, checked, slips, estimated) {
+  const calls = `${number(checked)} call${checked === 1 ? "" : "s"}`;
+  const which = checked < made ? `${calls} checked, of ${number(made)}` : calls;
+  if (!checked) return "There was no call to check.";
+  if (!slips) return `${which}: ${estimated ? "no clear mistake" : "no mistake"}.`;
+  const worst = slips > MOST_SHOWN ? ` The ${MOST_SHOWN} costliest:` : "";
+  return `${which}: ${slips} ${estimated ? "clearly " : ""}lowered the chance of winning.${worst}`;
+}
+
+function slip({ seat, state, call, by, win_chances, rivals, reasons }, table, me, estimated) {
+  const name = seat === me ? "you" : namesOf(table)[seat];
+  const isStoodIn = by === "bot" && (seat === me || table.seats[seat].is_stand_in);
+  const who = isStoodIn ? `a bot playing for ${name}` : name;
+  const pot = number(state.pot);
+  const did = call === "bank" ? `banked ${pot}` : `rolled on at ${pot}`;
+  const what = by === "clock" ? `${who} ran out of time, which ${did}` : `${who} ${did}`;
+  const [better, other] = call === "bank" ? ["rolling", "roll"] : ["banking", "bank"];
+  const [worse, best] = [call, other].map((each) => percent(win_chances[each], 1));
+  return h(
+    "li",
+    h("b", `Round ${state.round}, ${lead(leadOf(state, seat))}: ${what}.`),
+    h("p", rivals),
+    h(
+      "p",
+      `${capital(better)} wins ${estimated ? "about " : ""}${best} of games; this wins `,
+      [h("b.cost", worse), "."],
+    ),
+    h("div.said", `The coach on ${better}:`, reasonsList(reasons)),
+  );
 }

@@ -1,6 +1,7 @@
 // The rules in a few lines, and the ones that a table may change.
 
 import { field, numberInput, rulesList, select } from "../../dom.js";
+import { WHY_WAIT } from "./story.js";
 
 const USUAL = { safe_rolls: 3, seven_bonus: 70, calls: "sealed" };
 const CALLS = [
@@ -27,6 +28,7 @@ export function rules(table) {
       ? ["Calls are sealed.", "Nobody sees who rolls and who banks until everyone has chosen."]
       : ["Calls go in seat order.", "You see who has banked before you choose."],
     ["The highest total wins", "after the last round."],
+    (table?.seats.length ?? 2) === 2 && ["With two players, waiting can be right.", WHY_WAIT],
     table?.turn_seconds && [
       `You have ${table.turn_seconds} seconds a call.`,
       "After that you bank.",

@@ -4,6 +4,10 @@ import { TUMBLE } from "../../dice-game/felt.js";
 import { subject } from "../../play/story.js";
 import { number } from "../../words.js";
 
+export const WHY_WAIT =
+  "At level scores, whoever banks first gives the other a score to beat. " +
+  "So two good players wait for each other, even if that ends in a tie.";
+
 export const nextIsSafe = (table, state) => state.roll < table.rules.safe_rolls;
 
 /** By how much a seat leads the best of the others. */

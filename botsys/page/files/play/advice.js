@@ -1,4 +1,4 @@
-// What ~bot would do in this seat. The game says which route to ask, and draws the answer.
+// Advice on this seat's move. The game says which route to ask, and draws the answer.
 
 import { insist } from "../api.js";
 import { fill, h } from "../dom.js";
@@ -11,7 +11,7 @@ export class Advice {
   constructor({ advice }, table, signal) {
     Object.assign(this, { advice, table });
     this.element = h("section.card.advice", { ariaLabel: advice.label, ariaLive: "polite" });
-    fill(this.element, h("p.muted", "On your turn, this shows what ~bot would do."));
+    fill(this.element, h("p.muted", advice.about ?? "On your turn, this shows what ~bot would do."));
     signal.addEventListener("abort", () => this.#asking.abort());
   }
 

@@ -1,0 +1,99 @@
+"""The chance of winning after each call, from games played on to their end."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from botsys.engine.bot import Bot
+from botsys.engine.deadline import stop_if_abandoned
+from botsys.engine.game import Game
+from botsys.engine.luck import game_keys
+from botsys.engine.play import Batch, play
+from botsys.games.bank.phrases import Call
+from botsys.games.bank.rules import BANK, ROLL, ROLL_ON, ROUND, ROUNDS, SAFE_ROLLS, TABLE
+from botsys.support.arrays import Floats, Ints
+
+MOST_PLAYOUTS, FEWEST_PLAYOUTS = 2000, 100
+"""After each call. A long game at a large table gets fewer, so as to take no longer."""
+MOST_WORK = 2000 * 4 * 10 * 9
+"""In rolls of one seat: enough for all the playouts of the usual game."""
+SECOND_LOOK = 3
+"""So many times more playouts settle a gap that would matter, but may be luck."""
+STANDARD_ERRORS = 3
+"""More than is usual, since one game has dozens of calls for luck to single out."""
+SLIGHT = 0.08
+"""A gap in log-odds that is not worth a thought: 2 points at even chances."""
+_RISKY_ROLLS = 6
+
+
+class Chances(NamedTuple):
+    roll: float
+    bank: float
+    margin: float
+    """How far luck may have moved the gap between them."""
+
+    @classmethod
+    def of(cls, shares: Floats) -> "Chances":
+        """From each playout's win share, (2, playouts), where a column shares its dice."""
+        roll, bank = shares.mean(axis=1).tolist()
+        # One more pair, as far apart as can be, keeps a few that agree from looking certain.
+        gaps = np.append(shares[BANK] - shares[ROLL_ON], 1)
+        return cls(roll, bank, float(STANDARD_ERRORS * gaps.std() / np.sqrt(len(gaps))))
+
+    @property
+    def matters(self) -> bool:
+        mean = (self.roll + self.bank) / 2
+        return abs(self.bank - self.roll) > SLIGHT * mean * (1 - mean)
+
+    @property
+    def better(self) -> Call:
+        return "bank" if self.bank > self.roll else "roll"
+
+    @property
+    def clearly_better(self) -> Call | None:
+        return self.better if self.matters and abs(self.bank - self.roll) > self.margin else None
+
+
+def estimate(game: Game, bot: Bot, state: Ints, seat: int, seed: int) -> Chances:
+    """If the bot plays every seat after this call. `state` is one game's."""
+    bots, games = [bot] * (len(state) - 1), playouts_for(state)
+    shares = play_out(game, bots, state, seat, seed, range(games))
+    if (first := Chances.of(shares)).matters and not first.clearly_better:
+        more = play_out(game, bots, state, seat, seed, range(games, games + SECOND_LOOK * games))
+        shares = np.hstack([shares, more])
+    chances = Chances.of(shares)
+    if state[TABLE, ROLL] < state[TABLE, SAFE_ROLLS]:  # Whoever rolls can still bank, and no less.
+        return chances._replace(roll=max(chances.roll, chances.bank))
+    return chances
+
+
+def playouts_for(state: Ints) -> int:
+    return min(max(MOST_WORK // length_of(state), FEWEST_PLAYOUTS), MOST_PLAYOUTS)
+
+
+def length_of(state: Ints) -> int:
+    """Roughly how many rolls the seats have left to call on, in all."""
+    table = state[TABLE]
+    rounds_left = table[ROUNDS] - table[ROUND] + 1
+    return int((len(state) - 1) * rounds_left * (table[SAFE_ROLLS] + _RISKY_ROLLS))
+
+
+def play_out(
+    game: Game, bots: Sequence[Bot], state: Ints, seat: int, seed: int, games: range
+) -> Floats:
+    """(2, games): the seat's win share after rolling and after banking, with a bot for each seat.
+
+    The rivals' calls on this roll are drawn too, since a state holds no sealed call.
+    """
+    stop_if_abandoned()
+    distinct = [*{id(bot): bot for bot in bots}.values()]
+    states = np.repeat(state[None], 2 * len(games), axis=0)
+    keys = np.tile(game_keys(seed, np.array(games)), 2)
+    seating = np.tile([distinct.index(bot) for bot in bots], (len(states), 1))
+    opening = np.full(seating.shape, -1)
+    opening[:, seat] = np.repeat([ROLL_ON, BANK], len(games))
+    # The first move goes by itself, since games are much quicker with nothing to overrule.
+    play(Batch(game, states, keys, distinct, seating, most_picks=1), opening=opening)
+    play(Batch(game, states, keys, distinct, seating))
+    return game.win_shares(states)[:, seat].reshape(2, -1)

@@ -1,0 +1,81 @@
+"""A position in a lay person's words. They are in phrases.json, which js/phrases.js reads too.
+
+A phrase is a list of [conditions, text], and the first whose conditions all hold is said. In a
+text, `{name}` is another phrase or the size of a fact, and `{#name}` spells a small one out.
+"""
+
+import json
+import operator
+import re
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from botsys.engine.presenter import Json
+
+Call = Literal["roll", "bank"]
+Facts = dict[str, int]
+
+_BOOK = json.loads(Path(__file__).with_name("phrases.json").read_text(encoding="utf-8"))
+_SIGNS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
+
+
+class Reason(BaseModel):
+    about: str = Field(description="A sentence")
+    weight: float = Field(description="1 if it speaks for banking, and -1 if for rolling")
+
+
+def facts_of(state: Json, seat: int, safe_rolls: int) -> Facts:
+    """`state` is as a table shows it."""
+    mine, pot = state["players"][seat]["score"], state["pot"]
+    rivals = [player for other, player in enumerate(state["players"]) if other != seat]
+    still_in = [rival["score"] for rival in rivals if not rival["banked"]]
+    lead = mine - max(rival["score"] for rival in rivals)
+    lead_in = mine - max(still_in, default=0)
+    return {
+        "pot": pot,
+        "safe": state["roll"] < safe_rolls,
+        "later": state["rounds"] - state["round"],  # Rounds after this one.
+        "rivals": len(rivals),
+        "still_in": len(still_in),
+        "banked": len(rivals) - len(still_in),
+        "lead": lead,
+        "after": lead + pot,  # The lead after banking.
+        "needed": 1 - lead,  # The pot that takes the lead.
+        "lead_in": lead_in,  # Over the best rival still in.
+        "target": lead_in + pot + 1,  # The pot with which that rival passes a bank.
+    }
+
+
+def reasons_for(call: Call, facts: Facts) -> list[Reason]:
+    """The first two that have something to say."""
+    reasons = (
+        Reason(about=sentence(phrase, facts), weight=weight)
+        for phrase, weight in _BOOK["reasons"][call].items()
+    )
+    return [reason for reason in reasons if reason.about][:2]
+
+
+def sentence(phrase: str, facts: Facts) -> str:
+    text = say(phrase, facts)
+    return text[:1].upper() + text[1:]
+
+
+def say(phrase: str, facts: Facts) -> str:
+    def filled(blank: re.Match[str]) -> str:
+        is_spelt, name = blank.groups()
+        if name not in facts:
+            return say(name, facts)
+        size, numbers = abs(facts[name]), _BOOK["numbers"]
+        return str(numbers[size]) if is_spelt and size < len(numbers) else f"{size:,}"
+
+    text = next(text for conditions, text in _BOOK["phrases"][phrase] if _hold(conditions, facts))
+    return re.sub(r"\{(#?)(\w+)\}", filled, text)
+
+
+def _hold(conditions: str, facts: Facts) -> bool:
+    return all(
+        _SIGNS[sign](facts[name], facts[bound] if bound in facts else int(bound))
+        for name, sign, bound in re.findall(r"(\w+) ([<=>]) (\w+)", conditions)
+    )
