@@ -1,39 +1,82 @@
-"""Write a set's logistic models as scikit-learn estimators."""
+"""Write bots for a program that has no botsys: JavaScript, ONNX or scikit-learn."""
 
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
-from botsys.cli.options import add_shared, folder
+from botsys.cli.options import ROSTER, add_shared, folder
+
+if TYPE_CHECKING:
+    from botsys.engine.spec import GameSpec
+    from botsys.models.registry import ModelSet
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("out", type=folder, help="the folder for the TRAINER.joblib files")
-    parser.add_argument("--bot", default="bot", metavar="SET", help="the set of models to export")
-    add_shared(parser, "game", "models")
+    parser.add_argument("out", type=folder, help="the folder to write into")
+    parser.add_argument("--format", choices=_FORMATS, default="joblib", help="(default: joblib)")
+    parser.add_argument(
+        "--bot",
+        action="append",
+        metavar="NAME",
+        help="for js, a bot to include, which may be repeated (default: all that can be); "
+        "for joblib and onnx, the set of models (default: bot)",
+    )
+    parser.add_argument("--float32", action="store_true", help="for onnx: single precision")
+    add_shared(parser, *ROSTER)
 
 
 def run(args: Namespace) -> None:
-    import io
-
-    import joblib
-
-    from botsys.bots.catalog import load_game
-    from botsys.bots.definitions import plain_name
-    from botsys.learning.export import estimator_of
-    from botsys.learning.value import VALUE_TRAINER
-    from botsys.models.registry import SHIPPED, models_at
-    from botsys.support.errors import BotsysError
     from botsys.support.files import write_atomically
 
-    models = models_at(args.models or SHIPPED, load_game(args.game).slug, plain_name(args.bot))
-    policies = {name: model for name, model in models.models.items() if name != VALUE_TRAINER}
-    for name, model in policies.items():
-        if model.family != "logistic":
-            raise BotsysError(
-                f"{name} is of the {model.family} family; only logistic ones export, "
-                "so train with --model-family logistic"
-            )
-    for name, model in policies.items():
-        path, content = args.out / f"{name}.joblib", io.BytesIO()
-        joblib.dump(estimator_of(model), content)
-        write_atomically(path, content.getvalue())
-        print(path)
+    if args.float32 and args.format != "onnx":
+        args.refuse("--float32 goes only with --format onnx")
+    for name, content in _FORMATS[args.format](args).items():
+        write_atomically(args.out / name, content)
+        print(args.out / name)
+
+
+def _joblib(args: Namespace) -> dict[str, bytes]:
+    from botsys.export.estimators import joblib_files
+
+    return joblib_files(_set_of_models(args)[1])
+
+
+def _js(args: Namespace) -> dict[str, bytes]:
+    import orjson
+
+    from botsys.bots.definitions import plain_name
+    from botsys.export.declarations import declarations
+    from botsys.export.javascript import exportable, module_text
+    from botsys.export.vectors import vectors
+    from botsys.library.lineup import roster_of
+
+    roster = roster_of(args.game, args.models, args.model, args.bots)
+    names = [*dict.fromkeys(map(plain_name, args.bot or ["bot", *exportable(roster)]))]
+    return {
+        "bot.mjs": module_text(roster, names).encode(),
+        "bot.d.mts": declarations(roster.spec, names).encode(),
+        "vectors.json": orjson.dumps(vectors(roster, names), option=orjson.OPT_APPEND_NEWLINE),
+    }
+
+
+def _onnx(args: Namespace) -> dict[str, bytes]:
+    from importlib.util import find_spec
+
+    from botsys.support.errors import BotsysError
+
+    if not find_spec("onnx"):
+        raise BotsysError("--format onnx needs the onnx extra: pip install 'botsys[onnx]'")
+    from botsys.export.onnx import onnx_files
+
+    return onnx_files(*_set_of_models(args), args.float32)
+
+
+def _set_of_models(args: Namespace) -> "tuple[GameSpec, ModelSet]":
+    from botsys.bots.catalog import load_game
+    from botsys.bots.definitions import plain_name
+    from botsys.models.registry import SHIPPED, models_at
+
+    game, name = load_game(args.game), plain_name((args.bot or ["bot"])[-1])
+    return game, models_at(args.model or args.models or SHIPPED, game.slug, name)
+
+
+_FORMATS = {"joblib": _joblib, "js": _js, "onnx": _onnx}

@@ -1,7 +1,9 @@
 """How a game lets clients describe a position in its own words."""
 
+import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from botsys.support.arrays import Ints, States
@@ -39,3 +41,13 @@ class StateSchema:
     """From checked states, and the checked rules or None, to a batch for each shape of game."""
     rules: Any = None
     """The type of a request's `rules`, if the game has any."""
+
+    @property
+    def scripts(self) -> list[Path]:
+        """The JavaScript with which an exported bot reads such states, in `js/` beside `restore`.
+
+        `request.js` exports `fault`, `observe` and `topic`, and perhaps `sureWin`. `baselines.js`
+        exports a function for each rule bot, by the name of its dataclass.
+        """
+        folder = Path(inspect.getfile(self.restore)).with_name("js")
+        return [path for name in ("request.js", "baselines.js") if (path := folder / name).exists()]

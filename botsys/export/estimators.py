@@ -1,12 +1,33 @@
 """A logistic model as a scikit-learn estimator, which needs nothing of botsys."""
 
+import io
 from itertools import product
 
+import joblib
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+from botsys.learning.value import VALUE_TRAINER
 from botsys.models.lookup import LookupModel
 from botsys.models.model import Model
+from botsys.models.registry import ModelSet
+from botsys.support.errors import BotsysError
+
+
+def joblib_files(models: ModelSet) -> dict[str, bytes]:
+    """One for each policy, by its name."""
+    files = {}
+    for name, model in models.models.items():
+        if name == VALUE_TRAINER:
+            continue
+        if model.family != "logistic":
+            raise BotsysError(
+                f"{name} is of the {model.family} family; only logistic ones export to "
+                "scikit-learn, so give another --format, or train with --model-family logistic"
+            )
+        joblib.dump(estimator_of(model), content := io.BytesIO())
+        files[f"{name}.joblib"] = content.getvalue()
+    return files
 
 
 def estimator_of(model: Model) -> LogisticRegression:

@@ -1,0 +1,1 @@
+"""Bots for other runtimes: JavaScript, ONNX and scikit-learn."""

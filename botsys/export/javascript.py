@@ -1,0 +1,216 @@
+"""Named bots as one ES module: the runtime in `js/`, the game's own script, and the data."""
+
+import base64
+import dataclasses
+import json
+import re
+from collections.abc import Hashable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from botsys.bots.definitions import plain_name
+from botsys.bots.planning import InstantBot
+from botsys.bots.roster import Roster
+from botsys.bots.trained import Q_LEAN, TrainedBot
+from botsys.bots.weakened import Weakened
+from botsys.decisions.described import GenericState
+from botsys.engine.bot import Bot, RandomBot
+from botsys.engine.game import Game, playable
+from botsys.engine.spec import GameSpec
+from botsys.export.formula import OPERATIONS, Formula
+from botsys.export.portable import Portable, routes_of
+from botsys.learning.buckets import BucketTrainer
+from botsys.learning.trainer import COMPANIONS, Trainer
+from botsys.learning.value import VALUE_TRAINER
+from botsys.models.encoded import EncodedModel
+from botsys.models.network import Network
+from botsys.support.arrays import Floats
+from botsys.support.errors import BotsysError
+
+RUNTIME = Path(__file__).with_name("js")
+_PARTS = ("errors", "schema", "luck", "formula", "models", "kinds", "players", "value", "decider")
+"""Each after those that it imports."""
+_EXPORTED = re.compile(r"^export (?:const|function|class) (\w+)", re.MULTILINE)
+
+
+def module_text(roster: Roster, names: Sequence[str]) -> str:
+    """`bot.mjs` for these bots, of which the first is the default. It may stand in a <script>."""
+    data = json.dumps(_Packer(roster).module(names), separators=(",", ":"))
+    runtime = "".join(_inlined(RUNTIME / f"{part}.js") for part in _PARTS)
+    script = "".join(map(_inlined, _script_files(roster.spec)))
+    own = ", ".join(_script_names(roster.spec))
+    data = data.replace("<", r"\u003c")
+    return (
+        "// Written by `botsys export --format js`. bot.d.mts says how to use it.\n\n"
+        f"{runtime}const SCRIPT = (() => {{\n{script}return {{ {own} }};\n}})();\n\n"
+        f"const DATA = {data};\n\n"
+        "export { BotsysError };\n"
+        "export const { game, features, bots, bot, decide, decideBatch, value, observe } =\n"
+        "  open(DATA, SCRIPT);\n"
+    )
+
+
+def exportable(roster: Roster) -> list[str]:
+    """The names of the bots that need no Python, ~bot first."""
+    names = sorted(roster.names(), key=lambda name: name != "bot")
+    return [name for name in names if not _obstacle(roster.spec, roster.get(name))]
+
+
+def schemas_of(game: GameSpec) -> dict[str, Any]:
+    """The JSON schemas of a request's `state` and, if it may have any, its `rules`."""
+    own = game.state_schema
+    types = {"state": own.state if own else GenericState, "rules": own and own.rules}
+    return {part: TypeAdapter(kind).json_schema() for part, kind in types.items() if kind}
+
+
+def _inlined(path: Path) -> str:
+    return re.sub(r"^import .*\n|^export ", "", path.read_text("utf-8"), flags=re.MULTILINE) + "\n"
+
+
+def _script_files(game: GameSpec) -> list[Path]:
+    if not game.state_schema:
+        return []
+    if not (files := game.state_schema.scripts):
+        raise BotsysError(f"{game.name} has a form of state that only its Python can read")
+    return files
+
+
+def _script_names(game: GameSpec) -> list[str]:
+    return [n for path in _script_files(game) for n in _EXPORTED.findall(path.read_text("utf-8"))]
+
+
+def _obstacle(game: GameSpec, bot: Bot) -> str | None:
+    """Why the module could not answer as this bot does, if it could not."""
+    if isinstance(bot, Weakened):
+        if type(game).sure_wins is not GameSpec.sure_wins and "sureWin" not in _script_names(game):
+            return "it asks the game's Python for `sure_wins`"
+        bot = bot.bot
+    if isinstance(bot, InstantBot) and game.state_schema:
+        return "it looks ahead by the game's rules, which are Python"
+    if isinstance(bot, TrainedBot) or type(bot) is RandomBot:
+        return None
+    if bot.searches:
+        return "it searches by the game's rules, which are Python"
+    if type(bot).__name__ not in _script_names(game) or not dataclasses.is_dataclass(bot):
+        return "it plays by Python code, and not by models"
+    return None
+
+
+class _Packer:
+    """Bots share sets, and models share formulas and tables, so each is listed once."""
+
+    def __init__(self, roster: Roster) -> None:
+        self.roster, self.game = roster, roster.spec
+        self.lists: dict[str, list[Any]] = {"sets": [], "formulas": [], "tables": []}
+        self.places: dict[tuple[str, Hashable], int] = {}
+
+    def module(self, names: Sequence[str]) -> dict[str, Any]:
+        game = self.game
+        topics = game.topics if isinstance(game, Game) else ()
+        asked = (trainer for trainer in self.roster.trainers if trainer.model_set != COMPANIONS)
+        return {
+            "game": game.name,
+            "features": game.features,
+            "options": game.options,
+            "topics": [topic._asdict() for topic in topics],
+            "wholeState": game.own_state and game.own_state.key,
+            "schemas": _without_notes(schemas_of(game)),
+            "trainers": [self.trainer(trainer) for trainer in asked],
+            "bots": [self.bot(name) for name in dict.fromkeys(map(plain_name, names))],
+            **self.lists,
+        }
+
+    def once(self, kind: str, key: Hashable, make: Any) -> int:
+        if (kind, key) not in self.places:
+            self.lists[kind].append(make())
+            self.places[kind, key] = len(self.lists[kind]) - 1
+        return self.places[kind, key]
+
+    def bot(self, name: str) -> dict[str, Any]:
+        bot = self.roster.get(name)
+        if obstacle := _obstacle(self.game, bot):
+            others = ", ".join(f"~{each}" for each in exportable(self.roster))
+            raise BotsysError(f"~{name} cannot be exported: {obstacle}. These can: {others}")
+        fields: dict[str, Any] = {"name": name}
+        if isinstance(bot, Weakened):
+            fields["slack"] = bot.slack if self.game.state_schema else bot.policy_slack
+            bot = bot.bot
+        if isinstance(bot, TrainedBot):
+            trained = bot
+            fields["set"] = self.once("sets", bot.models.folder, lambda: self.set(trained))
+            fields |= {"lean": [*bot.lean.items()], "temperature": bot.temperature}
+        elif dataclasses.is_dataclass(bot):
+            fields |= {"strategy": type(bot).__name__, "settings": dataclasses.astuple(bot)}
+        return fields
+
+    def set(self, bot: TrainedBot) -> dict[str, Any]:
+        models = {
+            trainer.name: self.model(
+                Portable.of(self.game, trainer, bot.models.models[trainer.name])
+            )
+            for trainer in bot.trainers
+            if trainer.model_set not in ("*", COMPANIONS) or trainer.name == VALUE_TRAINER
+        }
+        critic = models.pop(VALUE_TRAINER, None)
+        return {"version": bot.models.version, "policies": [*models.values()], "critic": critic}
+
+    def trainer(self, trainer: Trainer) -> dict[str, Any]:
+        fields = {"name": trainer.name, "routes": routes_of(trainer)}
+        own = {} if trainer.features == self.game.features else {"features": trainer.features}
+        return fields | own | ({"isReserved": True} if trainer.model_set == "*" else {})
+
+    def model(self, portable: Portable) -> dict[str, Any]:
+        trainer, model = portable.trainer, portable.model
+        step = model.step if isinstance(model, EncodedModel) else None
+        fields = {
+            "name": trainer.name,
+            "greedy": model.greedy,
+            "columns": model.layout.columns,
+            "state": self.formula(portable.state),
+            "inputs": portable.inputs,
+            "option": self.formula(portable.option),
+            "step": step or 1,
+            "weights": _numbers(np.round(model.weights / step) if step else model.weights),
+        }
+        if isinstance(model, Network):
+            fields["network"] = model.shape
+        else:
+            fields["width"] = portable.table_shape[2]
+        if isinstance(trainer, BucketTrainer):
+            fields["leanShare"] = Q_LEAN
+        if isinstance(model, EncodedModel) and model.valuation:
+            seats = playable(self.game).players[-1]
+            return fields | {"valuation": dataclasses.asdict(model.valuation), "seats": seats}
+        return fields | {"routes": routes_of(trainer)}
+
+    def formula(self, formula: Formula) -> int:
+        def table(entries: tuple[float, ...]) -> list[int]:
+            return [self.once("tables", entries, lambda: _numbers(np.array(entries)))]
+
+        def fields() -> dict[str, Any]:
+            steps = [
+                [[*OPERATIONS].index(operation), *operands, *(table(own) if own else ())]
+                for operation, operands, own in formula.steps
+            ]
+            return vars(formula) | {"steps": steps}
+
+        return self.once("formulas", formula, fields)
+
+
+def _numbers(array: Floats) -> list[float] | str:
+    """A list or, if that is shorter, base64 of little-endian doubles. Both are exact."""
+    listed = [int(n) if n.is_integer() and abs(n) < 1e15 else n for n in array.ravel().tolist()]
+    packed = base64.b64encode(array.astype("<f8").tobytes()).decode()
+    return listed if len(str(listed)) - len(listed) <= len(packed) else packed
+
+
+def _without_notes(schema: Any) -> Any:
+    if isinstance(schema, list):
+        return [*map(_without_notes, schema)]
+    if not isinstance(schema, dict):
+        return schema
+    notes = {key for key in ("title", "description") if isinstance(schema.get(key), str)}
+    return {key: _without_notes(value) for key, value in schema.items() if key not in notes}

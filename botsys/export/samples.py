@@ -1,0 +1,90 @@
+"""States and requests of any game, made from a seed, to check an export against."""
+
+import random
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from botsys.engine.bot import RandomBot
+from botsys.engine.game import Game
+from botsys.engine.luck import game_keys
+from botsys.engine.play import Answers, Batch, play
+from botsys.engine.spec import GameSpec
+from botsys.learning.trainer import Trainer
+from botsys.support.arrays import Floats
+
+GAMES, MOST_STATES = 16, 256
+
+
+def state_vectors(game: GameSpec, features: tuple[str, ...]) -> Floats:
+    """Those of random play or, where there is none to be had, small whole numbers."""
+    rng = np.random.default_rng(0)
+    if isinstance(game, Game) and features == game.features:
+        return rng.permutation(_seen_in_play(game))[:MOST_STATES]
+    return rng.integers(10, size=(MOST_STATES, len(features))).astype(np.float64)
+
+
+@lru_cache(maxsize=1)
+def _seen_in_play(game: Game) -> Floats:
+    setup, answers = game.setup(), list[Answers]()
+    keys, seating = game_keys(0, np.arange(GAMES)), np.zeros((GAMES, setup.players), np.int64)
+    play(Batch.start(game, setup, keys, [RandomBot()], seating), answers.append)
+    return np.concatenate([each.picks.state for each in answers])
+
+
+def requests(
+    game: GameSpec, trainers: list[Trainer], rng: random.Random
+) -> Iterator[dict[str, Any]]:
+    """Endless states for `decide`, for each trainer in turn. It may refuse some of them."""
+    while game.state_schema:
+        yield _varied(game.state_schema.example, rng)
+    seen = [state_vectors(game, trainer.features).tolist() for trainer in trainers]
+    while trainers:
+        for trainer, vectors in zip(trainers, seen, strict=True):
+            yield {"features": rng.choice(vectors), "decision": _decision(trainer, rng)}
+
+
+def _varied(example: Any, rng: random.Random) -> Any:
+    match example:
+        case Mapping():
+            return {key: _varied(value, rng) for key, value in example.items()}
+        case list():
+            count = rng.randint(1, len(example) * rng.choice((1, 4)))
+            return [_varied(each, rng) for each in rng.choices(example, k=count)]
+        case bool():
+            return rng.random() < 0.5
+        case int():
+            return rng.randint(0, 2 * example + 1)
+    return example
+
+
+def _decision(trainer: Trainer, rng: random.Random) -> dict[str, Any]:
+    def candidates(width: int) -> list[dict[str, Any]]:
+        return [
+            {"label": rng.choice("ABCDEF"), "features": [rng.randint(0, 9) for _ in range(width)]}
+            for _ in range(rng.randint(1, 5))
+        ]
+
+    columns, flip = trainer.layout.columns, rng.random() < 0.5
+    fields: dict[str, Any] = {}
+    match trainer.kind:
+        case "multiple-choice":
+            fields = {"options": rng.sample(columns, rng.randint(1, min(len(columns), 20)))}
+        case "integer":
+            low = rng.randint(-5, 5)
+            fields = {"low": low, "high": low + rng.randint(0, 10 ** rng.randint(1, 3))}
+        case "candidate":
+            fields = {"candidates": candidates(len(columns) - 1), "may_pass": flip}
+        case "subset":
+            limits = {"fewest": rng.randint(0, 2), "most": rng.choice((2, 3, None))}
+            fields = {"candidates": candidates(len(columns) - 2), **limits}
+        case "assignment":
+            slot = len(getattr(trainer, "slot_features", ()))
+            item = (len(columns) - 2 - slot) // (slot + 1)
+            limits = {"capacity": rng.randint(1, 3), "may_skip": flip}
+            fields = {"items": candidates(item), "slots": candidates(slot), **limits}
+    name = getattr(trainer, "declared_name", trainer.decision)
+    topic = {"name": name, "phase": trainer.phase, "text": trainer.phrase}
+    return {"kind": trainer.kind, **{key: said for key, said in topic.items() if said}, **fields}
