@@ -1,58 +1,9 @@
-// Show the view that the address names. A view gets a signal that aborts when it is left.
+// The page as a server serves it.
 
 import { unlockByLink } from "./admin.js";
-import { isOutage } from "./api.js";
 import { botsView } from "./bots/view.js";
-import { button, fill, h, sleep } from "./dom.js";
-import { showSection } from "./games.js";
-import { lobbyView } from "./play/lobby.js";
-import { replayView } from "./play/replay.js";
-import { tableView } from "./play/table.js";
+import { route } from "./router.js";
 import { trainView } from "./train/view.js";
 
-const RETRY = 1500;
-// None is anchored at its end: chat programs add punctuation and queries to links.
-const ROUTES = [
-  [/^#\/tables\/([\w-]+)\/replay/, replayView, "Play"],
-  [/^#\/tables\/([\w-]+)(?:\/seat\/([\w-]+))?/, tableView, "Play"],
-  [/^#\/train\b/, trainView, "Train"],
-  [/^#\/bots\b/, botsView, "Bots"],
-  [/^/, lobbyView, "Play"],
-];
-
-let visit = new AbortController();
-
-async function navigate() {
-  visit.abort();
-  const { signal } = (visit = new AbortController());
-  const [pattern, view, section] = ROUTES.find(([pattern]) => pattern.test(location.hash));
-  showSection(section);
-  const root = h("div", { tabIndex: -1 });
-  document.querySelector("main").replaceChildren(root);
-  root.focus({ preventScroll: true });
-  scrollTo(0, 0);
-  const deadEnd = (...children) => fill(root, h("section.card.dead-end", children));
-  while (!signal.aborted) {
-    try {
-      return await view(root, signal, ...location.hash.match(pattern).slice(1));
-    } catch (error) {
-      const cause = h("p", error.message);
-      if (error.status === undefined) {
-        // A board's module did not load, and browsers do not ask for one twice.
-        return deadEnd(
-          cause,
-          button(".primary", "Reload", () => location.reload()),
-        );
-      }
-      if (!isOutage(error)) {
-        return deadEnd(cause, h("a.button.primary", { href: "#/" }, "Start a game"));
-      }
-      deadEnd(cause, h("p.muted", { ariaBusy: "true" }, "Reconnecting…"));
-      await sleep(RETRY);
-    }
-  }
-}
-
 await unlockByLink();
-addEventListener("hashchange", navigate);
-navigate();
+route({ trainView, botsView });

@@ -4,7 +4,6 @@ import { request } from "../api.js";
 import { COLORS } from "../charts.js";
 import { button, card, field, fill, h, select } from "../dom.js";
 import { number, percent, score } from "../words.js";
-import { Heatmaps } from "./heatmaps.js";
 
 export class Comparison {
   #sides = [0, 1].map(() => select([], { onchange: () => this.#change(true) }));
@@ -12,10 +11,9 @@ export class Comparison {
   #racing = new AbortController();
   #isChosen = false;
 
-  constructor(game, signal) {
-    this.game = game;
-    this.heatmaps = new Heatmaps(game, signal);
-    const counts = game.is_quick ? [2000, 10000, 50000] : [20, 100, 1000];
+  /** `counts` are three lengths for a race, in games. */
+  constructor(game, signal, heatmaps, counts) {
+    Object.assign(this, { game, heatmaps });
     const options = counts.map((games) => [games, number(games)]);
     this.games = select(options, { value: counts[1], onchange: () => this.#clear() });
     const contest = h(

@@ -59,12 +59,3 @@ export function shelf(game, listing, onChange) {
     h("p.muted", h("a", { href: "#/train" }, "Train a bot"), ` and save it to add ${more}.`),
   );
 }
-
-export function namedBots(game, bots) {
-  const row = ({ name, about }) => {
-    const play = button("", "Play", () => startGame(game, filledWith(game, { bot: name })));
-    Object.assign(play, { ariaLabel: `Play ${name}`, hidden: game.players.at(-1) === 1 });
-    return h("li", h("div.about", h("b", name), h("small", about)), play);
-  };
-  return card("Named bots", h("ul.shelf.named", bots.map(row)));
-}

@@ -7,12 +7,15 @@ import { fill, h } from "../dom.js";
 import { gamePicker, openGame } from "../games.js";
 import { kept, playable } from "../snapshots.js";
 import { Comparison } from "./compare.js";
-import { namedBots, shelf } from "./shelf.js";
+import { Heatmaps } from "./heatmaps.js";
+import { namedBots } from "./named.js";
+import { shelf } from "./shelf.js";
 
 export async function botsView(root, signal) {
   const game = await openGame();
   const [bots, listing] = await Promise.all([listBots(game), listSnapshots(game)]);
-  const comparison = new Comparison(game, signal);
+  const counts = game.is_quick ? [2000, 10000, 50000] : [20, 100, 1000];
+  const comparison = new Comparison(game, signal, new Heatmaps(game, signal), counts);
   const snapshots = h("div");
 
   function show(listing) {

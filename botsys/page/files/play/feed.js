@@ -3,7 +3,7 @@
 // All news is fetched. A socket only rings when there is some, and the page asks on a timer while
 // there is no socket, as behind a proxy that passes none.
 
-import { insist, PATIENCE, request } from "../api.js";
+import { insist, isShared, PATIENCE, request } from "../api.js";
 import { ticketFor } from "../memory.js";
 
 const POLL = 1000;
@@ -20,7 +20,7 @@ export class Feed {
   #silence = null;
   #redial = POLL;
   #isStale = true;
-  #isStopped = false;
+  #isStopped = !isShared;
   #wake = () => {};
 
   /** `onOutage` hears of each failure to reach the server, and null once it is back. */
@@ -53,7 +53,7 @@ export class Feed {
       if (this.#isStale) continue;
       await new Promise((wake) => {
         this.#wake = wake;
-        if (this.#socket?.readyState !== WebSocket.OPEN) setTimeout(wake, POLL);
+        if (isShared && this.#socket?.readyState !== WebSocket.OPEN) setTimeout(wake, POLL);
       });
     }
   }

@@ -3,7 +3,7 @@
 import { listBots, listSnapshots } from "../api.js";
 import { button, card, fill, h } from "../dom.js";
 import { gamePicker, openGame } from "../games.js";
-import { dropTicket, recall } from "../memory.js";
+import { dropTicket, tickets } from "../memory.js";
 import { playable } from "../snapshots.js";
 import { setupForm } from "./setup.js";
 import { nameField, startGame } from "./sitting.js";
@@ -48,7 +48,7 @@ function yourGames() {
   // A ticket without rivals is for a seat that was asked for, and never given.
   const list = h(
     "ul.recent",
-    recall("tables")
+    tickets()
       .filter((ticket) => "rivals" in ticket)
       .map(row),
   );

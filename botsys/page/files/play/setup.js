@@ -1,5 +1,6 @@
 // The form for a table of one's own.
 
+import { isShared } from "../api.js";
 import { button, field, form, h, numberInput, select } from "../dom.js";
 import { botSeat, startGame } from "./sitting.js";
 
@@ -20,10 +21,10 @@ export function setupForm(game, bots, choices) {
     const about = h("small");
     const describe = () => {
       const bot = bots.find(({ name }) => name === `~${who.value}`);
-      about.textContent = who.value ? (bot?.about ?? "A saved snapshot") : "Joins by link";
+      about.textContent = who.value ? (bot?.about ?? "One that was saved") : "Joins by link";
     };
     const properties = { value, ariaLabel: "Who sits here", onchange: describe };
-    const who = select([[FRIEND, "A friend"], ...choices], properties);
+    const who = select(isShared ? [[FRIEND, "A friend"], ...choices] : choices, properties);
     const remove = button(".remove", "×", () => {
       remove.parentNode.remove();
       limit();
@@ -46,14 +47,14 @@ export function setupForm(game, bots, choices) {
     );
     const options = {
       rounds: fields.rounds?.valueAsNumber,
-      turn_seconds: Number(fields.turn_seconds.value) || null,
+      turn_seconds: Number(fields.turn_seconds?.value) || null,
       rules: game.houseRules.read(fields),
     };
     return startGame(game, rivals, options, fields.place?.value === "last" ? rivals.length : 0);
   }
 
   const rivals = Math.max(fewest, Math.min(most, 2));
-  for (let seat = 0; seat < rivals; seat++) addSeat(seat ? "bot" : FRIEND);
+  for (let seat = 0; seat < rivals; seat++) addSeat(seat || !isShared ? "bot" : FRIEND);
   return form(
     ".stack",
     create,
@@ -62,7 +63,7 @@ export function setupForm(game, bots, choices) {
       "div.fields.options",
       game.rounds && field("Rounds", numberInput("rounds", game.rounds, 1, "")),
       most > 0 && field("You sit", select(PLACES, { name: "place" })),
-      field("Time to move", select(DEADLINES, { name: "turn_seconds" })),
+      isShared && field("Time to move", select(DEADLINES, { name: "turn_seconds" })),
       game.houseRules.fields(),
     ),
     h("div.row", add, h("button.primary", "Open the table")),

@@ -41,7 +41,7 @@ export async function takeSeat(id, signal) {
 }
 
 export async function playAgain(id, signal) {
-  const { token } = ticketFor(id);
+  const { token } = ticketFor(id) ?? {};
   // With no limit on the wait: the new table's bot may have to solve the game again.
   const next = await insist("POST", `tables/${id}/rematch`, { token, signal, patience: 0 });
   goTo(next.table, token);

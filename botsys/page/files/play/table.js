@@ -1,6 +1,6 @@
 // A live table. Events arrive in bursts, and are shown one by one at a pace that can be followed.
 
-import { secondsUntil } from "../api.js";
+import { isShared, secondsUntil } from "../api.js";
 import { button, card, checkbox, fill, h, notify, redraw, saveFile } from "../dom.js";
 import { openGame } from "../games.js";
 import { dropTicket, keepTicket, recall, remember, ticketFor } from "../memory.js";
@@ -76,7 +76,8 @@ class LiveTable {
     });
     fill(this.#controls, this.turn.element);
     fill(this.#extras, this.#preferences());
-    const parts = { controls: this.#controls, extras: this.#extras, people: this.people.element };
+    const people = isShared && this.people.element;
+    const parts = { controls: this.#controls, extras: this.#extras, people };
     fill(this.root, this.#banner, this.scene.layout({ ...parts, advice: this.advice?.element }));
   }
 
