@@ -36,7 +36,11 @@ _SHARED: dict[str, dict[str, Any]] = {
     },
     "seed": {"type": int, "metavar": "N", "help": "the same seed gives the same result"},
     "models": {"type": folder, "metavar": "DIR", "help": "a folder of models"},
-    "model": {"type": folder, "metavar": "PATH", "help": "a run or a snapshot, to play as ~bot"},
+    "model": {
+        "type": folder,
+        "metavar": "PATH",
+        "help": "a run, a snapshot or a .model file, to play as ~bot",
+    },
     "data": {"type": folder, "metavar": "DIR", "help": "a folder of logs"},
     "bots": {"type": folder, "metavar": "FILE", "help": "a TOML file with more named bots"},
     "workers": {"type": positive, "metavar": "N", "help": "processes (default: one a core)"},

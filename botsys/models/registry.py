@@ -16,6 +16,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from botsys.models.file import SUFFIX, model_bytes, read_model
+from botsys.models.levels import LEVELS_FILE
 from botsys.models.model import Model
 from botsys.support.errors import BotsysError, NotFoundError, worded
 from botsys.support.files import read_document, write_atomically
@@ -122,12 +123,19 @@ class ModelRegistry:
 
 
 def models_at(path: Path, game: str, name: str = "bot") -> ModelSet:
-    """The set that a path stands for: a snapshot, one of its files, or a whole registry."""
+    """The set that a path stands for: a whole registry, a snapshot, or one of its files.
+
+    A file that is not named after its trainer belongs to no snapshot, and is a set by itself.
+    """
     if not path.exists():
         raise NotFoundError(f"{path} does not exist")
     if (path / game).is_dir():
         return ModelRegistry(path).load(game, name)
     folder = path if path.is_dir() else path.parent
+    if path.is_file() and path.name != LEVELS_FILE:
+        model = read_model(path)
+        if model.trainer != path.stem:
+            return ModelSet(path.stem, {model.trainer: model}, path)
     if not any(folder.glob(f"*{SUFFIX}")):
         raise NotFoundError(
             f"{path} is neither a snapshot, which holds {SUFFIX} files, "
