@@ -1,4 +1,4 @@
-"""Write bots for a program that has no botsys: JavaScript, ONNX or scikit-learn."""
+"""Write bots for a program that has no botsys: JavaScript, ONNX, scikit-learn, or a whole page."""
 
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
@@ -70,6 +70,15 @@ def _onnx(args: Namespace) -> dict[str, bytes]:
     return onnx_files(*_set_of_models(args), args.float32)
 
 
+def _site(args: Namespace) -> dict[str, bytes]:
+    from botsys.export.site import site_page
+    from botsys.library.lineup import roster_of
+
+    if args.bot:
+        args.refuse("--bot does not go with --format site, which has all the bots")
+    return {"index.html": site_page(roster_of(args.game, args.models, args.model, args.bots))}
+
+
 def _set_of_models(args: Namespace) -> "tuple[GameSpec, ModelSet]":
     from botsys.bots.catalog import load_game
     from botsys.bots.definitions import plain_name
@@ -79,4 +88,4 @@ def _set_of_models(args: Namespace) -> "tuple[GameSpec, ModelSet]":
     return game, models_at(args.model or args.models or SHIPPED, game.slug, name)
 
 
-_FORMATS = {"joblib": _joblib, "js": _js, "onnx": _onnx}
+_FORMATS = {"joblib": _joblib, "js": _js, "onnx": _onnx, "site": _site}
