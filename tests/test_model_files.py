@@ -1,4 +1,4 @@
-"""What docs/model-files.md promises to those who run a model without botsys."""
+"""What the docs promise to those who run a model without botsys."""
 
 import json
 import shlex
@@ -23,7 +23,7 @@ from botsys.models.registry import ModelRegistry, ModelSet
 from botsys.support.errors import BotsysError
 
 PAGE = {}
-exec("".join(blocks("model-files.md", "python")), PAGE)
+exec("".join([*blocks("model-files.md", "python"), blocks("export.md", "python")[-1]]), PAGE)
 KUHN = "openspiel:kuhn_poker"
 
 
@@ -73,7 +73,7 @@ def test_the_formula_holds_for_models_that_make_their_own_inputs(family, tmp_pat
 
 
 def test_exported_estimators_give_the_served_probabilities(botsys, bank, tmp_path):
-    botsys(*shlex.split(blocks("model-files.md", "sh")[0])[1:])
+    botsys(*shlex.split(blocks("export.md", "sh")[-1])[1:])
     bot, answers = Roster(bank).get("bot"), []
     play(start_match(bank, bank.setup(), [bot] * 4, 0, np.arange(2))[0], answers.append)
     asked = [(each, t) for each in answers if (t := bot.trainer_for(each.picks.topic))]

@@ -52,6 +52,8 @@ class Symbol:
     def __eq__(self, other: object) -> bool:
         return bool(self)
 
+    __lt__ = __le__ = __gt__ = __ge__ = __eq__
+
     def __add__(self, other: Any) -> Any:
         return self if _is(other, 0) else Symbol("Add", self, other)
 

@@ -60,7 +60,7 @@ def _policy(graph: Graph, portable: Portable, game: GameSpec) -> dict[str, Any]:
         options = graph.input("options", [*shape, len(columns)])
 
     scores = offered = _scores(graph, portable, features, options)
-    if trainer.kind != "yes-no":
+    if trainer.kind != "yes-no" or "columns" in about:
         offered = graph("Where", graph("Equal", graph.input("legal", shape), 0.0), -np.inf, scores)
     if portable.model.greedy:
         best = graph.flag("Equal", offered, graph("ReduceMax", offered, axes=[-1]))

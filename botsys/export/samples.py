@@ -23,7 +23,7 @@ def state_vectors(game: GameSpec, features: tuple[str, ...]) -> Floats:
     rng = np.random.default_rng(0)
     if isinstance(game, Game) and features == game.features:
         return rng.permutation(_seen_in_play(game))[:MOST_STATES]
-    return rng.integers(10, size=(MOST_STATES, len(features))).astype(np.float64)
+    return rng.integers(4, size=(MOST_STATES, len(features))).astype(np.float64)
 
 
 @lru_cache(maxsize=1)

@@ -26,7 +26,7 @@ MOST_TRIES = 50
 def vectors(roster: Roster, names: Sequence[str], count: int = FOR_EACH_BOT) -> dict[str, Any]:
     """`count` decisions for each bot, and as many values for the first."""
     decisions = [each for name in names for each in islice(_decisions(roster, name, count), count)]
-    bot, values = roster.get(names[0]), []
+    bot, values = roster.get(names[0]), list[dict[str, Any]]()
     if isinstance(bot, TrainedBot):
         for critic in (each for each in bot.trainers if isinstance(each, PositionValueTrainer)):
             values += islice(_values(roster, critic, bot.models.models[critic.name]), count)

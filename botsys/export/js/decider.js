@@ -64,7 +64,8 @@ function genericStates({ game, schemas, trainers, features: names, wholeState })
     }
     const state = checked(schemas.state, given, field);
     const trainer = route(trainers, state.decision);
-    if (trainer?.isReserved) refuse(`${field}.decision`, `${trainer.name} takes that name for itself`);
+    if (trainer?.isReserved)
+      refuse(`${field}.decision`, `${trainer.name} takes that name for itself`);
     if (trainer || names.length) {
       checkFeatures(state.features, trainer?.features ?? names, trainer?.name ?? "the game", field);
     }
@@ -155,8 +156,8 @@ export function open(data, script) {
       value(position) {
         const critic = sets[definition.set]?.critic;
         if (critic) return valueOf(critic, position, data);
-        const cause = "only models that were trained with --playouts 0 have one";
-        return refuse("", `~${definition.name} has no value model, and needs none to decide: ${cause}`);
+        const cause = "`decide` needs none, and only training with --playouts 0 makes one";
+        return refuse("", `~${definition.name} has no value model: ${cause}`);
       },
     };
   }

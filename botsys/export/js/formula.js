@@ -17,6 +17,7 @@ function edgesBelow(number, edges) {
   return low;
 }
 
+// prettier-ignore
 function operate(operation, values, a, b, c, tables) {
   const x = values[a];
   switch (operation) {

@@ -29,6 +29,9 @@ function pickAmong(pick, offered, label, row, last) {
   return offered[pick({ options, rows })] ?? null;
 }
 
+/** Of two big integers, which may each lose digits as a double. */
+const quotient = (above, below) => Number((above << 128n) / below) / 2 ** 128;
+
 /** To six decimals, with a tie going to the even digit, as in Python. */
 function rounded(number) {
   const isTie = Math.abs(number * 128) % 2 === 1;
@@ -36,7 +39,9 @@ function rounded(number) {
 }
 
 function checkWidths(candidates, field) {
-  const odd = candidates.findIndex((each) => each.features.length !== candidates[0].features.length);
+  const odd = candidates.findIndex(
+    (each) => each.features.length !== candidates[0].features.length,
+  );
   if (odd >= 0) refuse(`${field}.${odd}.features`, "all must have as many as the first");
 }
 
@@ -54,7 +59,7 @@ export const KINDS = {
     const [low, high] = [BigInt(decision.low), BigInt(decision.high)];
     if (low > high) noMove(`${field}.high`, `the range is ${low} to ${high}`);
     const row = ([start, end]) => {
-      const place = Number(2n * (start + end - low - high)) / Number(high - low || 1n);
+      const place = quotient(2n * (start + end - low - high), high - low || 1n);
       const size = Math.asinh(Number(start + end) / 2);
       return [place, place ** 2, size, size ** 2, +(start === low), +(end === high)].map(rounded);
     };
@@ -64,10 +69,15 @@ export const KINDS = {
       const count = last - first + 1n;
       const length = count < WIDEST_RANGE ? count : WIDEST_RANGE;
       const edge = (part) => first + (count * BigInt(part)) / length;
-      const parts = Array.from({ length: Number(length) }, (_, at) => [edge(at), edge(at + 1) - 1n]);
+      const parts = Array.from({ length: Number(length) }, (_, at) => [
+        edge(at),
+        edge(at + 1) - 1n,
+      ]);
       [first, last] = pickAmong(pick, parts, label, row);
     } while (first < last);
-    return [decision.low, decision.high].some((end) => typeof end === "bigint") ? first : Number(first);
+    return [decision.low, decision.high].some((end) => typeof end === "bigint")
+      ? first
+      : Number(first);
   },
 
   candidate({ candidates, may_pass }, pick, field) {
@@ -85,7 +95,7 @@ export const KINDS = {
     if (fewest > limit) noMove(`${field}.fewest`, `at most ${limit} can be picked`);
     const [labels, picked] = [labelsOf(candidates, "done"), []];
     const row = (at) => [0, 0, ...candidates[at].features];
-    for (let left = [...candidates.keys()]; picked.length < limit; ) {
+    for (let left = [...candidates.keys()]; picked.length < limit;) {
       const done = picked.length >= fewest && { label: "done", row: [1, picked.length] };
       const choice = pickAmong(pick, left, (at) => labels[at], row, done);
       if (choice === null) break;

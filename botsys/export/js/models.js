@@ -61,7 +61,9 @@ export function loadModel(model, formulas) {
 
   function scores(features, { options, rows }) {
     const score = scorer(read(features));
-    return options.map((option, at) => score(rows ? cellsOf(rows[at]) : (byName.get(option) ?? [])));
+    return options.map((option, at) =>
+      score(rows ? cellsOf(rows[at]) : (byName.get(option) ?? [])),
+    );
   }
 
   return { ...model, scores };

@@ -35,7 +35,10 @@ export function trainedPlayer({ lean, temperature, slack }, { version, policies 
   function chancesBy(model, features, menu) {
     if (menu.rows && menu.rows[0].length !== model.columns.length) {
       const has = `${model.name} has ${model.columns.length} (${model.columns.join(", ")})`;
-      refuse(menu.field, `the candidates' features make ${menu.rows[0].length} columns, but ${has}`);
+      refuse(
+        menu.field,
+        `the candidates' features make ${menu.rows[0].length} columns, but ${has}`,
+      );
     }
     let scores = model.scores(features, menu);
     if (leans.size) {
@@ -45,7 +48,9 @@ export function trainedPlayer({ lean, temperature, slack }, { version, policies 
     const chances = softmax(scores, model.greedy ? 0 : temperature);
     if (!slack) return chances;
     const [most, top] = [largest(chances), largest(scores)];
-    return normalised(chances.map((own, at) => Math.max(own / most, 1 - (top - scores[at]) / slack)));
+    return normalised(
+      chances.map((own, at) => Math.max(own / most, 1 - (top - scores[at]) / slack)),
+    );
   }
 
   return (topic) => {

@@ -68,15 +68,18 @@ const TYPES = {
 
   array(schema, value, field, inner) {
     if (!Array.isArray(value) && !ArrayBuffer.isView(value)) refuse(field, "it must be a list");
-    checkLength(value.length, schema.minItems, schema.maxItems, field);
-    return Array.from(value, (item, at) => inner(schema.items, item, `${field}.${at}`));
+    checkLength(value.length, 0, schema.maxItems, field);
+    const items = Array.from(value, (item, at) => inner(schema.items, item, `${field}.${at}`));
+    checkLength(items.length, schema.minItems, Infinity, field);
+    return items;
   },
 
   object({ properties, required = [], additionalProperties }, value, field, inner) {
     if (!isObject(value)) refuse(field, "it must be an object");
     const [copy, known] = [{}, Object.keys(properties)];
     for (const key of known) {
-      if (value[key] !== undefined) copy[key] = inner(properties[key], value[key], `${field}.${key}`);
+      if (value[key] !== undefined)
+        copy[key] = inner(properties[key], value[key], `${field}.${key}`);
       else if (required.includes(key)) refuse(`${field}.${key}`, "it is required");
       else copy[key] = properties[key].default;
     }

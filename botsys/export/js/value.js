@@ -53,6 +53,8 @@ export function valueOf(critic, position, { features: names, topics }) {
     refuse("position.next", `name the decision that this seat faces: ${known}`);
   }
   const lead = rivals.length ? own - mean(rivals) : 0;
-  const [output] = critic.scores([...features, own, lead, seat, topic], { options: critic.columns });
+  const [output] = critic.scores([...features, own, lead, seat, topic], {
+    options: critic.columns,
+  });
   return goal === "win" ? Math.tanh(output / 2) : own + centre + unit * output;
 }

@@ -6,7 +6,8 @@ export const [RIVALS_IN, LEAD, SEVEN_BONUS] = [5, 6, 11];
 /** What is wrong with a state whose every field is within its bounds, if anything is. */
 export function fault({ round, rounds, seat, players }) {
   if (round > rounds) return `\`round\` is ${round}, but \`rounds\` is ${rounds}`;
-  if (!players[seat]) return `\`seat\` is ${seat}, but \`players\` go from 0 to ${players.length - 1}`;
+  if (!players[seat])
+    return `\`seat\` is ${seat}, but \`players\` go from 0 to ${players.length - 1}`;
   if (players[seat].banked) {
     return `\`players.${seat}.banked\` is true, so this \`seat\` has nothing to decide`;
   }

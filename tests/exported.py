@@ -1,0 +1,124 @@
+"""Models of every family for every kind of decision, and Node to run their exports in."""
+
+import json
+import subprocess
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import orjson
+import pytest
+from browsing import program
+from manual import ROOT
+
+from botsys.bots.catalog import load_game, trainers_of
+from botsys.bots.roster import Roster
+from botsys.engine.teams import Teams
+from botsys.export.samples import state_vectors
+from botsys.learning import gradient
+from botsys.learning.features import each_view, patterns_of, scaling_of
+from botsys.learning.results import RESULT_COLUMNS, ResultTrainer
+from botsys.learning.value import VALUE_TRAINER
+from botsys.models.levels import Level, write_levels
+from botsys.models.lookup import LookupModel
+from botsys.models.network import Network
+from botsys.models.registry import SHIPPED, ModelRegistry
+from botsys.models.valuation import Valuation
+
+V1 = Path(__file__).parent / "fixtures" / "v1"
+FORTS = ROOT / "examples" / "forts.py"
+STORED = {
+    "bank": ("bank", SHIPPED),
+    "released bank": ("bank", V1 / "shipped"),
+    "q-table": ("bank", V1 / "qlearning"),
+    "pig": ("pig", SHIPPED),
+    "released logistic": (V1 / "games" / "forts.py", V1 / "logistic"),
+    "released mlp": (V1 / "games" / "forts.py", V1 / "mlp"),
+    "released pairwise": (V1 / "games" / "twenty.py", V1 / "pairwise"),
+    "released openspiel": ("openspiel:tic_tac_toe", V1 / "openspiel"),
+}
+MADE_UP = {
+    "patterns": (FORTS, "logistic", Valuation("win", running=True)),
+    "network": (FORTS, "mlp", Valuation("score", 3.5, 12.0, running=True)),
+    "table": ("openspiel:kuhn_poker", "table", Valuation("win")),
+    "board": ("openspiel:connect_four", "logistic", Valuation("win", is_duel=True)),
+    "teams": (
+        ROOT / "examples" / "partners.py",
+        "mlp",
+        Valuation("win", running=True, teams=Teams(((0, 2), (1, 3)))),
+    ),
+    "another engine": (ROOT / "examples" / "skirmish.toml", "logistic", None),
+}
+CASES = [*STORED, *MADE_UP]
+_FOLDER = TemporaryDirectory()
+
+
+@cache
+def roster_for(case):
+    name, *how = (STORED | MADE_UP)[case]
+    if str(name).startswith("openspiel"):
+        pytest.importorskip("pyspiel")
+    game = load_game(name)
+    folder = how[0] if case in STORED else _made_up(Path(_FOLDER.name, case), game, *how)
+    return Roster(game, ModelRegistry(folder))
+
+
+def _made_up(folder, game, family, valuation):
+    """A published set of format 2 with random weights, and its levels."""
+    trainers = (each for each in trainers_of(game) if each.model_set != "*")
+    models = {each.name: _random_model(game, each, family) for each in trainers}
+    if valuation:
+        critic = models[VALUE_TRAINER]
+        models[VALUE_TRAINER] = replace(critic, valuation=valuation, greedy=valuation.is_duel)
+    registry = ModelRegistry(folder)
+    version = registry.save(game.slug, "bot", models, 1)
+    registry.publish(game.slug, "bot", version)
+    level = Level(slack=9, policy_slack=1.5, strength=0.4)
+    write_levels(registry.folder(game.slug, "bot") / version, {"easy": level})
+    return folder
+
+
+def _random_model(game, trainer, family):
+    rng, (regions, columns, _) = np.random.default_rng(0), trainer.layout.shape
+    states = state_vectors(game, game.features)
+    extras = rng.integers(3, size=(len(states), len(trainer.features) - len(game.features)))
+    _, terms = trainer.leading_terms(np.hstack([states, extras]), trainer.plain_terms)
+    if trainer.kind in ("yes-no", "multiple-choice"):
+        columns = len(RESULT_COLUMNS) * isinstance(trainer, ResultTrainer)
+    fields = vars(trainer.model(np.zeros(0))) | {
+        "term_scaling": scaling_of(terms[:, : 0 if family == "table" else None]),
+        "column_scaling": scaling_of(rng.normal(2, 2, (9, columns))),
+        "blocks": np.arange(regions) % 2,
+    }
+    if family == "mlp":
+        model = Network(**fields | {"family": "mlp"}, units=(7, 5))
+    elif family == "table":
+        model = LookupModel(**fields, patterns=each_view(terms))
+    else:
+        model = LookupModel(**fields, patterns=patterns_of(terms, trainer.boards, 600))
+    model = replace(model, weights=rng.normal(0, 0.2, model.weight_count()))
+    return model if family == "table" else gradient.publishable(model, 10**7)
+
+
+def in_node(folder, script, given=None):
+    """What a script returns. It has the folder's `bot.mjs` as `exported`, and `given`."""
+    source = f"""
+        import {{ readFileSync }} from "node:fs";
+        import * as exported from "./bot.mjs";
+        const given = JSON.parse(readFileSync(0, "utf8"));
+        function attempt(work) {{
+          try {{
+            return work();
+          }} catch (error) {{
+            if (error instanceof exported.BotsysError) return {{ error: error.message }};
+            throw error;
+          }}
+        }}
+        console.log(JSON.stringify(await (async () => {{ {script} }})()));
+    """
+    command = [program("node"), "--input-type=module", "--eval", source]
+    done = subprocess.run(command, cwd=folder, input=orjson.dumps(given), capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
+    return json.loads(done.stdout)
