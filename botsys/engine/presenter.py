@@ -1,6 +1,6 @@
 """The optional part of a game that shows it at a table: one game, a whole decision at a time."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -40,6 +40,15 @@ class Reply(NamedTuple):
     chances: list[float]
     """What its first pick was drawn from."""
     source: Source
+
+
+class Company(NamedTuple):
+    """Who plays on from a position, when a coach or a review looks ahead."""
+
+    adviser: Bot
+    """Plays the seat that is advised."""
+    seats: Sequence[Bot | None]
+    """The table's own bots, with None for a person."""
 
 
 class Presenter:
@@ -105,12 +114,14 @@ class Presenter:
     def audition(self, bot: Bot, states: States, seat: int) -> None:
         """Have a bot refuse this new game, or solve it, before anyone is kept waiting."""
 
-    def coach(self, bot: Bot, states: States, seat: int, key: int) -> Json:
+    def coach(self, company: Company, states: States, seat: int, key: int) -> Json:
         """What an asked seat should do, and why. The same key gives the same advice."""
         raise BotsysError(f"{self.game.name} has no coach; ask for a hint")
 
-    def review(self, bot: Bot, setup: Setup, events: Sequence[Happening]) -> Json:
-        """What the decisions of a finished game cost. The bot may play positions out."""
+    def review(
+        self, setup: Setup, events: Sequence[Happening], company: Callable[[], Company]
+    ) -> Json:
+        """What the decisions of a finished game cost. The bots are loaded only if needed."""
         raise BotsysError(f"{self.game.name} has no review")
 
     def choices(self, states: States, answers: Answers) -> Ints:

@@ -8,6 +8,7 @@ from botsys.bots.definitions import Definition, plain_name
 from botsys.bots.roster import Roster
 from botsys.bots.trained import TrainedBot
 from botsys.engine.bot import Bot
+from botsys.engine.presenter import Company
 from botsys.models.registry import ModelSet
 from botsys.support.errors import BotsysError
 from botsys.tables.errors import ConflictError
@@ -31,6 +32,12 @@ class TableBots:
             saved.definitions[seat] = definition.model_dump(mode="json", exclude_unset=True)
             self._change.sets += [bot.models] if bot.models.version else []
         self.at.cache_clear()
+
+    def company(self) -> Company:
+        """Seats with the same bot share one, which then answers for them all at once."""
+        kinds = [(seat.bot, seat.model_version) for seat in self._change.table.seats]
+        bots = [self.at(kinds.index(kind)) if kind[0] else None for kind in kinds]
+        return Company(self.roster.get("bot"), bots)
 
     def _build(self, seat: int) -> Bot:
         saved = self._change.saved

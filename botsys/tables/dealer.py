@@ -145,7 +145,7 @@ class Dealer:
         """Asking again gives the same advice. Its key is secret, so no rival can work it out."""
         self._decision(seat)
         key = derive_seed("coach", self.saved.token_hashes[seat], self.table.id, self.table.turn)
-        advice = self.presenter.coach(self.bots.roster.get("bot"), self.states, seat, key)
+        advice = self.presenter.coach(self.bots.company(), self.states, seat, key)
         return {"turn": self.table.turn, **advice}
 
     def _decision(self, seat: int) -> Decision:

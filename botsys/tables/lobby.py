@@ -160,8 +160,8 @@ class Lobby:
         if record.table.status != "finished":
             raise ConflictError("a review needs a finished game")
         events = [Happening(event.type, event.seats, event.state) for event in record.events]
-        roster = self.roster(record.table.game)
-        return roster.game.presenter.review(roster.get("bot"), record.table.setup, events)
+        dealer = self.dealer(self.load(table_id))
+        return dealer.presenter.review(record.table.setup, events, dealer.bots.company)
 
     def dealer(self, saved: SavedTable) -> Dealer:
         change = Change(saved)

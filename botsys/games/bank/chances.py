@@ -1,6 +1,5 @@
 """The chance of winning after each call, from games played on to their end."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,8 @@ from botsys.engine.deadline import stop_if_abandoned
 from botsys.engine.game import Game
 from botsys.engine.luck import game_keys
 from botsys.engine.play import Batch, play
+from botsys.engine.presenter import Company
+from botsys.games.bank.baselines import Threshold
 from botsys.games.bank.phrases import Call
 from botsys.games.bank.rules import BANK, ROLL, ROLL_ON, ROUND, ROUNDS, SAFE_ROLLS, TABLE
 from botsys.support.arrays import Floats, Ints
@@ -25,6 +26,8 @@ STANDARD_ERRORS = 3
 SLIGHT = 0.08
 """A gap in log-odds that is not worth a thought: 2 points at even chances."""
 _RISKY_ROLLS = 6
+_HABITS = Threshold(100), Threshold(180), Threshold(320)
+"""A person has one of these in half the playouts, and in the others plays as the adviser does."""
 
 
 class Chances(NamedTuple):
@@ -55,12 +58,12 @@ class Chances(NamedTuple):
         return self.better if self.matters and abs(self.bank - self.roll) > self.margin else None
 
 
-def estimate(game: Game, bot: Bot, state: Ints, seat: int, seed: int) -> Chances:
-    """If the bot plays every seat after this call. `state` is one game's."""
-    bots, games = [bot] * (len(state) - 1), playouts_for(state)
-    shares = play_out(game, bots, state, seat, seed, range(games))
+def estimate(game: Game, company: Company, state: Ints, seat: int, seed: int) -> Chances:
+    """If the adviser plays the seat after this call. `state` is one game's."""
+    games = playouts_for(state)
+    shares = play_out(game, company, state, seat, seed, range(games))
     if (first := Chances.of(shares)).matters and not first.clearly_better:
-        more = play_out(game, bots, state, seat, seed, range(games, games + SECOND_LOOK * games))
+        more = play_out(game, company, state, seat, seed, range(games, games + SECOND_LOOK * games))
         shares = np.hstack([shares, more])
     chances = Chances.of(shares)
     if state[TABLE, ROLL] < state[TABLE, SAFE_ROLLS]:  # Whoever rolls can still bank, and no less.
@@ -80,20 +83,36 @@ def length_of(state: Ints) -> int:
 
 
 def play_out(
-    game: Game, bots: Sequence[Bot], state: Ints, seat: int, seed: int, games: range
+    game: Game, company: Company, state: Ints, seat: int, seed: int, games: range
 ) -> Floats:
-    """(2, games): the seat's win share after rolling and after banking, with a bot for each seat.
+    """(2, games): the seat's win share after rolling and after banking.
 
     The rivals' calls on this roll are drawn too, since a state holds no sealed call.
     """
     stop_if_abandoned()
-    distinct = [*{id(bot): bot for bot in bots}.values()]
-    states = np.repeat(state[None], 2 * len(games), axis=0)
+    bots, seating = _seated(company, seat, len(games), np.random.default_rng([seed, games.start]))
+    states, seating = np.repeat(state[None], 2 * len(games), axis=0), np.vstack([seating, seating])
     keys = np.tile(game_keys(seed, np.array(games)), 2)
-    seating = np.tile([distinct.index(bot) for bot in bots], (len(states), 1))
     opening = np.full(seating.shape, -1)
     opening[:, seat] = np.repeat([ROLL_ON, BANK], len(games))
     # The first move goes by itself, since games are much quicker with nothing to overrule.
-    play(Batch(game, states, keys, distinct, seating, most_picks=1), opening=opening)
-    play(Batch(game, states, keys, distinct, seating))
+    play(Batch(game, states, keys, bots, seating, most_picks=1), opening=opening)
+    play(Batch(game, states, keys, bots, seating))
     return game.win_shares(states)[:, seat].reshape(2, -1)
+
+
+def _seated(
+    company: Company, seat: int, games: int, rng: np.random.Generator
+) -> tuple[list[Bot], Ints]:
+    """Bots play as themselves. Advice that took every rival for the adviser would lose to most."""
+    adviser, bots = company.adviser, list[Bot]()
+    seating = np.empty((games, len(company.seats)), np.int64)
+    for other, bot in enumerate(company.seats):
+        if other == seat or (bot and bot.searches):
+            styles = [adviser]
+        else:
+            styles = [bot] if bot else [*_HABITS, *[adviser] * len(_HABITS)]
+        for style in styles:
+            bots += [] if style in bots else [style]
+        seating[:, other] = rng.choice([bots.index(style) for style in styles], games)
+    return bots, seating

@@ -8,37 +8,40 @@ from typing import cast
 
 from pydantic import BaseModel, Field
 
-from botsys.engine.bot import Bot
 from botsys.engine.game import Game
 from botsys.engine.luck import derive_seed
+from botsys.engine.presenter import Company
 from botsys.games.bank.chances import Chances, estimate
 from botsys.games.bank.phrases import Call, Facts, Reason, facts_of, reasons_for, say, sentence
 from botsys.games.bank.rules import SAFE_ROLLS, TABLE
 from botsys.support.arrays import States
 
+MOST_BEHIND = 0.02
+"""Even if luck may explain the gap, nobody trusts a call that looks worse by more."""
+
 
 class Advice(BaseModel):
     call: Call
     headline: str
-    close: bool = Field(description="Neither call is clearly better, so this is the bot's draw")
-    win_chances: dict[str, float] = Field(description="After each call, if the bot plays all seats")
+    close: bool = Field(description="Neither call is clearly better")
+    win_chances: dict[str, float] = Field(description="After each call, if the bot then plays on")
     margin: float = Field(description="How far luck may have moved the gap between those")
     probabilities: dict[str, float] = Field(description="How often the bot makes each call here")
     situation: str
     reasons: list[Reason] = Field(description="The first speaks for the call")
 
 
-def advise(game: Game, bot: Bot, states: States, seat: int, key: int) -> Advice:
+def advise(game: Game, company: Company, states: States, seat: int, key: int) -> Advice:
     """The same key gives the same advice."""
-    (drawn,), (rolls, banks), _ = game.presenter.ask(bot, states, seat, key)
-    chances = estimate(game, bot, states[0], seat, derive_seed("playouts", key))
+    (drawn,), (rolls, banks), _ = game.presenter.ask(company.adviser, states, seat, key)
+    chances = estimate(game, company, states[0], seat, derive_seed("playouts", key))
     facts = facts_of(game.presenter.state(states), seat, int(states[0, TABLE, SAFE_ROLLS]))
     return advice_from(facts, chances, "bank" if drawn else "roll", {"roll": rolls, "bank": banks})
 
 
 def advice_from(facts: Facts, chances: Chances, drawn: Call, mix: dict[str, float]) -> Advice:
     settled = cast(Call, say("sure_call", facts)) or chances.clearly_better
-    call = settled or drawn
+    call = settled or (chances.better if abs(chances.bank - chances.roll) > MOST_BEHIND else drawn)
     return Advice(
         call=call,
         headline=sentence("headline", facts | {"close": not settled, "banks": call == "bank"}),

@@ -1,12 +1,12 @@
 """BANK at a table: the state and the events that its board, in `board/`, is drawn from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game
-from botsys.engine.presenter import Answers, Happening, Json, Presenter
+from botsys.engine.presenter import Answers, Company, Happening, Json, Presenter
 from botsys.engine.rules import Setup
 from botsys.games.bank import rules
 from botsys.games.bank.coach import advise
@@ -58,8 +58,10 @@ class BankPresenter(Presenter):
         table[rules.ROLL], table[rules.CALLER] = table[rules.SAFE_ROLLS] + 1, seat
         self.ask(bot, states, seat, 0)
 
-    def coach(self, bot: Bot, states: States, seat: int, key: int) -> Json:
-        return advise(self.game, bot, states, seat, key).model_dump()
+    def coach(self, company: Company, states: States, seat: int, key: int) -> Json:
+        return advise(self.game, company, states, seat, key).model_dump()
 
-    def review(self, bot: Bot, setup: Setup, events: Sequence[Happening]) -> Json:
-        return review(self.game, bot, setup, events).model_dump()
+    def review(
+        self, setup: Setup, events: Sequence[Happening], company: Callable[[], Company]
+    ) -> Json:
+        return review(self.game, setup, events, company).model_dump()

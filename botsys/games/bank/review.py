@@ -1,6 +1,6 @@
 """What the calls of a finished game cost: exactly where BANK is solved, and else by playouts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple, cast
 
 import numpy as np
@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game
 from botsys.engine.luck import derive_seed
-from botsys.engine.presenter import Happening, Json
+from botsys.engine.presenter import Company, Happening, Json
 from botsys.engine.rules import Setup
 from botsys.games.bank.chances import MOST_WORK, Chances, estimate, length_of, playouts_for
 from botsys.games.bank.house_rules import HouseRules
@@ -51,17 +51,19 @@ class ReviewedCall(BaseModel):
 
 
 class Review(BaseModel):
-    estimated: bool = Field(description="By the bot's playouts, and not against perfect play")
+    estimated: bool = Field(description="By playouts, and not against perfect play")
     choices: list[int] = Field(description="Each seat's calls, but for rolling on while safe")
     calls: list[ReviewedCall] = Field(description="The costliest first. Estimates cover only some")
 
 
-def review(game: Game, bot: Bot, setup: Setup, events: Sequence[Happening]) -> Review:
+def review(
+    game: Game, setup: Setup, events: Sequence[Happening], company: Callable[[], Company]
+) -> Review:
     rules = HouseRules.model_validate(setup.rules)
     is_solved = setup.players == 2 and rules.calls == "sealed"
     made = [*calls_made(events, rules)]
     choices = [m for m in made if m.call == "bank" or m.state["roll"] >= rules.safe_rolls]
-    valued = _solved(made, rules) if is_solved else _estimated(game, bot, choices, rules)
+    valued = _solved(made, rules) if is_solved else _estimated(game, company(), choices, rules)
     calls = [_reviewed(call, chances, rules, is_solved) for call, chances in valued]
     return Review(
         estimated=not is_solved,
@@ -95,20 +97,20 @@ def _solved(made: Sequence[CallMade], rules: HouseRules) -> Iterator[tuple[CallM
 
 
 def _estimated(
-    game: Game, bot: Bot, made: Sequence[CallMade], rules: HouseRules
+    game: Game, company: Company, made: Sequence[CallMade], rules: HouseRules
 ) -> Iterator[tuple[CallMade, Chances]]:
     """As many as there is time for: people's first, and of those the likeliest to be mistakes."""
     if not made:
         return
     states, seats = _positions(made, rules)
-    doubts, work = _doubts(game, bot, made, states, seats), 0
+    doubts, work = _doubts(game, company.adviser, made, states, seats), 0
     order = sorted(range(len(made)), key=lambda row: (made[row].by == "bot", -doubts[row]))
     for row in order[:MOST_ESTIMATES]:
         work += playouts_for(states[row]) * length_of(states[row])
         if work > MOST_REVIEW_WORK:
             return
         seed = derive_seed("review", row)
-        yield made[row], estimate(game, bot, states[row], made[row].seat, seed)
+        yield made[row], estimate(game, company, states[row], made[row].seat, seed)
 
 
 def _doubts(game: Game, bot: Bot, made: Sequence[CallMade], states: Ints, seats: Ints) -> Floats:

@@ -7,7 +7,7 @@ import { lead, number } from "../../words.js";
 import { leadOf, nextIsSafe, WHY_WAIT } from "./story.js";
 
 export class Controls {
-  #note = h("p.why-wait", { hidden: true }, h("b", "Still level? "), WHY_WAIT);
+  #note = h("p.why-wait", { hidden: true }, h("b", "Why wait? "), WHY_WAIT);
 
   constructor(table, me, signal) {
     Object.assign(this, { table, me, buttons: new TwoButtons(["roll", "bank"], signal) });

@@ -22,14 +22,18 @@ export const advice = {
 };
 
 /** Long shots get a decimal, since a point matters there. */
-export function inPercents({ roll, bank }) {
+function inPercents({ roll, bank }) {
   const isLongShot = Math.max(roll, bank) < 0.1 || Math.min(roll, bank) > 0.9;
   const shown = (chance) => percent(chance, isLongShot && !Number.isInteger(chance) ? 1 : 0);
   return { roll: shown(roll), bank: shown(bank) };
 }
 
-export const reasonsList = (reasons) =>
-  h(
-    "ul.reasons",
-    reasons.map(({ about }) => h("li", about)),
-  );
+/** The first speaks for the call, and a later one may speak against it. */
+export function reasonsList(reasons) {
+  const item = ({ about, weight }) =>
+    h(
+      "li",
+      weight === reasons[0].weight ? about : `But ${about[0].toLowerCase()}${about.slice(1)}`,
+    );
+  return h("ul.reasons", reasons.map(item));
+}

@@ -8,6 +8,8 @@ import { reasonsList } from "./coach.js";
 import { leadOf, nextIsSafe, WHY_WAIT } from "./story.js";
 
 const MOST_SHOWN = 5;
+const SOLVED = "Each call is compared with perfect play.";
+const ESTIMATED = "An estimate, from letting bots play the game on many times after each call.";
 
 /** A player sees their own calls, and an onlooker everyone's. */
 export function review(table, me, signal) {
@@ -28,16 +30,11 @@ function findings({ estimated, choices, calls }, table, me) {
   const isScoreless = table.seats.length === 2 && table.scores.every((score) => score === 0);
   return [
     isScoreless && h("p", `Why 0–0? ${WHY_WAIT}`),
+    h("p.muted.method", estimated ? ESTIMATED : SOLVED),
     h("p", tally(made, checked.length, slips.length, estimated)),
     h(
       "ol",
       slips.slice(0, MOST_SHOWN).map((call) => slip(call, table, me, estimated)),
-    ),
-    h(
-      "p.muted.method",
-      estimated
-        ? "An estimate, from playing on many times with ~bot in every seat."
-        : "Compared with perfect play, which is known for two players.",
     ),
   ];
 }
@@ -51,24 +48,25 @@ function tally(made, checked, slips, estimated) {
   return `${which}: ${slips} ${estimated ? "clearly " : ""}lowered the chance of winning.${worst}`;
 }
 
-function slip({ seat, state, call, by, win_chances, rivals, reasons }, table, me, estimated) {
+function slip(reviewed, table, me, estimated) {
+  const { seat, state, call, by, win_chances, cost, rivals, reasons } = reviewed;
   const name = seat === me ? "you" : namesOf(table)[seat];
   const isStoodIn = by === "bot" && (seat === me || table.seats[seat].is_stand_in);
   const who = isStoodIn ? `a bot playing for ${name}` : name;
   const pot = number(state.pot);
-  const did = call === "bank" ? `banked ${pot}` : `rolled on at ${pot}`;
+  const did = call === "bank" ? `banked ${pot}` : `rolled on with ${pot} in the pot`;
   const what = by === "clock" ? `${who} ran out of time, which ${did}` : `${who} ${did}`;
   const [better, other] = call === "bank" ? ["rolling", "roll"] : ["banking", "bank"];
-  const [worse, best] = [call, other].map((each) => percent(win_chances[each], 1));
+  const digits = estimated && cost >= 0.02 ? 0 : 1;
+  const [worse, best] = [call, other].map((each) => percent(win_chances[each], digits));
+  const wins = estimated ? "wins about" : "wins";
   return h(
     "li",
-    h("b", `Round ${state.round}, ${lead(leadOf(state, seat))}: ${what}.`),
-    h("p", rivals),
-    h(
-      "p",
-      `${capital(better)} wins ${estimated ? "about " : ""}${best} of games; this wins `,
-      [h("b.cost", worse), "."],
-    ),
-    h("div.said", `The coach on ${better}:`, reasonsList(reasons)),
+    h("b", `Round ${state.round}: ${what}, when ${lead(leadOf(state, seat))}.`),
+    h("p", rivals, ` ${capital(better)} ${wins} ${best} of games, against `, [
+      h("b.cost", worse),
+      ".",
+    ]),
+    h("div.said", `The case for ${better}:`, reasonsList(reasons)),
   );
 }

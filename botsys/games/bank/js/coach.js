@@ -12,26 +12,31 @@ const RISKY_ROLLS = 6;
 const SECOND_LOOK = 3;
 const STANDARD_ERRORS = 3;
 const SLIGHT = 0.08;
+const MOST_BEHIND = 0.02;
 
 /**
  * What the coach's route answers, but for its `turn`, to an asked seat of a game of rules.js.
  *
  * - `book` is ../phrases.json, parsed.
  * - `bankChance(game, seat)` is how often ~bot banks there.
+ * - `players` has the same for each seat's own bot. A rival without one is taken for ~bot.
  * - `key` is a 32-bit number. The same key gives the same advice, so make one for each turn.
  * - Once `signal` aborts, the work stops and the promise is rejected.
  */
-export async function advise(game, seat, { book, bankChance, key, signal }) {
+export async function advise(game, seat, { book, bankChance, players = [], key, signal }) {
   const start = gameAt(game, game.rules);
-  const bank = isSafe(start) ? 0 : bankChance(start, seat);
+  const adviser = (game, seat) => (isSafe(game) ? 0 : bankChance(game, seat));
+  const seated = start.players.map((_, each) => (each !== seat && players[each]) || adviser);
+  const bank = adviser(start, seat);
   const drawn = fraction(mix(key, -1)) < bank ? "bank" : "roll";
-  const chances = await estimate(start, seat, bankChance, key, signal);
+  const chances = await estimate(start, seat, seated, key, signal);
   return adviceFrom(book, factsOf(start, seat), chances, drawn, { roll: 1 - bank, bank });
 }
 
 export function adviceFrom(book, facts, chances, drawn, probabilities) {
   const settled = say(book, "sure_call", facts) || clearlyBetter(chances);
-  const call = settled || drawn;
+  const isWide = Math.abs(chances.bank - chances.roll) > MOST_BEHIND;
+  const call = settled || (isWide ? better(chances) : drawn);
   return {
     call,
     headline: sentence(book, "headline", { ...facts, close: !settled, banks: call === "bank" }),
@@ -59,16 +64,18 @@ function matters({ roll, bank }) {
   return Math.abs(bank - roll) > SLIGHT * mean * (1 - mean);
 }
 
+const better = ({ roll, bank }) => (bank > roll ? "bank" : "roll");
+
 function clearlyBetter(chances) {
   const { roll, bank, margin } = chances;
-  return matters(chances) && Math.abs(bank - roll) > margin && (bank > roll ? "bank" : "roll");
+  return matters(chances) && Math.abs(bank - roll) > margin && better(chances);
 }
 
-async function estimate(game, seat, bankChance, key, signal) {
+async function estimate(game, seat, seated, key, signal) {
   const shares = [];
   const playPair = () => {
     const luck = mix(key, shares.length);
-    shares.push([false, true].map((banks) => playOut(game, seat, banks, bankChance, luck)));
+    shares.push([false, true].map((banks) => playOut(game, seat, banks, seated, luck)));
   };
   const playOn = async (games) => {
     await repeat(playPair, games, signal);
@@ -87,14 +94,12 @@ function playoutsFor({ players, round, rounds, rules }) {
 }
 
 /** The seat's win share after its call. Luck goes by round and roll, so both calls share dice. */
-function playOut(start, seat, banks, bankChance, key) {
+function playOut(start, seat, banks, seated, key) {
   const game = gameAt(start, start.rules);
   for (let isFirst = true; !isOver(game); isFirst = false) {
     const luck = mix(mix(key, game.round), game.roll);
     const bankers = asked(game).filter((each) =>
-      isFirst && each === seat
-        ? banks
-        : !isSafe(game) && fraction(mix(luck, each)) < bankChance(game, each),
+      isFirst && each === seat ? banks : fraction(mix(luck, each)) < seated[each](game, each),
     );
     advance(game, bankers, luck % 36);
   }
