@@ -80,12 +80,18 @@ def _site(args: Namespace) -> dict[str, bytes]:
 
 
 def _set_of_models(args: Namespace) -> "tuple[GameSpec, ModelSet]":
-    from botsys.bots.catalog import load_game
+    from botsys.bots.catalog import load_game, model_sets
     from botsys.bots.definitions import plain_name
+    from botsys.bots.roster import Roster
     from botsys.models.registry import SHIPPED, models_at
+    from botsys.support.errors import BotsysError
 
     game, name = load_game(args.game), plain_name((args.bot or ["bot"])[-1])
-    return game, models_at(args.model or args.models or SHIPPED, game.slug, name)
+    path = args.model or args.models or SHIPPED
+    is_set = name in model_sets(game) or (path / game.slug / name).is_dir()
+    if not is_set and name in Roster(game, bots_file=args.bots).definitions:
+        raise BotsysError(f"~{name} has no models of its own; only --format js exports named bots")
+    return game, models_at(path, game.slug, name)
 
 
 _FORMATS = {"joblib": _joblib, "js": _js, "onnx": _onnx, "site": _site}

@@ -72,8 +72,8 @@ class Graph:
 
         values = inputs
         if formula.constants:
-            zero = self("Mul", self.flag("Less", self.pick(inputs, [0]), 0.0), 0.0)
-            values = self("Concat", inputs, self("Add", zero, formula.constants), axis=-1)
+            rows = self("Concat", self("Shape", inputs, end=-1), [1], axis=0)
+            values = self("Concat", inputs, self("Expand", formula.constants, rows), axis=-1)
         columns = {place: place for place in range(known)}
         for depth in sorted(layers):
             results = []

@@ -24,7 +24,7 @@ class ExportedBot extends Bot {
   }
 }
 
-const [games = 100, iterations = 1000] = process.argv.slice(2).map(Number);
+const [games = 50, iterations = 1000] = process.argv.slice(2).map(Number);
 const tally = { won: 0, drawn: 0, lost: 0 };
 const clocks = [ExportedBot, MCTSBot].map(() => ({ microseconds: 0, moves: 0 }));
 

@@ -1,4 +1,5 @@
-// Follows the steps of export/formula.py. Each is an operation's index, and then its operands'.
+// Follows the steps of export/formula.py. Each is an index into its OPERATIONS, and then the
+// indexes of its operands: among the values or, for the last two operations, the tables.
 
 /** Numbers come as a list, or as base64 of little-endian doubles. */
 export function unpacked(numbers) {
