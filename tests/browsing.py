@@ -65,7 +65,7 @@ def visit(browser):
         context.set_default_timeout(PATIENCE)
         context.on("console", note)
         context.on("weberror", lambda error: errors.append(error.error))
-        context.on("request", lambda r: "//127.0.0.1:" in r.url or errors.append(r.url))
+        context.on("request", lambda r: is_own(r.url, address) or errors.append(r.url))
         context.on("dialog", lambda dialog: dialog.accept())
         if not is_paced:
             context.add_init_script(_UNWATCHED)
@@ -77,6 +77,13 @@ def visit(browser):
     for context in browser.contexts:
         context.close()
     assert not errors
+
+
+def is_own(url, address):
+    """A page from a file may ask for nothing but itself."""
+    return (
+        url == address.partition("#")[0] if address.startswith("file:") else "//127.0.0.1:" in url
+    )
 
 
 def seat_link(base, url, token):

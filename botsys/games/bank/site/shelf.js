@@ -7,7 +7,7 @@ import { number } from "../../words.js";
 import { agentIn, listAgents, loadAgent, modelFile, removeAgent, saveAgent } from "./agents.js";
 
 const FLEETING =
-  "This browser's storage is full or blocked. Download this agent, or it goes with the page.";
+  "This browser's storage is full or blocked. Download this agent, or it is lost when the page closes.";
 
 /** Each with a `title` that no other has. */
 export const titled = (agents) => kept({ snapshots: agents });

@@ -28,7 +28,7 @@ const MOST_EPISODES = 1_000_000;
 const REDRAW = 100;
 const UNSAVED = "The last agent is not saved, and a new run drops it. Start anyway?";
 
-/** The latest run, and the last that was saved as it ended. */
+/** The latest run, and the last that was saved. */
 let run, savedRun;
 
 export async function trainView(root, signal) {
@@ -47,12 +47,12 @@ export async function trainView(root, signal) {
     if (run !== savedRun && !confirm(UNSAVED)) return;
     run = new Run(agent, settings);
     draw();
-    progress.element.scrollIntoView({ block: "start", behavior: isCalm() ? "auto" : "smooth" });
+    progress.element.scrollIntoView({ block: "nearest", behavior: isCalm() ? "auto" : "smooth" });
   }
 
   function save() {
     keep({ ...run.agent, name: name.value });
-    if (run.state !== "running") savedRun = run;
+    savedRun = run;
     drawAgents();
     draw();
     agents.scrollIntoView({ block: "nearest" });
@@ -70,7 +70,7 @@ export async function trainView(root, signal) {
 
   function draw() {
     start.disabled = run?.state === "running";
-    saving.hidden = run === savedRun;
+    saving.hidden = start.disabled || run === savedRun;
     progress.show(run);
   }
 
