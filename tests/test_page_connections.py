@@ -35,7 +35,7 @@ def test_a_timed_turn_survives_a_restart_behind_nginx(visit, serve, tmp_path):
         server.start()
 
         expect(ann.locator(".hint")).to_contain_text("You chose bank. Waiting for Ben.")
-        expect(ben.locator(".advice:not(.past)")).to_contain_text("~bot would")
+        expect(ben.locator(".advice:not(.past)")).to_contain_text("if you bank")
         expect(replayer.get_by_label("Moment")).to_be_visible()
         assert is_asked(ben)
         ben.keyboard.press("b")

@@ -67,7 +67,8 @@ export async function coach({ id, signal }) {
   const sitting = load(id);
   const { game, table } = replay(sitting);
   const [bankChance, key] = [playerOf("bot"), (sitting.key + table.turn) >>> 0];
-  const advice = await advise(game, table.you.seat, { book, bankChance, key, signal });
+  const players = playersAt(sitting);
+  const advice = await advise(game, table.you.seat, { book, bankChance, players, key, signal });
   return { turn: table.turn, ...advice };
 }
 
