@@ -77,7 +77,7 @@ def random_position(rng, most_seats=20, most_rounds=100):
         "round": max(rounds - rng.choice([0, 1, rng.randrange(rounds)]), 1),
         "rounds": rounds,
         "roll": rng.randint(1, 9),
-        "pot": unit * rng.randint(1, 5),
+        "pot": unit * rng.randint(0, 5),
         "players": players,
     }
     calls = rng.choice(["sealed", "seat-order"])
@@ -88,6 +88,7 @@ CLAIMS = {
     "you are # ahead": lambda at, n: at.mine == at.best + n,
     "you are # behind": lambda at, n: at.mine + n == at.best,
     "you are level(?: for the lead)?": lambda at: at.mine == at.best,
+    "the pot is empty(?:, so banking gains nothing)?": lambda at: at.banked == at.mine,
     "banking #": lambda at, n: n == at.pot,
     "still leaves you # behind": lambda at, n: at.banked + n == at.best,
     "cuts the gap from # to #": lambda at, was, n: at.mine + was == at.banked + n == at.best,

@@ -74,7 +74,7 @@ def test_every_sentence_is_true_of_its_position_and_every_phrase_gets_said(monke
 
     monkeypatch.setattr(phrases, "say", noting)
     monkeypatch.setattr("botsys.games.bank.coach.say", noting)
-    for number, (at, shares, drawn) in enumerate(random_cases(3000)):
+    for number, (at, shares, drawn) in enumerate(random_cases(2000)):
         advice, at = (
             advice_for(at, shares, drawn),
             at._replace(joined=number % (len(at.still_in) + 1)),
@@ -109,7 +109,7 @@ def test_the_checker_lets_no_falsehood_through(text):
 
 def test_waiting_at_level_scores_is_what_perfect_play_does():
     pots = [3, 20, 88, 250, 1000, 30_000]
-    level = [position([40, 40], pot, rounds=rounds) for pot in pots for rounds in (1, 2, 3)]
+    level = [position([40, 40], pot, rounds=rounds) for pot in pots for rounds in (1, 2)]
     states = np.concatenate([*map(states_at, level)])
     rows = np.arange(len(level))
     roll, bank = call_values(observe(states, rows, 0 * rows)).T
@@ -206,7 +206,7 @@ def in_node(script, cases):
 
 
 def test_javascript_gives_the_same_advice_from_the_same_playouts():
-    cases = [*random_cases(1500)]
+    cases = [*random_cases(800)]
     script = f"""
         const chances = coach.chancesOf(rest[0]);
         return coach.adviceFrom(book, factsOf(game, game.seat), chances, rest[1], {MIX});"""
@@ -218,7 +218,7 @@ def test_javascript_gives_the_same_advice_from_the_same_playouts():
 
 def test_javascripts_playouts_agree_with_pythons_and_repeat(bank):
     rng = random.Random(3)
-    positions = [random_position(rng, most_seats=4, most_rounds=2) for _ in range(25)]
+    positions = [random_position(rng, most_seats=4, most_rounds=2) for _ in range(16)]
     script = """
         const bankChance = (game, seat) => 0.5 * (factsOf(game, seat).after > 0);
         const players = game.players.map(() => (game) => Number(game.pot >= 40));

@@ -17,7 +17,7 @@ from browsing import (
     table_of,
 )
 from playwright.sync_api import expect
-from servers import TOKEN
+from servers import TOKEN, wait_for
 from tabletop import ANN, BEN, BOT, NEVER, OPEN, bearer, open_table
 
 BROKEN_WORDS = """() => {
@@ -90,6 +90,27 @@ def test_a_heads_up_game_with_coach_review_download_and_replay(visit, parlour, s
     page.get_by_label("Moment").press("End")
     expect(page.get_by_role("heading", name="Game over")).to_be_visible()
     assert scores_shown(page) == sorted(table["scores"], reverse=True)
+
+
+def test_a_larger_tables_review_is_an_estimate_that_blames_the_clock(visit, parlour):
+    patient = {"bot": "threshold:75"}  # It passes any first roll's pot.
+    options = {"rounds": 1, "turn_seconds": 1, "rules": {"safe_rolls": 20}}
+    url, tokens = open_table(parlour, ANN, NEVER, patient, **options)
+    wait_for(lambda: parlour.http.get(url).json()["status"] == "finished")
+    review = sit(visit, parlour, url, tokens[0]).locator(".review")
+    expect(review).to_contain_text("An estimate")
+    expect(review).to_contain_text("Round 1: you ran out of time, which banked")
+    expect(review).to_contain_text("No rival had banked yet. Rolling wins about")
+
+
+def test_a_scoreless_game_says_why_waiting_is_right(visit, parlour):
+    url, tokens = open_table(parlour, ANN, NEVER, rounds=2, rules={"safe_rolls": 1})
+    page = sit(visit, parlour, url, tokens[0])
+    while is_asked(page):
+        is_second_round = page.get_by_role("heading", name="Round 2 of 2").count() > 0
+        assert page.locator(".why-wait").is_visible() == is_second_round
+        page.keyboard.press("r")
+    expect(page.locator(".review")).to_contain_text("Why 0–0? At level scores, whoever banks first")
 
 
 def test_friends_join_by_link_play_and_play_again_together(visit, parlour):

@@ -16,6 +16,11 @@ from botsys.tables.schemas import Move
 EAGER = {"bot": "threshold:1"}
 
 
+@pytest.fixture(autouse=True)
+def no_hurry(monkeypatch):
+    monkeypatch.setattr(review, "MOST_SECONDS", float("inf"))
+
+
 def reviewed(lobby, table):
     return Review(**lobby.review(table.id))
 
@@ -105,5 +110,8 @@ def test_a_huge_game_gets_a_bounded_review_of_its_peoples_calls(lobby, monkeypat
     play_out(lobby, table.id, table.tokens)
     found = reviewed(lobby, table)
     assert found.choices == [100] * 20
+    assert 0 < len(found.calls) < 100
     assert {each.by for each in found.calls} == {"person"}
     assert sum(work) <= (1 + chances.SECOND_LOOK) * review.MOST_REVIEW_WORK
+    monkeypatch.setattr(review, "MOST_SECONDS", -1)
+    assert reviewed(lobby, table).calls == []

@@ -1,5 +1,6 @@
 """What the calls of a finished game cost: exactly where BANK is solved, and else by playouts."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple, cast
 
@@ -21,8 +22,10 @@ from botsys.games.bank.view import observe
 from botsys.support.arrays import Floats, Ints
 
 SOLVER_ROUNDING = 0.002
-MOST_ESTIMATES, MOST_REVIEW_WORK = 100, 40 * MOST_WORK
+MOST_ESTIMATES, MOST_REVIEW_WORK = 100, 30 * MOST_WORK
 """Enough for one person's calls in the usual game."""
+MOST_SECONDS = 10
+"""For bots that are slow to play out. It can shorten the list, but changes no estimate."""
 
 Caller = Literal["person", "bot", "clock"]
 _CALLERS: dict[str, Caller] = {"called": "person", "timed-out": "clock"}
@@ -99,15 +102,16 @@ def _solved(made: Sequence[CallMade], rules: HouseRules) -> Iterator[tuple[CallM
 def _estimated(
     game: Game, company: Company, made: Sequence[CallMade], rules: HouseRules
 ) -> Iterator[tuple[CallMade, Chances]]:
-    """As many as there is time for: people's first, and of those the likeliest to be mistakes."""
+    """As many as there is time for, the likeliest mistakes first. Only people's, if any."""
+    made = [call for call in made if call.by != "bot"] or made
     if not made:
         return
     states, seats = _positions(made, rules)
-    doubts, work = _doubts(game, company.adviser, made, states, seats), 0
-    order = sorted(range(len(made)), key=lambda row: (made[row].by == "bot", -doubts[row]))
-    for row in order[:MOST_ESTIMATES]:
+    order = np.argsort(-_doubts(game, company.adviser, made, states, seats), kind="stable")
+    work, deadline = 0, time.monotonic() + MOST_SECONDS
+    for row in order[:MOST_ESTIMATES].tolist():
         work += playouts_for(states[row]) * length_of(states[row])
-        if work > MOST_REVIEW_WORK:
+        if work > MOST_REVIEW_WORK or time.monotonic() > deadline:
             return
         seed = derive_seed("review", row)
         yield made[row], estimate(game, company, states[row], made[row].seat, seed)

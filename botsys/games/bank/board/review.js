@@ -42,7 +42,7 @@ function findings({ estimated, choices, calls }, table, me) {
 function tally(made, checked, slips, estimated) {
   const calls = `${number(checked)} call${checked === 1 ? "" : "s"}`;
   const which = checked < made ? `${calls} checked, of ${number(made)}` : calls;
-  if (!checked) return "There was no call to check.";
+  if (!checked) return made ? "Only other calls were checked." : "There was no call to check.";
   if (!slips) return `${which}: ${estimated ? "no clear mistake" : "no mistake"}.`;
   const worst = slips > MOST_SHOWN ? ` The ${MOST_SHOWN} costliest:` : "";
   return `${which}: ${slips} ${estimated ? "clearly " : ""}lowered the chance of winning.${worst}`;
