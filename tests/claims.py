@@ -97,7 +97,9 @@ CLAIMS = {
     "stretches your lead to #": lambda at, n: at.mine > at.best == at.banked - n,
     "wins the game by #": lambda at, n: not (at.to_go or at.still_in) and at.banked == at.best + n,
     "so it cannot win": lambda at: not at.to_go and at.banked < at.best,
-    "unless (?:a|your) rival banks too": lambda at: bool(at.still_in),
+    "unless (?:a|your) rival banks too": lambda at: at.is_passed_by(at.pot, at.best),
+    "the leader has banked": lambda at: at.best > max([at.mine, *at.still_in]),
+    "a pot of # would take you past them": lambda at, n: n > at.pot and at.mine + n == at.best + 1,
     "in the last round": lambda at: at.to_go == 0,
     "with one round to go": lambda at: at.to_go == 1,
     "with # rounds to go": lambda at, n: at.to_go == n > 1,
@@ -114,7 +116,7 @@ CLAIMS = {
     "you can wait: if nobody banks, a seven leaves you still # ahead": lambda at, n: (
         bool(at.busts) and at.mine == at.best + n
     ),
-    "(?:a|your) rival is # ahead of you and still in, so can bank too": lambda at, n: (
+    "(?:a|your) rival is still in, # ahead of you, and stays ahead by banking too": lambda at, n: (
         at.mine + n in at.still_in
     ),
     "if you bank, (?:a|your) rival can roll on and pass you with a pot of #": lambda at, n: (
@@ -147,6 +149,8 @@ def check(sentence, at):
         if found := pattern.search(left):
             assert CLAIMS[claim](at, *map(_number, found.groups())), (sentence, claim, at)
             left, made = left.replace(found[0], ""), made | {claim}
+    if re.search("puts you|stretches|cuts|brings", sentence) and "unless" not in sentence:
+        assert not at.is_passed_by(at.pot, at.best), f"a rival could make {sentence!r} untrue"
     assert not re.sub(r"\band\b|[ ,.:]", "", left), f"nothing checks {left!r} in {sentence!r}"
     return made
 

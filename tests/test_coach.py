@@ -23,8 +23,9 @@ from botsys.games.bank.phrases import facts_of, sentence
 from botsys.games.bank.request import restore
 from botsys.games.bank.solver.review import call_values
 from botsys.games.bank.view import LEAD, POT, observe
+from botsys.models.registry import ModelRegistry
 
-BANK_FOLDER = Path(phrases.__file__).parent
+TESTS, BANK_FOLDER = Path(__file__).parent, Path(phrases.__file__).parent
 MIX = {"roll": 0.8, "bank": 0.2}
 
 
@@ -177,13 +178,15 @@ def test_advice_is_the_same_when_asked_again_whatever_a_rival_has_sealed(lobby, 
     assert sum(before["probabilities"].values()) == pytest.approx(1)
 
 
-@pytest.mark.parametrize("rival", ["bot", "threshold"])
-def test_following_the_headline_does_within_two_points_of_the_bot(bank, monkeypatch, rival):
-    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "benchmarks")
+@pytest.mark.parametrize("rivals", [("bot", 3), ("threshold", 3)])
+def test_following_the_headline_does_within_two_points_of_the_bot(bank, monkeypatch, rivals):
+    """With the release's models, since a few games must not hang on the shipped weights."""
+    monkeypatch.syspath_prepend(TESTS.parent / "benchmarks")
     from coach import Rivals, follow
 
-    _, gain, _ = follow(Roster(bank), Rivals(rival, 3), games=8, rounds=3)
-    assert gain.mean > -0.02
+    roster = Roster(bank, ModelRegistry(TESTS / "fixtures/v1/shipped"))
+    _, gain, _ = follow(roster, Rivals(*rivals), games=8, rounds=3)
+    assert gain.low > -0.02
 
 
 def in_node(script, cases):

@@ -1,7 +1,7 @@
 """Which call to make, what each is worth, and why.
 
-Good play is mixed: it banks on one roll in five, say. The likelier call would be "roll" every time,
-and lose. So the coach draws a call as the bot does, and overrules it if playouts clearly disagree.
+Good play is mixed. The likelier call is seldom "bank", and a rival could learn when it is. So the
+coach draws a call as the bot does, and overrules it if playouts clearly disagree.
 """
 
 from typing import cast

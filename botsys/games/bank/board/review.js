@@ -59,14 +59,15 @@ function slip(reviewed, table, me, estimated) {
   const [better, other] = call === "bank" ? ["rolling", "roll"] : ["banking", "bank"];
   const digits = estimated && cost >= 0.02 ? 0 : 1;
   const [worse, best] = [call, other].map((each) => percent(win_chances[each], digits));
+  const forBetter = reasons.filter(({ weight }) => weight === reasons[0].weight);
   const wins = estimated ? "wins about" : "wins";
   return h(
     "li",
     h("b", `Round ${state.round}: ${what}, when ${lead(leadOf(state, seat))}.`),
     h("p", rivals, ` ${capital(better)} ${wins} ${best} of games, against `, [
       h("b.cost", worse),
-      ".",
+      ` for ${call}ing.`,
     ]),
-    h("div.said", `The case for ${better}:`, reasonsList(reasons)),
+    h("div.said", `The case for ${better}:`, reasonsList(forBetter)),
   );
 }
