@@ -11,7 +11,10 @@ export class Advice {
   constructor({ advice }, table, signal) {
     Object.assign(this, { advice, table });
     this.element = h("section.card.advice", { ariaLabel: advice.label, ariaLive: "polite" });
-    fill(this.element, h("p.muted", advice.about ?? "On your turn, this shows what ~bot would do."));
+    fill(
+      this.element,
+      h("p.muted", advice.about ?? "On your turn, this shows what ~bot would do."),
+    );
     signal.addEventListener("abort", () => this.#asking.abort());
   }
 
