@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-SHIPPED := --models runs/shipped --resume --curriculum learned
+SHIPPED := --models runs/shipped --resume
 
 .PHONY: run test lint models
 
@@ -18,8 +18,8 @@ lint: .venv/installed-dev
 
 # Trains the shipped models again. An interrupted run goes on where it stopped.
 models: .venv/installed
-	$(BIN)/botsys train $(SHIPPED) --generations 100 --games 8000 --playouts 32
-	$(BIN)/botsys train $(SHIPPED) --generations 60 --games 8000 --bot shark
+	$(BIN)/botsys train $(SHIPPED) --generations 130 --playouts 48
+	$(BIN)/botsys train $(SHIPPED) --generations 80 --games 8000 --playouts 32 --learning-rate 12 --bot shark
 	$(BIN)/botsys train $(SHIPPED) --game pig
 	rm -rf bot_models/bank bot_models/pig
 	$(BIN)/botsys publish runs/shipped --models bot_models

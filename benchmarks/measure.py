@@ -1,8 +1,10 @@
 """What the strength benchmarks share: win shares in words, and Markdown tables."""
 
 from collections.abc import Iterable, Sequence
+from statistics import fmean
 
 from botsys.bots.roster import Roster
+from botsys.evaluation.estimates import wilson
 from botsys.evaluation.match import Outcome, lineup_of, play_match
 
 GAMES = 20_000
@@ -19,6 +21,13 @@ def match(
 def share(outcome: Outcome, place: int = 0) -> str:
     low, high = outcome.interval(place)
     return f"{outcome.win_rates[place]:.1%} ±{50 * (high - low):.1f}"
+
+
+def pooled(outcomes: Sequence[Outcome]) -> str:
+    """The share of all the games of some equally long matches."""
+    rate = fmean(outcome.win_rates[0] for outcome in outcomes)
+    low, high = wilson(rate, sum(outcome.games for outcome in outcomes))
+    return f"{rate:.1%} ±{50 * (high - low):.1f}"
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

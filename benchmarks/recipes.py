@@ -5,28 +5,27 @@ Runs are kept in the folder given (default: runs), so a second call only measure
 
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 from joblib import cpu_count
-from measure import match, print_table, share
+from measure import match, pooled, print_table
 
 from botsys.bots.roster import Roster
 from botsys.games.bank.game import Bank
 from botsys.models.registry import ModelRegistry
 from botsys.support.errors import BotsysError
 
-RUNS = (
-    *(
-        f"--curriculum {kind} --seed {seed}"
-        for seed in range(1, 6)
-        for kind in ("learned", "fixed")
-    ),
-    "--preset gemp --seed 1",
-    "--learner qlearning --seed 1",
-    "--learner opponent-modeling --seed 1",
-)
+RUNS = {
+    "--curriculum fixed": 3,
+    "--curriculum learned": 3,
+    "--preset gemp": 1,
+    "--learner qlearning": 1,
+    "--learner opponent-modeling": 1,
+}
+"""Each recipe's number of training seeds."""
 SHIPPED = ("bot", "shark", "perfect", "leader", "threshold", "expected-value", "random")
 TABLES = (("random", 2), ("threshold", 2), ("leader", 2), ("random", 4), ("threshold", 4))
 BANK = Bank()
@@ -40,26 +39,37 @@ def train(root: Path, flags: str) -> Path:
     return folder
 
 
-def measure(roster: Roster, bot: str) -> Iterator[str]:
+def measure(rosters: Sequence[Roster], bot: str) -> Iterator[str]:
+    """The means over these rosters' bots."""
     for opponent, players in TABLES:
-        heads_up_only = bot == "perfect" and players > 2
-        yield "" if heads_up_only else share(match(roster, bot, opponent, players))
+        is_solved = bot != "perfect" or players == 2
+        yield pooled([match(r, bot, opponent, players) for r in rosters]) if is_solved else ""
     try:
-        yield f"{BANK.best_response(roster.get(bot), BANK.setup(2)):.1%}"
+        found = [BANK.exploits(roster.get(bot), BANK.setup(2)) for roster in rosters]
     except BotsysError:  # It reads more of the state than the solver follows.
-        yield ""
+        yield from ("", "")
+        return
+    gains = 100 * np.array([[start.gain for start in starts] for _, starts in found])
+    yield f"{np.mean([level for level, _ in found]):.1%}"
+    yield f"{abs(gains.mean()):.1f}; {gains.max(axis=1).mean():.1f}"
 
 
 def rows(root: Path) -> Iterator[tuple[str, ...]]:
-    with ThreadPoolExecutor(cpu_count()) as runs:
-        folders = runs.map(lambda flags: train(root, flags), RUNS)
-        for flags, folder in zip(RUNS, folders, strict=True):
-            yield f"`{flags}`", *measure(Roster(BANK, ModelRegistry(folder)), "bot")
+    with ThreadPoolExecutor(cpu_count()) as pool:
+        runs = {
+            flags: [pool.submit(train, root, f"{flags} --seed {n + 1}") for n in range(seeds)]
+            for flags, seeds in RUNS.items()
+        }
+        for flags, own in runs.items():
+            yield (
+                f"`{flags}`",
+                *measure([Roster(BANK, ModelRegistry(r.result())) for r in own], "bot"),
+            )
     for name in SHIPPED:
-        yield f"`~{name}`", *measure(Roster(BANK), name)
+        yield f"`~{name}`", *measure([Roster(BANK)], name)
 
 
 if __name__ == "__main__":
     against = [f"{players - 1} `~{opponent}`" for opponent, players in TABLES]
     root = Path(sys.argv[1] if len(sys.argv) > 1 else "runs")
-    print_table(["policy", *against, "a best response wins"], rows(root))
+    print_table(["policy", *against, "a best response wins", "and gains"], rows(root))

@@ -1,38 +1,58 @@
-"""The shipped bots beside their targets."""
+"""How strong the shipped bots are, and how far they can be exploited."""
 
 from collections.abc import Iterator
-from statistics import mean
+from itertools import groupby
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
-from measure import GAMES, match, print_table, share
+from measure import GAMES, match, pooled, print_table, share
 from strangers import STRANGERS
 
+import botsys
 from botsys.bots.catalog import load_game
 from botsys.bots.roster import Roster
-from botsys.evaluation.estimates import wilson
 from botsys.evaluation.match import play_match
+from botsys.games.bank.solver.best_response import START_LEADS
+from botsys.models.registry import ModelRegistry
 
 BANK, PIG = Roster(load_game("bank")), Roster(load_game("pig"))
 THRESHOLDS = range(80, 301, 20)
 
 
-def targets() -> Iterator[tuple[str, str, str]]:
-    for rounds, target in ((10, "≤ 53%"), (15, ""), (20, "")):
+def exploited() -> Iterator[tuple[str, ...]]:
+    """For each number of rounds left, what a best response gains at each of ~bot's leads."""
+    _, starts = BANK.game.exploits(BANK.get("bot"), BANK.game.setup(2))
+    for left, own in groupby(starts, lambda start: start.rounds_left):
+        yield str(left), *(f"{100 * start.gain:.1f}" for start in own)
+
+
+def against_a_rival() -> str:
+    """The rival is a default run, which plays nobody but ~bot."""
+    with TemporaryDirectory() as folder:
+        botsys.train("bank", models=folder, opponents=["bot"], num_players=4, num_rounds=10)
+        rival = Roster(BANK.game, ModelRegistry(Path(folder))).get("bot")
+    lineup = [rival, *[BANK.get("bot")] * 3]
+    return share(play_match(BANK.game, BANK.game.setup(4), lineup, 5 * GAMES))
+
+
+def results() -> Iterator[tuple[str, str]]:
+    for rounds in 10, 15, 20:
         exact = BANK.game.best_response(BANK.get("bot"), BANK.game.setup(2, rounds))
-        yield f"a best response to `~bot`, {rounds} rounds", f"{exact:.2%}, exact", target
-    yield "`~bot` against `~perfect`", share(match(BANK, "bot", "perfect")), "≥ 49%"
-    for rounds in (15, 20):
+        yield (
+            f"a best response to `~bot` from a level start, {rounds} rounds",
+            f"{exact:.2%}, exact",
+        )
+    yield f"a rival trained against three `~bot`s, {5 * GAMES:,} games", against_a_rival()
+    yield "`~bot` against `~perfect`", share(match(BANK, "bot", "perfect"))
+    for rounds in 15, 20:
         outcome = match(BANK, "bot", "threshold", 4, rounds)
-        yield f"`~bot` against three `~threshold`, {rounds} rounds", share(outcome), ""
-    rate = mean(match(BANK, "shark", f"threshold:{pot}").win_rates[0] for pot in THRESHOLDS)
-    low, high = wilson(rate, GAMES * len(THRESHOLDS))
-    average = f"{rate:.1%} ±{50 * (high - low):.1f}"
-    yield "`~shark` against thresholds 80, 100, … 300, on average", average, "≥ 82%"
-    yield "`~shark` against `~bot`", share(match(BANK, "shark", "bot")), "≥ 46%"
-    yield "`~rookie` against `~bot`", share(match(BANK, "rookie", "bot")), "about 33%"
-    yield "`~cautious` against `~bot`", share(match(BANK, "cautious", "bot")), ""
-    yield "`~bold` against `~bot`", share(match(BANK, "bold", "bot")), ""
-    yield "Pig's `~bot` against `~perfect`", share(match(PIG, "bot", "perfect")), "≥ 48.5%"
+        yield f"`~bot` against three `~threshold`, {rounds} rounds", share(outcome)
+    average = pooled([match(BANK, "shark", f"threshold:{pot}") for pot in THRESHOLDS])
+    yield "`~shark` against thresholds 80, 100, … 300, on average", average
+    for name in "shark", "rookie", "cautious", "bold":
+        yield f"`~{name}` against `~bot`", share(match(BANK, name, "bot"))
+    yield "Pig's `~bot` against `~perfect`", share(match(PIG, "bot", "perfect"))
 
 
 def among_strangers() -> Iterator[tuple[str, ...]]:
@@ -48,5 +68,6 @@ def among_strangers() -> Iterator[tuple[str, ...]]:
 
 
 if __name__ == "__main__":
-    print_table(["win share of", "measured", "target"], targets())
+    print_table(["rounds left", *(f"{lead:+}" for lead in START_LEADS)], exploited())
+    print_table(["win share of", "measured"], results())
     print_table(["seats", "`~bot`", "the best stranger", "which is"], among_strangers())

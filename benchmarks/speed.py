@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from statistics import median
 
 import numpy as np
@@ -76,9 +77,10 @@ def plain_bank(games: int = 4000) -> int:
     return games
 
 
-def bank_games() -> tuple[float, float]:
+def bank_games(bot: str, opponents: str) -> tuple[float, float]:
     def evaluate(games: int = 1_000_000) -> int:
-        command = f"-m botsys evaluate --opponents bot --workers 1 --json --games {games}"
+        command = f"-m botsys evaluate --bot {bot} --opponents {opponents} --games {games}"
+        command += " --workers 1 --json"
         subprocess.run([sys.executable, *command.split()], check=True, capture_output=True)
         return games
 
@@ -130,31 +132,35 @@ def self_play_on_two_workers() -> tuple[float, float]:
     return in_turns(on(2), on(1))
 
 
-WORK = (
-    (bank_games, "games of four `~bot`s through `evaluate --workers 1`", "a plain Python loop", 25),
-    (pig_moves, "Pig decisions by `~bot`", "OpenSpiel's Pig, random moves", 20),
-    (self_play_on_two_workers, "self-play games on two workers", "one worker", 1.7),
-    (serving.in_process, "decisions in process", "`predict_proba` on one row", 4),
-    (serving.decide_over_http, "`decide` under wrk", "an empty FastAPI route", 0.6),
-    (serving.batch_over_http, "decisions through `decide-batch`", "through `decide`", 10),
-    (serving.moves_beside_streams, "moves beside 1,000 idle streams", "beside none", 0.9),
-    (serving.idle_cpu, "the server's CPU ms with 1,000 idle streams", "with one", None),
+LINEUPS = (
+    ("bot", "bot"),
+    ("bot", "threshold leader random"),
+    ("bot", "cautious bold rookie"),
+    ("shark", "easy medium expected-value"),
+    ("shark", "shark"),
+)
+WORK: tuple[tuple[Callable[[], tuple[float, float]], str, str], ...] = (
+    *(
+        (partial(bank_games, *lineup), "games of `{}` against `{}`".format(*lineup), "plain Python")
+        for lineup in LINEUPS
+    ),
+    (pig_moves, "Pig decisions by `~bot`", "OpenSpiel's Pig, random moves"),
+    (self_play_on_two_workers, "self-play games on two workers", "one worker"),
+    (serving.in_process, "decisions in process", "`predict_proba` on one row"),
+    (serving.decide_over_http, "`decide` under wrk", "an empty FastAPI route"),
+    (serving.batch_over_http, "decisions through `decide-batch`", "through `decide`"),
+    (serving.moves_beside_streams, "moves beside 1,000 idle streams", "beside none"),
+    (serving.idle_cpu, "the server's CPU ms with 1,000 idle streams", "with one"),
 )
 
 
-def rows(only: list[str]) -> Iterator[tuple[str, ...]]:
-    for measure, work, baseline, target in WORK:
-        if not only or measure.__name__ in only:
+def rows(words: str) -> Iterator[tuple[str, ...]]:
+    """Those whose work has these words in it."""
+    for measure, work, baseline in WORK:
+        if words in work:
             own, other = measure()
-            yield (
-                work,
-                f"{own:,.0f}",
-                baseline,
-                f"{other:,.0f}",
-                f"{own / other:.2f}×" if target else "",
-                f"{target}×" if target else "",
-            )
+            yield work, f"{own:,.0f}", baseline, f"{other:,.0f}", f"{own / other:.2f}×"
 
 
 if __name__ == "__main__":
-    print_table(["work", "a second", "baseline", "a second", "ratio", "target"], rows(sys.argv[1:]))
+    print_table(["work", "a second", "baseline", "a second", "ratio"], rows(" ".join(sys.argv[1:])))

@@ -6,6 +6,7 @@ from unittest.mock import Mock
 
 import numpy as np
 import pytest
+from manual import ROOT
 
 from botsys.decisions.picks import Picks
 from botsys.engine.bot import Bot, yes_no
@@ -23,6 +24,7 @@ from botsys.games.bank.solver.induction import FINAL, stages
 from botsys.games.bank.solver.perfect import Perfect, read
 from botsys.games.bank.solver.review import call_values
 from botsys.games.bank.solver.sweeps import CHANCE
+from botsys.models.registry import ModelRegistry
 from botsys.support.errors import BotsysError
 
 BANK = Bank()
@@ -256,6 +258,23 @@ def test_the_command_is_heads_up_and_takes_the_rules(botsys):
     expected = BANK.best_response(Threshold(90), BANK.setup(2, 1, {"safe_rolls": 2}))
     assert answer["best_response_win_rate"] == pytest.approx(expected, abs=1e-6)
     assert f"wins {expected:.2%}" in botsys("exploitability", *asked).stdout
+
+
+def test_the_shipped_bot_is_near_perfect_from_any_start(botsys):
+    answer = json.loads(botsys("exploitability", "--json").stdout)
+    assert len(answer["starts"]) == 40
+    assert 0 < answer["average_gain"] <= 0.02
+    assert answer["average_gain"] < answer["worst_gain"] <= 0.06
+    assert answer["best_response_win_rate"] <= 0.51
+    folder = ModelRegistry().load("bank", "bot").folder
+    assert sum(path.stat().st_size for path in folder.iterdir()) <= 64_000
+
+
+def test_the_worst_start_of_the_first_release_is_found_and_named(botsys):
+    models = ROOT / "tests" / "fixtures" / "v1" / "shipped"
+    said = botsys("exploitability", "--models", models, "--num-rounds", 2).stdout
+    assert "From 20 uneven starts" in said
+    assert "18.2 at worst: with bot 1 behind and 2 rounds left" in " ".join(said.split())
 
 
 def test_at_a_larger_table_a_rival_is_trained_and_judged_against_the_bot(botsys):

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -90,12 +91,13 @@ def test_served_probabilities_are_scikit_learns_own(bank):
     assert served.probabilities(picks) == pytest.approx(estimator.predict_proba(rows), abs=1e-3)
 
 
-def test_a_forecast_agrees_with_playing_to_the_end(bank, monkeypatch):
+def test_a_forecast_agrees_with_playing_to_the_end(bank):
     bot, trainers = Roster(bank).get("random"), trainers_of(bank, "bot")
-    match = Match(bank, bank.setup(2, 4), trainers, bot, [bot], 1, range(6000), 0)
-    cut_short = play_and_sample(match, 150, 500)[0].tables["BankNowTrainer"]
-    monkeypatch.setattr(bank, "pauses", None)
-    in_full = play_and_sample(match, 150, 500)[0].tables["BankNowTrainer"]
+    match = Match(bank, bank.setup(2, 4), trainers, bot, [bot], 1, range(3000), 0)
+    cut_short, in_full = (
+        play_and_sample(replace(match, horizon=legs), 150, 500)[0].tables["BankNowTrainer"]
+        for legs in (1, 4)
+    )
     assert np.array_equal(cut_short.state, in_full.state)
     assert 0 < np.abs(cut_short.playouts - in_full.playouts).mean() < 0.03
 
@@ -110,7 +112,7 @@ def test_a_forecast_agrees_with_playing_to_the_end(bank, monkeypatch):
         (lambda text: text.replace(":[[", ":[[1.0,", 1), "do not match"),
         (lambda text: text.replace('"format":1', '"format":3'), "newer"),
         (lambda text: text.replace('"pot"', '"kettle"'), "features are not those"),
-        (lambda text: text.replace('version":"1.1"', 'version":"1.0"'), "feature version"),
+        (lambda text: text.replace('version":"1.2"', 'version":"1.0"'), "feature version"),
     ],
 )
 def test_a_bad_model_file_is_refused_by_name(botsys, damage, cause):

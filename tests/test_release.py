@@ -27,6 +27,22 @@ def vectors(name):
     return [*map(json.loads, (V1 / "answers" / f"{name}.jsonl").read_text().splitlines())]
 
 
+def only_sound_call(state):
+    """In BANK's last round, if the other call surely loses or risks a sure win."""
+    rivals = [each for seat, each in enumerate(state["players"]) if seat != state["seat"]]
+    after = state["players"][state["seat"]]["score"] + state["pot"]
+    best, is_alone = max(each["score"] for each in rivals), all(each["banked"] for each in rivals)
+    if state["round"] < state["rounds"]:
+        return None
+    return (
+        "roll"
+        if after < best
+        else "bank"
+        if after > best and is_alone and state["roll"] > 2
+        else None
+    )
+
+
 def answers(name, models=None):
     """For each vector of a file, the vector and today's answer. Its first line names the models."""
     about, *asked = vectors(name)
@@ -41,6 +57,9 @@ def test_the_releases_models_answer_as_they_did(name):
     if "openspiel" in name:
         pytest.importorskip("pyspiel")
     for vector, answer in answers(name):
+        if vector["bot"] == "rookie" and (call := only_sound_call(vector["state"])):
+            assert answer["probabilities"][call] == 1, "the release's ~rookie threw games away"
+            continue
         assert (answer["trainer"], answer["action"]) == (vector["trainer"], vector["action"])
         for pick, stored in zip(answer.get("picks", [answer]), vector["chances"], strict=True):
             assert pick["probabilities"] == pytest.approx(stored, abs=1e-6), vector

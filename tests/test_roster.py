@@ -2,7 +2,9 @@
 
 import numpy as np
 import pytest
+from manual import ROOT
 
+from botsys import load_bot
 from botsys.bots.catalog import trainers_of
 from botsys.bots.roster import Roster
 from botsys.evaluation.heatmaps import heatmaps
@@ -59,7 +61,7 @@ def test_only_bots_that_can_play_are_listed(bank, registry, tmp_path):
     rule_based = {"random", "threshold", "expected-value", "leader", "perfect"}
     assert set(Roster(bank, ModelRegistry(tmp_path / "none")).names()) == rule_based
     trained = set(Roster(bank, registry).names()) - rule_based
-    assert trained == {"bot", "instant", "cautious", "bold", "rookie"}
+    assert trained == {"bot", "instant", "cautious", "bold", "rookie", "shark"}
 
 
 def test_names_ignore_case_and_the_tilde(bank, registry):
@@ -90,7 +92,6 @@ def test_temperaments_lean_their_own_ways(bank, registry):
         ("bot@../bot", "no snapshot"),
         ("threshold:lots", "must be a number"),
         ("threshold:nan", "must be a number"),
-        ("shark", "no 'shark' models"),
     ],
 )
 def test_a_bad_name_is_refused_with_the_reason(bank, registry, spec, message):
@@ -153,3 +154,24 @@ def test_a_faulty_file_is_refused_by_name_as_it_is_read(roster_of, content, mess
 def test_a_bots_file_must_be_called_toml(roster_of):
     with pytest.raises(BotsysError, match=r"must end in \.toml"):
         roster_of(MINE, "bots.toml.txt")
+
+
+@pytest.mark.parametrize("name", ["rookie", "easy", "medium"])
+def test_weak_bots_never_bank_a_losing_pot_in_the_last_round(name):
+    rng, bot = np.random.default_rng(0), load_bot(name)
+    for players in rng.integers(2, 21, 60).tolist():
+        pot, mine, behind = (10 ** rng.uniform(0, 4, 3)).astype(int).tolist()
+        scores = [mine, mine + pot + behind, *rng.integers(0, 5000, players - 2).tolist()]
+        seats = [{"score": n, "banked": bool(at and n % 2)} for at, n in enumerate(scores)]
+        state = {"round": 4, "rounds": 4, "roll": 5, "pot": pot, "seat": 0, "players": seats}
+        assert bot.decide(state)["probabilities"] == {"roll": 1, "bank": 0}
+
+
+def test_a_folder_of_models_without_a_shark_leaves_the_shipped_one(bank, tmp_path):
+    stored = ModelRegistry(ROOT / "tests" / "fixtures" / "v1" / "run")
+    roster, shipped = Roster(bank, stored), ModelRegistry().published("bank", "shark")
+    assert "shark" in roster.names()
+    assert roster.get("shark").models.version == shipped
+    assert roster.get("bot").models.version == stored.published("bank", "bot")
+    with pytest.raises(NotFoundError, match="has no 'shark' models"):
+        Roster(bank, ModelRegistry(tmp_path / "misspelt")).get("shark")

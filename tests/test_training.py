@@ -189,10 +189,19 @@ def test_pool_entries_that_differ_only_in_rounds_stay_apart(bank, monkeypatch):
     assert logged.chosen.tolist() == entries == [0, 0, 1]
 
 
+def test_an_entry_of_the_pool_waits_for_its_generation(bank):
+    trainer = next(t for t in trainers_of(bank, "bot") if t.name == "CurriculumPickTrainer")
+    pool = [Sparring(("self",), (2,)), Sparring(("self",), (2,), since=3)]
+    draws = [
+        Curriculum(trainer, pool, []).draw(n, None, 4, np.random.default_rng()) for n in (2, 3)
+    ]
+    assert draws == [[0, 0, 0, 0], [0, 0, 1, 1]]
+
+
 def test_a_run_goes_on_after_its_pool_has_changed_size(botsys, monkeypatch):
     run = ("train", *SHORT, "--games", 16, "--workers", 1, "--resume")
     botsys(*run, "--generations", 0)
     monkeypatch.setattr(Bank, "pools", {"bot": [Sparring(("self",)), Sparring(("random",))]})
     botsys(*run, "--generations", 1)
     picks = steps_in("data/bank-curriculum-pick-trainer.jsonl")
-    assert {step["generation"]: len(step["probabilities"]) for step in picks} == {0: 3, 1: 2}
+    assert {step["generation"]: len(step["probabilities"]) for step in picks} == {0: 4, 1: 2}

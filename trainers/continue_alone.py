@@ -1,4 +1,4 @@
-from botsys.games.bank import features
+from botsys.games.bank import features, first_features
 from botsys.learning.kinds import YesNoTrainer
 
 
@@ -10,3 +10,6 @@ class ContinueTrainer(YesNoTrainer):
     yes = "bank"
     regions, terms = features.REGIONS, features.TERMS
     expand = staticmethod(features.expand)
+    damping = (0.04,) * len(regions)  # With no rival to outguess, play is not mixed.
+    feature_version = 2
+    earlier = (first_features.FirstTrainer,)

@@ -1,4 +1,4 @@
-from botsys.games.bank import features
+from botsys.games.bank import first_features, habits
 from botsys.learning.kinds import YesNoTrainer
 
 
@@ -9,5 +9,8 @@ class SharkContinueTrainer(YesNoTrainer):
     model_set = "shark"
     decision = "continue"
     yes = "bank"
-    regions, terms = features.HABIT_REGIONS, features.HABIT_TERMS
-    expand = staticmethod(features.expand_with_habits)
+    regions, terms = habits.REGIONS, habits.TERMS
+    expand = staticmethod(habits.expand)
+    damping = (0,) * len(regions)  # Its rivals do not learn, so nothing circles.
+    feature_version = 2
+    earlier = (first_features.FirstSharkTrainer,)

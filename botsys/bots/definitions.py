@@ -35,6 +35,7 @@ class Definition(BaseModel):
     models: Name | None = None
     lean: dict[str, float] = {}
     temperature: float = Field(default=1.0, ge=0)
+    blunders: bool = True
     search: int | None = Field(default=None, ge=0, le=MOST_POSITIONS)
     level: LevelName | None = None
     loadout: dict[str, Any] = {}
@@ -43,20 +44,21 @@ class Definition(BaseModel):
     def _check_one_way_to_play(self) -> Self:
         if (self.strategy is None) == (self.models is None):
             raise ValueError("give either `models` or `strategy`")
-        unused = {"setting"} if self.models else {"lean", "temperature", "search", "level"}
+        of_models = {"lean", "temperature", "blunders", "search", "level"}
+        unused = {"setting"} if self.models else of_models
         for key in sorted(unused & self.model_fields_set):
             raise ValueError(
                 f"`{key}` does not go with `{'models' if self.models else 'strategy'}`"
             )
         for key in sorted({"search", "level"} & self.model_fields_set) * self.has_temperament:
             raise ValueError(
-                f"`{key}` does not go with `lean` or `temperature`, which bend a policy"
+                f"`{key}` does not go with `lean`, `temperature` or `blunders`, which bend a policy"
             )
         return self
 
     @property
     def has_temperament(self) -> bool:
-        return bool(self.lean) or self.temperature != 1
+        return bool(self.lean) or self.temperature != 1 or not self.blunders
 
 
 class _BotsFile(RootModel[dict[str, dict[Name, Definition]]]):

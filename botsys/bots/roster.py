@@ -104,7 +104,8 @@ class Roster:
         """The named bot, playing from these models."""
         definition = self.definitions[name]
         if definition.has_temperament:
-            bot = TrainedBot(self.trainers, models, definition.lean, definition.temperature)
+            guard = None if definition.blunders else self.spec
+            bot = TrainedBot(self.trainers, models, definition.lean, definition.temperature, guard)
         else:
             bot = trained_bot(self.spec, self.trainers, models, definition.search)
         if not definition.level:
@@ -127,7 +128,7 @@ class Roster:
 
     def _can_play(self, definition: Definition) -> bool:
         if models := definition.models:
-            if not (models in self.sets or self.registry.published(self.spec.slug, models)):
+            if not (models in self.sets or self._home(models).published(self.spec.slug, models)):
                 return False
             level = definition.level
             return not level or level in read_levels(self._models(models, None).folder)
@@ -146,11 +147,17 @@ class Roster:
         for option in definition.lean if game.options else ():
             _require(name, "lean option", option, game.options)
 
+    def _home(self, name: str) -> ModelRegistry:
+        """Where a folder has ~bot's models and lacks another set, the shipped one plays."""
+        slug, own, shipped = self.spec.slug, self.registry, ModelRegistry()
+        is_lacking = own.versions(slug, "bot") and not own.versions(slug, name)
+        return shipped if is_lacking and shipped.published(slug, name) else own
+
     def _models(self, name: str, snapshot: str | None) -> ModelSet:
         if snapshot is not None:
-            return self.registry.load(self.spec.slug, name, snapshot)
+            return self._home(name).load(self.spec.slug, name, snapshot)
         if name not in self.sets:
-            self.sets[name] = self.registry.load(self.spec.slug, name)
+            self.sets[name] = self._home(name).load(self.spec.slug, name)
         return self.sets[name]
 
     def _rule_based(self, name: str, setting: float | None) -> Bot:

@@ -8,6 +8,7 @@ import numpy as np
 
 from botsys.decisions.picks import Picks, Topic, named_rows
 from botsys.engine.bot import Bot, Source, uniform
+from botsys.engine.spec import GameSpec
 from botsys.learning.buckets import BucketTrainer
 from botsys.learning.trainer import Trainer
 from botsys.models.file import SUFFIX
@@ -49,8 +50,12 @@ class TrainedBot(Bot):
         models: ModelSet,
         lean: Mapping[str, float] = MappingProxyType({}),
         temperature: float = 1.0,
+        guard: GameSpec | None = None,
     ) -> None:
-        """`lean` adds to the named options' scores, which are then divided by `temperature`."""
+        """`lean` adds to the named options' scores, which are then divided by `temperature`.
+
+        With its game as `guard`, it never takes what that calls a blunder.
+        """
         self.trainers = [
             trainer.at_version(models.models[trainer.name].feature_version)
             for trainer in trainers
@@ -58,7 +63,7 @@ class TrainedBot(Bot):
         ]
         self.models = models
         self.lean = dict(lean)
-        self.temperature = temperature
+        self.temperature, self.guard = temperature, guard
         by_name = {trainer.name: trainer for trainer in self.trainers}
         for name, model in models.models.items():
             fault = by_name[name].mismatch(model) if name in by_name else "no trainer has its name"
@@ -86,7 +91,8 @@ class TrainedBot(Bot):
             is_table = isinstance(trainer, BucketTrainer)
             unit = Q_LEAN * np.abs(scores).max(axis=1, keepdims=True) if is_table else 1
             scores += unit * (picks.named_rows(tuple(self.lean)) @ list(self.lean.values()))
-        return softmax(scores, picks.legal, 0.0 if model.greedy else self.temperature)
+        chances = softmax(scores, picks.legal, 0.0 if model.greedy else self.temperature)
+        return without_blunders(self.guard, picks, chances) if self.guard else chances
 
     @property
     def without_search(self) -> "TrainedBot":
@@ -105,6 +111,14 @@ class TrainedBot(Bot):
         trainer = self.trainer_for(topic)
         fallback = trainer is None and not topic.dominant
         return Source(trainer.name if trainer else None, self.models.version, fallback)
+
+
+def without_blunders(game: GameSpec, picks: Picks, weights: Floats) -> Floats:
+    """Chances in proportion to the other options' weights, or even if those have none."""
+    sound = picks.legal & ~game.blunders(picks)
+    weights = np.where((weights * sound).any(axis=1, keepdims=True), weights * sound, sound)
+    chances: Floats = weights / weights.sum(axis=1, keepdims=True)
+    return chances
 
 
 def route(trainers: Sequence[Trainer], topic: Topic) -> Trainer | None:

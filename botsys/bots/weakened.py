@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from botsys.bots.trained import TrainedBot
+from botsys.bots.trained import TrainedBot, without_blunders
 from botsys.decisions.picks import Picks, Topic
 from botsys.engine.bot import Bot, Source
 from botsys.engine.spec import GameSpec
@@ -28,10 +28,7 @@ class Weakened(Bot):
         chances, gaps = self.bot.appraise(picks)
         slack = self.slack if picks.origin else self.policy_slack
         weights = np.maximum(chances / chances.max(axis=1, keepdims=True), 1 - gaps / slack)
-        wins = self.game.sure_wins(picks)
-        weights = np.where(wins.any(axis=1, keepdims=True), wins, weights)
-        weakened: Floats = weights / weights.sum(axis=1, keepdims=True)
-        return weakened
+        return without_blunders(self.game, picks, weights)
 
     def source(self, topic: Topic) -> Source:
         return self.bot.source(topic)

@@ -30,6 +30,17 @@ class Grid:
     """One for each cell, a row of x values at a time."""
 
 
+@dataclass(frozen=True)
+class Start:
+    """An uneven position at the start of a round."""
+
+    lead: int
+    """The bot's."""
+    rounds_left: int
+    gain: float
+    """A best response's win share from there, less what it would get against perfect play."""
+
+
 class Analysis(GameSpec):
     def rounds(self, states: States) -> Ints:
         """Each game's round, from 1. Only a game whose setup has rounds is asked."""
@@ -42,3 +53,7 @@ class Analysis(GameSpec):
     def best_response(self, bot: Bot, setup: Setup) -> float:
         """The win share of the best possible opponent of `bot`, heads-up. Optional."""
         raise BotsysError(f"{self.name} has no exact best response")
+
+    def exploits(self, bot: Bot, setup: Setup) -> tuple[float, Sequence[Start]]:
+        """`best_response`, and what it gains from uneven starts. Optional."""
+        return self.best_response(bot, setup), ()

@@ -77,7 +77,7 @@ def play(
 
     `watch` sees every answer that a bot is asked for. `opening` is (games, seats) of choices that
     overrule the bots' in the first move, wherever it is not negative. `follow` sees every move.
-    A game for which `until` is true stops there, unfinished.
+    A game for which `until` is true after a move stops there, unfinished.
     """
     game, bots = batch.game, batch.bots
     states, keys, seating = batch.states, batch.keys, batch.seating
@@ -86,7 +86,7 @@ def play(
         return states
     games = np.arange(len(states))
     for move in range((batch.most_picks or MAX_MOVES) + 1):
-        done = game.over(states) | until(states) if until else game.over(states)
+        done = game.over(states) | until(states) if until and move else game.over(states)
         if move == batch.most_picks:
             done = np.ones_like(done)
         # Finished games stand still, so they can wait until dropping them is worth the copying.

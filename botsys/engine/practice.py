@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from botsys.support.arrays import Bools, Floats, Ints, States
+from botsys.engine.bot import Bot
+from botsys.support.arrays import Bools, Floats, Ints, Keys, States
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,12 @@ class Sparring:
     """The table sizes to draw from. Empty means the game's usual one."""
     weight: float = 1.0
     rounds: tuple[int, ...] = ()
+    horizon: int = 1
+    """Playouts stop at the pause that is this many ahead. A far one is noisy, but less biased."""
+    since: int = 0
+    """The generation from which it is in the pool."""
+    scattered: bool = True
+    """Whether some of its games start from unusual positions."""
 
     @property
     def label(self) -> str:
@@ -35,6 +42,8 @@ class Pauses:
     """Nobody is asked at a pause, and a finished game is not at one."""
     outlook: Callable[[States, Ints, Ints], Floats]
     """For these rows and seats, features in which the payoff's log-odds are about linear."""
+    sprint: Callable[[States, Keys, Sequence[Bot], Ints, Ints | None], bool] | None = None
+    """As `Game.sprint`, but only to the next pause, and with `engine.play.play`'s `opening`."""
 
 
 class Practice:

@@ -46,8 +46,8 @@ class StateSchema:
     def scripts(self) -> list[Path]:
         """The JavaScript with which an exported bot reads such states, in `js/` beside `restore`.
 
-        `request.js` exports `fault`, `observe` and `topic`, and perhaps `sureWin`. `baselines.js`
-        exports a function for each rule bot, by the name of its dataclass.
+        `request.js` exports `fault`, `observe` and `topic`, and perhaps `isBlunder`.
+        `baselines.js` exports a function for each rule bot, by the name of its dataclass.
         """
         folder = Path(inspect.getfile(self.restore)).with_name("js")
         return [path for name in ("request.js", "baselines.js") if (path := folder / name).exists()]

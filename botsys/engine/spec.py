@@ -46,6 +46,8 @@ class GameSpec:
     """Rule-based bots, or their classes, by name. A class takes a setting as its argument."""
     bots_file: Path | None = None
     """A TOML file with the game's named bots."""
+    added_features: tuple[float, ...] = ()
+    """What stands in for the last features in steps that were logged before they were added."""
     state_schema: StateSchema | None = None
     """How the decide routes take a position. Without it they take features and a decision."""
     own_state: OwnState | None = None
@@ -61,8 +63,11 @@ class GameSpec:
         is_named = stem and not stem.startswith(("__", "<"))
         return stem if is_named else re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
 
-    def sure_wins(self, picks: Picks) -> Bools:
-        """(picks, options): those that the features alone show to win, whatever follows."""
+    def blunders(self, picks: Picks) -> Bools:
+        """(picks, options): those that the features alone show to throw the game away.
+
+        Every pick must have a legal option that is none.
+        """
         return np.zeros((len(picks), picks.legal.shape[1]), np.bool_)
 
     @property

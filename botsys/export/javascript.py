@@ -82,11 +82,16 @@ def _script_names(game: GameSpec) -> list[str]:
     return [n for path in _script_files(game) for n in _EXPORTED.findall(path.read_text("utf-8"))]
 
 
+def _is_guarded(bot: Bot) -> bool:
+    return isinstance(bot, Weakened) or (isinstance(bot, TrainedBot) and bool(bot.guard))
+
+
 def _obstacle(game: GameSpec, bot: Bot) -> str | None:
     """Why the module could not answer as this bot does, if it could not."""
+    knows_blunders = type(game).blunders is GameSpec.blunders or "isBlunder" in _script_names(game)
+    if _is_guarded(bot) and not knows_blunders:
+        return "it asks the game's Python for `blunders`"
     if isinstance(bot, Weakened):
-        if type(game).sure_wins is not GameSpec.sure_wins and "sureWin" not in _script_names(game):
-            return "it asks the game's Python for `sure_wins`"
         bot = bot.bot
     if isinstance(bot, InstantBot) and game.state_schema:
         return "it looks ahead by the game's rules, which are Python"
@@ -134,7 +139,7 @@ class _Packer:
         if obstacle := _obstacle(self.game, bot):
             others = ", ".join(f"~{each}" for each in exportable(self.roster))
             raise BotsysError(f"~{name} cannot be exported: {obstacle}. These can: {others}")
-        fields: dict[str, Any] = {"name": name}
+        fields: dict[str, Any] = {"name": name, "guarded": _is_guarded(bot)}
         if isinstance(bot, Weakened):
             fields["slack"] = bot.slack if self.game.state_schema else bot.policy_slack
             bot = bot.bot

@@ -7,7 +7,7 @@ import numpy as np
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats
 
-USUAL_ADVANTAGE, ADVANTAGE_FLOOR = 0.12, 0.02
+USUAL_ADVANTAGE, ADVANTAGE_FLOOR = 0.12, 0.005
 """A region whose advantages are of the usual size learns at the learning rate itself."""
 
 

@@ -62,13 +62,16 @@ class Trainer:
     """The names of an option's features."""
     fewest_steps = 0
     """How many of each region's latest steps it fits on, however old, if a run keeps fewer."""
+    damping: tuple[float, ...] = ()
+    """For each region, how much of mirror descent's damping it needs, from 0 to 1. Mixed play
+    between equals circles without it, and other play is sharper without it. Left empty: all."""
     most_weights = 100_000
     """For a logistic model that makes its own inputs. It bounds the patterns."""
 
     def __init__(self, game: GameSpec) -> None:
         self.name = type(self).__name__
         self.game_slug = game.slug
-        self.features = game.features
+        self.features, self._added_features = game.features, game.added_features
         self.full_version = f"{self.game_version or game.version}.{self.feature_version}"
         pairs = combinations_with_replacement(self.features if self.pairwise else (), 2)
         terms = self.terms or ("bias", *self.features, *(f"{a} × {b}" for a, b in pairs))
@@ -81,7 +84,8 @@ class Trainer:
         """Where they lie among the terms."""
         self._earlier = [cls(game) for cls in self.earlier if cls is not type(self)]
         for trainer in self._earlier:
-            trainer.name = self.name
+            trainer.name, trainer.model_set = self.name, self.model_set
+            trainer.decision = trainer.decision or self.decision
 
     def fit(self, steps: StepTable, options: FitOptions) -> Model | None:
         """The model to publish, from logged steps. None if they teach nothing."""
@@ -222,6 +226,8 @@ class Trainer:
     def parse(self, fields: Any) -> LearningStep:
         """A line of this trainer's log as a step, or ValueError."""
         step = LearningStep.parse(fields)
+        if 0 < (missing := len(self.features) - len(step.state)) <= len(self._added_features):
+            step.state += self._added_features[-missing:]
         if len(step.state) != len(self.features):
             raise ValueError(f"stateVector has {len(step.state)} numbers, not {len(self.features)}")
         if any(len(row) not in self.widths() for row in step.decision.candidates or ()):

@@ -75,7 +75,7 @@ def _play_on(
 
     def has_come_round(states: States) -> Bools:
         counts.append(len(states))
-        is_far_enough = len(counts) > LAPS * batch.seating.shape[1]
+        is_far_enough = len(counts) >= LAPS * batch.seating.shape[1]
         has_come: Bools = (game.asked(states)[:, seat] != NOT_ASKED) & is_far_enough
         return has_come
 
@@ -91,4 +91,4 @@ def _play_on(
         picks = game.picks(final, topic, rows, seats)
         picks.origin = Origin(final, rows, seats, batch.keys)
         values[rows] = worth(picks)
-    return values, sum(counts[1:])
+    return values, sum(counts)

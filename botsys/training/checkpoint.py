@@ -53,6 +53,14 @@ class Checkpoint(BaseModel):
     def feature_versions(self) -> dict[str, str]:
         return {name: file.feature_version for name, file in self.learner.items()}
 
+    def as_they_were(self, trainers: Sequence[Trainer]) -> list[Trainer]:
+        """These trainers with the run's own features, where they still have those for this game."""
+        versions = self.feature_versions
+        earlier = (each.at_version(versions.get(each.name, "")) for each in trainers)
+        return [
+            now if old.game_version else old for now, old in zip(trainers, earlier, strict=True)
+        ]
+
     def starts_for(self, trainers: Sequence[Trainer]) -> dict[str, Model]:
         """Those of `starts` that still have these trainers' features."""
         starts = {name: file.model() for name, file in self.starts.items()}

@@ -37,7 +37,7 @@ class Curriculum:
         Without a model, the pool's weights alone decide.
         """
         self._picks = self.trainer.picks(generation, self.pool, self.losses)
-        weights = np.array([entry.weight for entry in self.pool], np.float64)
+        weights = np.array([float(each.weight * (generation >= each.since)) for each in self.pool])
         if model:
             log_odds = self.trainer.scores(model, self._picks)[0]
             weights *= CHANCE_FLOOR + 1 / (1 + np.exp(-log_odds))

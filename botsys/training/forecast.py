@@ -2,45 +2,46 @@
 
 The rest of the game is most of a playout's cost and most of its noise. The forecast is fitted on
 one match's own games, so it knows those opponents, and is thrown away with the match.
+
+A pause's label is the forecast at the next one, which is far less noisy than the payoff. That is
+least-squares temporal difference (Bradtke and Barto, 1996), with Newton's method for the logistic.
 """
 
 import numpy as np
 
-from botsys.engine.play import Transition
 from botsys.engine.practice import Pauses
 from botsys.learning.threads import one_thread
 from botsys.support.arrays import Bools, Floats, Ints, States
 
-MOST_ROWS = 20_000
+MOST_ROWS = 16_000
+NEWTON_STEPS, PENALTY = 5, 0.03
 
 
 class Forecast:
-    def __init__(self, pauses: Pauses, own_seats: Bools) -> None:
-        """`own_seats` is (games, seats): where the learner sits."""
-        self.pauses, self._own_seats = pauses, own_seats
-        self._states: list[States] = []
-        self._games: list[Ints] = []
-
-    def follow(self, move: Transition) -> None:
-        paused = np.flatnonzero(self.pauses.reached(move.states))
-        self._states.append(move.states[paused])
-        self._games.append(move.games[paused])
-
-    def fit(self, payoffs: Floats, rng: np.random.Generator) -> None:
-        """Learn from the pauses that `follow` saw, now that their games' payoffs are known."""
-        # Imported here, so that the workers of games without pauses stay free of scikit-learn.
-        from botsys.learning.regressions import regression
-
-        games = np.concatenate(self._games)
-        rows, seats = np.nonzero(self._own_seats[games])
-        kept = np.sort(rng.permutation(len(rows))[:MOST_ROWS])
-        rows, seats = rows[kept], seats[kept]
-        outlooks = self.pauses.outlook(np.concatenate(self._states), rows, seats)
+    def __init__(
+        self, pauses: Pauses, states: States, games: Ints, own: Bools, payoffs: Floats
+    ) -> None:
+        """`states` are in order of play. The last two are (games, seats): the learner's seats."""
+        self.pauses = pauses
+        rows, seats = np.nonzero(own[games] & pauses.reached(states)[:, None])
+        episodes = games[rows] * own.shape[1] + seats
+        order = np.argsort(seats * len(own) + games[rows], kind="stable")[-MOST_ROWS:]
+        rows, seats, is_last = rows[order], seats[order], np.diff(episodes[order], append=-1) != 0
+        outlooks, ends = pauses.outlook(states, rows, seats), payoffs[games[rows], seats]
+        ridge = PENALTY * np.eye(outlooks.shape[1])
+        self._weights = np.zeros(len(ridge))
         with one_thread():
-            fitted = regression(outlooks, payoffs[games[rows], seats], np.ones(len(rows)), C=1)
-        self._weights = fitted.coef_[0]
+            for _ in range(NEWTON_STEPS):
+                values = self._values(outlooks)
+                errors = np.where(is_last, ends, np.roll(values, -1)) - values
+                slopes = outlooks * (values * (1 - values))[:, None]
+                slopes[:-1] -= slopes[1:] * ~is_last[:-1, None]
+                pull = errors @ outlooks - ridge @ self._weights
+                self._weights += np.linalg.solve(outlooks.T @ slopes + ridge, pull)
 
     def payoffs(self, states: States, rows: Ints, seats: Ints) -> Floats:
-        log_odds = np.einsum("ij,j", self.pauses.outlook(states, rows, seats), self._weights)
-        chances: Floats = 1 / (1 + np.exp(-log_odds))
-        return chances
+        return self._values(self.pauses.outlook(states, rows, seats))
+
+    def _values(self, outlooks: Floats) -> Floats:
+        values: Floats = (1 + np.tanh(np.einsum("ij,j", outlooks, self._weights) / 2)) / 2
+        return values

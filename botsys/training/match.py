@@ -31,6 +31,7 @@ class Match:
     games: range
     seed: int
     scattered: float = 0
+    horizon: int = 1
 
     def start(self, rng: np.random.Generator) -> Batch:
         """The match's games. The learner is sure of one team in each, and takes them in turn."""

@@ -7,6 +7,7 @@ from botsys.engine.luck import game_keys
 from botsys.engine.play import Batch, play
 from botsys.support.arrays import Floats, Ints
 from botsys.training.forecast import Forecast
+from botsys.training.legs import play_leg
 from botsys.training.reservoir import Sample
 
 MOST_OPTIONS = 4
@@ -20,6 +21,7 @@ def play_out(
     chances: Floats,
     repeats: int,
     forecast: Forecast | None,
+    horizon: int,
     rng: np.random.Generator,
 ) -> Floats:
     """(picks, options): the deciding seat's mean payoff, or NaN for an option left unplayed."""
@@ -42,7 +44,7 @@ def play_out(
         opening[rows, seats] = option[part]
         states = game.copy(sample.states, pick[part])
         playouts = Batch(game, states, keys[part], batch.bots, seating, batch.most_picks)
-        payoffs[part] = _payoffs(playouts, opening, seats, forecast)
+        payoffs[part] = _payoffs(playouts, opening, seats, forecast, horizon)
 
     results = np.full(chances.shape, np.nan)
     if repeats:
@@ -50,8 +52,13 @@ def play_out(
     return results
 
 
-def _payoffs(batch: Batch, opening: Ints, seats: Ints, forecast: Forecast | None) -> Floats:
-    final = play(batch, opening=opening, until=forecast.pauses.reached if forecast else None)
+def _payoffs(
+    batch: Batch, opening: Ints, seats: Ints, forecast: Forecast | None, horizon: int
+) -> Floats:
+    if forecast:
+        for leg in range(horizon):
+            play_leg(batch, forecast.pauses, None if leg else opening)
+    final = batch.states if forecast else play(batch, opening=opening)
     payoffs, over = np.empty(len(final)), batch.game.over(final) | (not forecast)
     payoffs[over] = batch.game.payoffs(final[over])[np.arange(over.sum()), seats[over]]
     if forecast:

@@ -31,13 +31,15 @@ def pool_of(
         pool = [replace(entry, rounds=(settings.rounds,)) for entry in pool]
     if wanted := settings.rivals(game):
         pool = [
-            replace(table, opponents=entry.opponents, weight=entry.weight * table.weight)
+            Sparring(entry.opponents, table.players, entry.weight * table.weight, table.rounds)
             for entry in wanted
             for table in pool
+            if not table.since
         ]
     merged: dict[tuple[object, ...], Sparring] = {}
     for entry in pool:
-        key = (*map(tuple, (entry.opponents, entry.players, entry.rounds)),)
+        manner = entry.since, entry.horizon, entry.scattered
+        key = (*map(tuple, (entry.opponents, entry.players, entry.rounds)), *manner)
         earlier = merged[key].weight if key in merged else 0
         merged[key] = replace(entry, weight=entry.weight + earlier)
     return list(merged.values())

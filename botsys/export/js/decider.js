@@ -129,7 +129,7 @@ export function open(data, script) {
 
   function playerOf(definition) {
     const { set, strategy, settings } = definition;
-    if (sets[set]) return trainedPlayer(definition, sets[set], script.sureWin);
+    if (sets[set]) return trainedPlayer(definition, sets[set], script.isBlunder);
     return strategy ? rulePlayer(script[strategy](...settings, refuse)) : randomPlayer;
   }
 

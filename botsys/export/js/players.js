@@ -29,7 +29,8 @@ export function rulePlayer(chanceOfYes) {
 
 export const randomPlayer = () => ({ source: NO_MODEL, chances: uniform });
 
-export function trainedPlayer({ lean, temperature, slack }, { version, policies }, sureWin) {
+export function trainedPlayer(definition, { version, policies }, isBlunder) {
+  const { lean, temperature, slack, guarded } = definition;
   const leans = new Map(lean);
 
   function chancesBy(model, features, menu) {
@@ -57,9 +58,12 @@ export function trainedPlayer({ lean, temperature, slack }, { version, policies 
     const model = topic.dominant ? undefined : route(policies, topic);
     const fallback = !model && !topic.dominant;
     const chances = (features, menu) => {
-      const certain = topic.dominant || (slack && sureWin?.(features));
-      if (certain) return only(certain, menu.options);
-      return model ? chancesBy(model, features, menu) : uniform(features, menu);
+      if (topic.dominant) return only(topic.dominant, menu.options);
+      const own = model ? chancesBy(model, features, menu) : uniform(features, menu);
+      if (!(guarded && isBlunder)) return own;
+      const sound = menu.options.map((option) => +!isBlunder(features, option));
+      const kept = own.map((chance, at) => chance * sound[at]);
+      return normalised(kept.some(Boolean) ? kept : sound);
     };
     return { source: { trainer: model?.name ?? null, model_version: version, fallback }, chances };
   };

@@ -1,7 +1,7 @@
 """BANK's rule-based bots."""
 
 from dataclasses import dataclass
-from itertools import product
+from typing import ClassVar
 
 import numpy as np
 
@@ -13,55 +13,72 @@ from botsys.support.arrays import Floats
 from botsys.support.compiled import kernel
 from botsys.support.errors import BotsysError
 
+RANDOM, THRESHOLD, EXPECTED_VALUE, LEADER = range(4)
+
 
 @dataclass
-class Random(Bot):
-    chance: float = 0.3
+class Baseline(Bot):
+    rule: ClassVar[int]
+    setting: float
+
+    def probabilities(self, picks: Picks) -> Floats:
+        return yes_no(_chances(self.rule, float(self.setting), picks.state))
+
+
+@dataclass
+class Random(Baseline):
+    rule = RANDOM
+    setting: float = 0.3
 
     def __post_init__(self) -> None:
-        if not 0 <= self.chance <= 1:
-            raise BotsysError(f"~random's setting is a chance from 0 to 1, not {self.chance:g}")
-
-    def probabilities(self, picks: Picks) -> Floats:
-        return yes_no(np.full(len(picks), self.chance))
+        if not 0 <= self.setting <= 1:
+            raise BotsysError(f"~random's setting is a chance from 0 to 1, not {self.setting:g}")
 
 
 @dataclass
-class Threshold(Bot):
-    pot: float = 150
-
-    def probabilities(self, picks: Picks) -> Floats:
-        return yes_no(picks.state[:, POT] >= self.pot)
+class Threshold(Baseline):
+    rule = THRESHOLD
+    setting: float = 150
 
 
 @dataclass
-class ExpectedValue(Bot):
-    share: float = 0.95
-
-    def probabilities(self, picks: Picks) -> Floats:
-        return yes_no(picks.state[:, POT] >= self.share * _expected_pots(picks.state))
+class ExpectedValue(Baseline):
+    rule = EXPECTED_VALUE
+    setting: float = 0.95
 
 
 @dataclass
-class Leader(Bot):
-    margin: float = 0
+class Leader(Baseline):
+    rule = LEADER
+    setting: float = 0
     """How far ahead banking must put it."""
-
-    def probabilities(self, picks: Picks) -> Floats:
-        lead, pot, roll = picks.state[:, LEAD], picks.state[:, POT], picks.state[:, ROLL]
-        return yes_no((roll >= 3) & (lead <= self.margin) & (lead + pot > self.margin))
-
-
-_THROWS = tuple(product(range(1, 7), repeat=2))
 
 
 @kernel
-def _expected_pots(state: Floats) -> Floats:
-    totals = np.zeros(len(state))
+def chance_of_banking(rule: int, setting: float, state: Floats, pick: int) -> float:
+    pot, lead, roll = state[pick, POT], state[pick, LEAD], state[pick, ROLL]
+    safe, bonus = state[pick, SAFE_LEFT] > 0, int(state[pick, SEVEN_BONUS])
+    if rule == THRESHOLD:
+        return 1.0 if pot >= setting else 0.0
+    if rule == LEADER:
+        return 1.0 if (roll >= 3) & (lead <= setting) & (lead + pot > setting) else 0.0
+    if rule == EXPECTED_VALUE:
+        return 1.0 if pot >= setting * _expected_pot(int(pot), safe, bonus) else 0.0
+    return setting
+
+
+@kernel
+def _expected_pot(pot: int, safe: bool, seven_bonus: int) -> float:
+    total = 0
+    for first in range(1, 7):
+        for second in range(1, 7):
+            total += max(rules.pot_after(pot, first, second, safe, seven_bonus), 0)
+    return total / 36
+
+
+@kernel
+def _chances(rule: int, setting: float, state: Floats) -> Floats:
+    chances = np.empty(len(state))
     for pick in range(len(state)):
-        pot, bonus = int(state[pick, POT]), int(state[pick, SEVEN_BONUS])
-        for first, second in _THROWS:
-            totals[pick] += max(
-                rules.pot_after(pot, first, second, state[pick, SAFE_LEFT] > 0, bonus), 0
-            )
-    return totals / len(_THROWS)
+        chances[pick] = chance_of_banking(rule, setting, state, pick)
+    return chances

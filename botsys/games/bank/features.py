@@ -9,22 +9,24 @@ from itertools import product
 import numpy as np
 
 from botsys.games.bank.view import (
-    HIGHEST_PASSED,
     LEAD,
     LEAD_IN,
-    LOWEST_BANKED,
     PLAYERS,
     POT,
     RIVALS_ABOVE,
     RIVALS_IN,
+    RIVALS_TIED,
     ROUNDS_LEFT,
 )
 from botsys.support.arrays import Floats, Ints
 from botsys.support.compiled import kernel
 
-_TABLES = ("heads-up", "3-5 players", "6+ players")
-_STAGES = ("last round", "more rounds to come")
-_STANDINGS = (
+_STAGES = ("last round", "two rounds left", "3-5 rounds left", "6+ rounds left")
+SITUATIONS = (
+    *product(("heads-up", "3-5 players", "3-5 players with rivals tied"), _STAGES),
+    *product(("6+ players",), ("last round", "more rounds to come")),
+)
+STANDINGS = (
     "banking stays behind",
     "banking leads unless a rival banks too",
     "banking leads for sure",
@@ -32,8 +34,8 @@ _STANDINGS = (
     "ahead but catchable",
     "out of reach",
 )
-REGIONS = tuple(", ".join(parts) for parts in product(_TABLES, _STAGES, _STANDINGS))
-TERMS = (
+REGIONS = tuple(", ".join((*where, how)) for where, how in product(SITUATIONS, STANDINGS))
+TERMS: tuple[str, ...] = (
     "bias",
     "pot",
     "pot²",
@@ -60,6 +62,17 @@ _LOGS = np.log((np.arange(_LARGEST + 1) + 4) / 128)
 
 
 @kernel
+def log_of(points: float) -> float:
+    return float(_LOGS[int(min(points, _LARGEST))])
+
+
+@kernel
+def eased(points: float, half: float) -> float:
+    """From -1 to 1, and halfway there at `half` points."""
+    return points / (abs(points) + half)
+
+
+@kernel
 def expand(state: Floats) -> tuple[Ints, Floats]:
     regions, terms = np.empty(len(state), np.int64), np.empty((len(state), len(TERMS)))
     for pick in range(len(state)):
@@ -72,8 +85,8 @@ def describe(state: Floats, terms: Floats, pick: int) -> int:
     """Fill in one state's terms, and return its region."""
     points, ahead, ahead_of_in = state[pick, POT], state[pick, LEAD], state[pick, LEAD_IN]
     players, rivals_in = state[pick, PLAYERS], state[pick, RIVALS_IN]
-    above = state[pick, RIVALS_ABOVE]
-    if rivals_in == 0 and state[pick, ROUNDS_LEFT] == 1:
+    above, left = state[pick, RIVALS_ABOVE], state[pick, ROUNDS_LEFT]
+    if rivals_in == 0 and left == 1:
         # Only the best score is left to beat, and large tables get here too rarely to learn that.
         players, above = 2, min(above, 1)
     # The gap to the best rival after banking or, from ahead, after that rival's banking.
@@ -81,7 +94,7 @@ def describe(state: Floats, terms: Floats, pick: int) -> int:
     # Far past what training sees only proportions matter, and curves must not run wild.
     zoom = _LARGEST / max(points, abs(ahead), _LARGEST)
     pot, lead = _LOGS[int(points * zoom)], _LOGS[int(abs(ahead) * zoom)]
-    lateness = 1 / state[pick, ROUNDS_LEFT]
+    lateness = 1 / left
     crowd = _LOGS[int(4 * players) - 4] - _LOGS[4]
 
     terms[pick, 0] = 1
@@ -108,27 +121,14 @@ def describe(state: Floats, terms: Floats, pick: int) -> int:
     standing = 3 if (ahead_of_in == 0) & (rivals_in > 0) else standing
     standing = 1 if (ahead_of_in < 0) & (rivals_in > 0) else standing
     standing = 0 if ahead + points <= 0 else standing
-    table = int(players > 2) + int(players > 5)
-    return (table * len(_STAGES) + int(lateness < 1)) * len(_STANDINGS) + int(standing)
+    stage = int(left > 1) + (int(left > 2) + int(left > 5)) * int(players <= 5)
+    # Rivals who stay tied all play one way, and are best met otherwise than a mixed table.
+    table = 3 if players > 5 else int(players > 2) * (1 + int(state[pick, RIVALS_TIED] > 0))
+    return (table * len(_STAGES) + stage) * len(STANDINGS) + int(standing)
 
 
-_HABITS = ("has no habit", "will pass", "may bank", "will bank")
-HABIT_REGIONS = tuple(f"{region}, rival {habit}" for region, habit in product(REGIONS, _HABITS))
-HABIT_TERMS = (*TERMS, "rival has banked", "rival's bank", "rival's pass", "rival is due")
-
-
-@kernel
-def expand_with_habits(state: Floats) -> tuple[Ints, Floats]:
-    """Read the main rival as if it banked at a fixed pot, unless its history rules that out."""
-    regions, terms = np.empty(len(state), np.int64), np.empty((len(state), len(HABIT_TERMS)))
-    for pick in range(len(state)):
-        pot = state[pick, POT]
-        passed, banked = state[pick, HIGHEST_PASSED], state[pick, LOWEST_BANKED]
-        habit = 0 if 0 < banked <= passed else 1 if pot <= passed else 3 if 0 < banked <= pot else 2
-        regions[pick] = describe(state, terms, pick) * len(_HABITS) + habit
-        terms[pick, len(TERMS)] = banked > 0
-        terms[pick, len(TERMS) + 1] = _LOGS[int(min(banked, _LARGEST))] if banked > 0 else 0
-        terms[pick, len(TERMS) + 2] = _LOGS[int(min(passed, _LARGEST))] if passed > 0 else 0
-        between = (habit == 2) & (banked > 0)
-        terms[pick, len(TERMS) + 3] = 2 * (pot - passed) / (banked - passed) if between else 0
-    return regions, terms
+def damping(region: str) -> float:
+    """Where a rival is still in. Play is mixed heads-up, and wherever one bank can undo another."""
+    table, _, standing = region.split(", ")
+    is_contested = standing in ("banking leads unless a rival banks too", "ahead but catchable")
+    return 1 if table == "heads-up" else 0.5 if table == "3-5 players" and is_contested else 0.06

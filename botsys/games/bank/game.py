@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
-from botsys.decisions.picks import Picks, Topic
-from botsys.engine.analysis import Grid
+from botsys.decisions.picks import Picks
+from botsys.engine.analysis import Grid, Start
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game
 from botsys.engine.rules import MAX_MOVES, Setup
@@ -18,10 +18,11 @@ from botsys.games.bank.house_rules import MAX_ROUNDS, USUAL_ROUNDS, HouseRules
 from botsys.games.bank.outlook import BETWEEN_ROUNDS
 from botsys.games.bank.presenter import BankPresenter
 from botsys.games.bank.rules import ROUND, ROUNDS, SCORE, TABLE
-from botsys.games.bank.solver.best_response import best_response
+from botsys.games.bank.solver.best_response import best_responses, uneven_starts
+from botsys.games.bank.solver.grid import LEVEL
 from botsys.games.bank.solver.perfect import Perfect
 from botsys.games.bank.sprint import sprint
-from botsys.games.bank.training import POOLS, TRAINING
+from botsys.games.bank.training import POOLS, TRAINING, scatter
 from botsys.support.arrays import Bools, Floats, Ints, Keys, States
 from botsys.support.errors import BotsysError, explain
 
@@ -32,11 +33,8 @@ _BOTH_LEGAL = np.ones((1, 2), np.bool_)
 class Bank(Game):
     name = "bank"
     features = view.FEATURES
-    topics = (
-        Topic("safe-roll", "yes-no", dominant="roll"),
-        Topic("bank-now", "yes-no"),
-        Topic("continue", "yes-no"),
-    )
+    added_features = (0.0,)
+    topics = view.TOPICS
     options = OPTIONS
     players = range(2, 21)
     usual_players = 4
@@ -89,12 +87,8 @@ class Bank(Game):
     def picks(self, states: States, topic: int, rows: Ints, seats: Ints) -> Picks:
         return Picks(self.topics[topic], view.observe(states, rows, seats), (OPTIONS,), _BOTH_LEGAL)
 
-    def sure_wins(self, picks: Picks) -> Bools:
-        """Banking for the lead, as the last one in of the last round."""
-        seen = picks.state.T
-        is_last = (seen[view.ROUNDS_LEFT] == 1) & (seen[view.RIVALS_IN] == 0)
-        wins: Bools = np.outer(is_last & (seen[view.LEAD] + seen[view.POT] > 0), [False, True])
-        return wins
+    def blunders(self, picks: Picks) -> Bools:
+        return view.blunders(picks.state)
 
     def moves(self, states: States) -> Ints:
         return rules.moves(states)
@@ -103,7 +97,7 @@ class Bank(Game):
         rules.step(states, choices, luck)
 
     def sprint(self, states: States, keys: Keys, bots: Sequence[Bot], seating: Ints) -> bool:
-        return sprint(self.topics, states, keys, bots, seating)
+        return sprint(states, keys, bots, seating)
 
     def over(self, states: States) -> Bools:
         over: Bools = states[:, TABLE, ROUND] > states[:, TABLE, ROUNDS]
@@ -113,12 +107,7 @@ class Bank(Game):
         return states[:, :TABLE, SCORE].astype(np.float64)
 
     def scatter(self, states: States, rng: np.random.Generator) -> None:
-        """Start late in the game, at scores from nearly level to thousands apart."""
-        games, seats = len(states), states.shape[1] - 1
-        rounds = states[:, TABLE, ROUNDS]
-        states[:, TABLE, ROUND] = rounds - (rounds * rng.random(games) ** 2).astype(np.int64)
-        spread = np.exp(rng.uniform(np.log(20), np.log(3000), (games, 1)))
-        states[:, :TABLE, SCORE] = spread * rng.exponential(size=(games, seats))
+        scatter(states, rng)
 
     def describe(self, states: States, seat: int, names: Sequence[str]) -> str:
         return narration.describe(states, seat, names)
@@ -139,4 +128,8 @@ class Bank(Game):
         return heatmaps.grids(self, setup, in_round)
 
     def best_response(self, bot: Bot, setup: Setup) -> float:
-        return best_response(self, bot, setup)
+        return float(best_responses(self, bot, setup)[-1][LEVEL])
+
+    def exploits(self, bot: Bot, setup: Setup) -> tuple[float, list[Start]]:
+        wins = best_responses(self, bot, setup)
+        return float(wins[-1][LEVEL]), [*uneven_starts(wins, setup)]

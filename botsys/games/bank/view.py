@@ -2,11 +2,17 @@
 
 import numpy as np
 
+from botsys.decisions.picks import Topic
 from botsys.games.bank import rules
 from botsys.games.bank.rules import BANKED, SCORE, TABLE
-from botsys.support.arrays import Floats, Ints
+from botsys.support.arrays import Bools, Floats, Ints
 from botsys.support.compiled import kernel
 
+TOPICS = (
+    Topic("safe-roll", "yes-no", dominant="roll"),
+    Topic("bank-now", "yes-no"),
+    Topic("continue", "yes-no"),
+)
 FEATURES = (
     "pot",
     "roll",
@@ -22,6 +28,7 @@ FEATURES = (
     "seven bonus",
     "sealed",
     "safe rolls",
+    "rivals tied",  # there are several, and all have one score
 )
 (
     POT,
@@ -38,6 +45,7 @@ FEATURES = (
     SEVEN_BONUS,
     SEALED,
     SAFE_ROLLS,
+    RIVALS_TIED,
 ) = range(len(FEATURES))
 
 
@@ -56,11 +64,12 @@ def look(states: Ints, game: int, seat: int, view: Floats, pick: int) -> None:
     pot, roll = states[game, TABLE, rules.POT], states[game, TABLE, rules.ROLL]
     mine = states[game, seat, SCORE]
     best = best_rank = -1
+    worst = rules.MAX_POINTS
     main_rival = rivals_in = above = 0
     for other in range(players - 1):
         rival = other + (other >= seat)
         score, still_in = states[game, rival, SCORE], 1 - states[game, rival, BANKED]
-        best = max(best, score)
+        best, worst = max(best, score), min(worst, score)
         rivals_in += still_in
         above += score + still_in * pot > mine + pot
         rank = score + still_in * (rules.MAX_POINTS + 1)
@@ -82,3 +91,21 @@ def look(states: Ints, game: int, seat: int, view: Floats, pick: int) -> None:
     view[pick, SEVEN_BONUS] = states[game, TABLE, rules.SEVEN_BONUS]
     view[pick, SEALED] = states[game, TABLE, rules.SEALED]
     view[pick, SAFE_ROLLS] = states[game, TABLE, rules.SAFE_ROLLS]
+    view[pick, RIVALS_TIED] = (players > 2) & (best == worst)
+
+
+@kernel
+def is_blunder(view: Floats, pick: int, call: int) -> bool:
+    """In the last round: banking a losing pot or, as the last one in, risking a winning one."""
+    margin = view[pick, LEAD] + view[pick, POT]
+    throws_away = margin < 0 if call == rules.BANK else (margin > 0) & (view[pick, RIVALS_IN] == 0)
+    return bool((view[pick, ROUNDS_LEFT] == 1) & throws_away)
+
+
+@kernel
+def blunders(view: Floats) -> Bools:
+    found = np.empty((len(view), 2), np.bool_)
+    for pick in range(len(view)):
+        for call in range(2):
+            found[pick, call] = is_blunder(view, pick, call)
+    return found

@@ -6,6 +6,7 @@ circles the equilibrium, so what is published is fitted on the steps of many gen
 
 from dataclasses import replace
 
+import numpy as np
 from pydantic import Field
 
 from botsys.learning.options import FitOptions
@@ -13,6 +14,7 @@ from botsys.learning.threads import one_thread
 from botsys.learning.trainer import Trainer
 from botsys.models.model import Family, Model
 from botsys.steps.buffer import REPLAY_CAPACITY
+from botsys.steps.table import StepTable
 from botsys.training.learners.sampling import SamplingLearner
 from botsys.training.settings import GenerationSettings
 
@@ -55,14 +57,27 @@ class MirrorDescent(SamplingLearner):
         self.models = fitted | practised
         return fitted
 
-    def _step(self, trainer: Trainer, model: Model, generation: int) -> Model:
-        settings, options = self.settings, self.settings.fit_options(generation)
+    def _step(self, trainer: Trainer, start: Model, generation: int) -> Model:
+        """In each region, a step that is as much damped as the trainer asks."""
+        options = replace(self.settings.fit_options(generation), start=start)
         if not (latest := self.steps_of(trainer, generation)):
-            return model
-        rate, extra = options.rate, 0.0
+            return start
+        if not trainer.damping or type(start) is not Model:
+            return self._damped(trainer, latest, options, generation)
+        plain = trainer.partial_fit(latest, options)
+        if not any(trainer.damping):
+            return plain
+        change = self._damped(trainer, latest, options, generation).weights - plain.weights
+        return trainer.model(plain.weights + np.reshape(trainer.damping, (-1, 1, 1)) * change)
+
+    def _damped(
+        self, trainer: Trainer, latest: StepTable, options: FitOptions, generation: int
+    ) -> Model:
+        """An optimistic step, from logits that have shrunk."""
+        settings, model, rate, extra = self.settings, options.start, options.rate, 0.0
         if settings.optimism and (earlier := self.steps_of(trainer, generation - 1)):
             extra = rate * settings.optimism
-            model = trainer.partial_fit(earlier, replace(options, start=model, rate=-extra))
+            model = trainer.partial_fit(earlier, replace(options, rate=-extra))
         shrink = min(rate * settings.shrink, 1)
         options = replace(options, start=model, rate=rate + extra, shrink=shrink)
         return trainer.partial_fit(latest, options)

@@ -13,6 +13,7 @@ from botsys.steps.buffer import REPLAY_CAPACITY
 from botsys.steps.step import LearningStep
 from botsys.training.forecast import Forecast
 from botsys.training.learners.sparring import SparringLearner, split
+from botsys.training.legs import part_of, play_in_legs
 from botsys.training.match import LEARNER, Match
 from botsys.training.played import Played, rewards_of, steps_of
 from botsys.training.playouts import play_out
@@ -20,6 +21,8 @@ from botsys.training.reservoir import Reservoir
 from botsys.training.settings import GenerationSettings
 
 BOOTSTRAP_GAMES = 1000
+LEGS_FOR_A_STEP = 2
+"""How many are watched for each step that is kept."""
 
 
 class SamplingLearner(SparringLearner):
@@ -52,21 +55,27 @@ def play_and_sample(match: Match, quota: int, playouts: int) -> tuple[Played, fl
     game, rng = match.game, np.random.default_rng(match.seed)
     batch = match.start(rng)
     reservoir = Reservoir(game, match.trainers, quota, rng, prefer_doubt=playouts > 0)
-    cut_short = game.pauses if playouts else None
-    forecast = Forecast(cut_short, batch.seating == LEARNER) if cut_short else None
-    final = play(batch, reservoir.watch, follow=forecast.follow if forecast else None)
-    if forecast:
-        forecast.fit(game.payoffs(final), rng)
+    watched, owners, forecast = batch, np.arange(len(match.games)), None
+    if playouts and (pauses := game.pauses):
+        starts, owners = play_in_legs(batch, pauses)
+        own = batch.seating == LEARNER
+        forecast = Forecast(pauses, starts, owners, own, game.payoffs(batch.states))
+        legs = rng.permutation(len(owners))[: LEGS_FOR_A_STEP * quota]
+        watched, owners = part_of(batch, owners[legs], starts[legs]), owners[legs]
+    play(watched, reservoir.watch, until=forecast.pauses.reached if forecast else None)
+    final = batch.states
     rewards = rewards_of(game.payoffs(final))
 
     steps: dict[Trainer, list[LearningStep]] = defaultdict(list)
     for topic, kept in reservoir.by_topic():
         picks = game.picks(kept.states, topic, np.arange(len(kept)), kept.seats)
         chances = match.learner.probabilities(picks)
-        results = play_out(batch, kept, picks, chances, playouts, forecast, rng).round(4)
+        results = play_out(watched, kept, picks, chances, playouts, forecast, match.horizon, rng)
+        results = results.round(4)
         trainer = route(match.trainers, picks.topic)
         assert trainer is not None
-        earned, games = rewards[kept.games, kept.seats], match.games.start + kept.games
+        games = owners[kept.games]
+        earned, games = rewards[games, kept.seats], match.games.start + games
         steps[trainer] += steps_of(
             picks, chances, kept.choices, earned, games, kept.seats, results if playouts else None
         )

@@ -51,7 +51,7 @@ class SparringLearner(Learner):
     ) -> None:
         self.folders, self.saved, self.roster, self.workers = folders, saved, roster, workers
         self.game, settings = roster.game, self.schema.model_validate(saved.settings)
-        super().__init__(self.trainers_for(folders, settings), settings)
+        super().__init__(saved.as_they_were(self.trainers_for(folders, settings)), settings)
         if not self.players:
             name = self.game.name
             raise BotsysError(f"{name} has no trainers; `botsys check-game` shows what to add")
@@ -189,7 +189,8 @@ class SparringLearner(Learner):
             generation=generation,
             games=games,
             seed=int(rng.integers(2**63)),
-            scattered=self.settings.scattered,
+            scattered=self.settings.scattered * sparring.scattered,
+            horizon=sparring.horizon,
         )
 
     def bot(self, models: Mapping[str, Model]) -> Bot:

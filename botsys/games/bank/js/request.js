@@ -16,10 +16,11 @@ export function fault({ round, rounds, seat, players }) {
 export function observe({ round, rounds, roll, pot, seat, players }, rules) {
   const { safe_rolls, seven_bonus, calls } = rules;
   const mine = players[seat].score;
-  let [best, rivalsIn, above, main] = [0, 0, 0, null];
+  let [best, worst, rivalsIn, above, main] = [0, Infinity, 0, 0, null];
   players.forEach((rival, place) => {
     if (place === seat) return;
     best = Math.max(best, rival.score);
+    worst = Math.min(worst, rival.score);
     rivalsIn += !rival.banked;
     above += rival.score > (rival.banked ? mine + pot : mine);
     if (!main || (!rival.banked === !main.banked ? rival.score > main.score : main.banked)) {
@@ -46,12 +47,16 @@ export function observe({ round, rounds, roll, pot, seat, players }, rules) {
     seven_bonus,
     Number(calls === "sealed"),
     safe_rolls,
+    Number(players.length > 2 && best === worst),
   ];
 }
 
 /** An index into the game's topics. */
 export const topic = (seen) => (seen[SAFE_LEFT] ? 0 : seen[RIVALS_IN] ? 1 : 2);
 
-/** Banking for the lead, as the last one in of the last round. */
-export const sureWin = (seen) =>
-  seen[ROUNDS_LEFT] === 1 && !seen[RIVALS_IN] && seen[LEAD] + seen[POT] > 0 && "bank";
+/** In the last round: banking a losing pot or, as the last one in, risking a winning one. */
+export function isBlunder(seen, call) {
+  const margin = seen[LEAD] + seen[POT];
+  const throwsAway = call === "bank" ? margin < 0 : margin > 0 && seen[RIVALS_IN] === 0;
+  return seen[ROUNDS_LEFT] === 1 && throwsAway;
+}

@@ -1,39 +1,54 @@
 """The exact win share of the best possible opponent of a bot."""
 
 from collections import deque
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
 
 from botsys.decisions.picks import Picks
+from botsys.engine.analysis import Start
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game
 from botsys.engine.rules import Setup
 from botsys.games.bank import rules, view
 from botsys.games.bank.house_rules import HouseRules
 from botsys.games.bank.rules import BANK, BANKED, MAX_POINTS, SCORE, TABLE
-from botsys.games.bank.solver.grid import LEVEL, MARGINS, POTS
+from botsys.games.bank.solver.grid import MARGINS, POTS
 from botsys.games.bank.solver.induction import FINAL, stages
+from botsys.games.bank.solver.solution import solved
 from botsys.support.arrays import Floats
 from botsys.support.errors import BotsysError
 
+START_ROUNDS = 1, 2, 5, 10
+START_LEADS = -500, -200, -100, -50, -1, 1, 50, 100, 200, 500
 _POTS_AT_ONCE = 8
 _PROBES = 2000
 _LEFT_OUT = {view.ROLL: 30, view.LOWEST_BANKED: 600, view.HIGHEST_PASSED: 600}
 """The columns that the solver's states leave out, and how far a probe moves each."""
 
 
-def best_response(game: Game, bot: Bot, setup: Setup) -> float:
+def best_responses(game: Game, bot: Bot, setup: Setup) -> list[Floats]:
+    """For each number of rounds left, from 0, its win share by its own lead."""
     house_rules = HouseRules.model_validate(setup.rules)
     if setup.players != 2 or house_rules.calls != "sealed":
         raise BotsysError("bank's best response is exact only for two players with sealed calls")
     assert setup.rounds
     _refuse_memory(game, bot, setup)
-    wins = FINAL
+    wins = [FINAL]
     for rounds_left in range(1, setup.rounds + 1):
         asked = partial(habits, game, bot, Setup(2, rounds_left, setup.rules))
-        wins = deque(stages(house_rules, wins, asked), maxlen=1).pop().opening()
-    return float(wins[LEVEL])
+        wins.append(deque(stages(house_rules, wins[-1], asked), maxlen=1).pop().opening())
+    return wins
+
+
+def uneven_starts(wins: Sequence[Floats], setup: Setup) -> Iterator[Start]:
+    """Forty, unless the game is shorter. From a level one strong players wait, and hide errors."""
+    house_rules = HouseRules.model_validate(setup.rules)
+    for rounds_left in (left for left in START_ROUNDS if left < len(wins)):
+        gains = wins[rounds_left] - solved(house_rules, rounds_left).wins
+        for lead in START_LEADS:
+            yield Start(lead, rounds_left, round(float(np.interp(-lead, MARGINS, gains)), 6))
 
 
 def habits(game: Game, bot: Bot, setup: Setup, safe_left: int, pots: int) -> Floats:
