@@ -37,8 +37,8 @@ POOLS = {
         # Banking first at level scores pays against thresholds, and costs more against ~bot.
         Sparring(("bot",), (2,), 4, (10,), scattered=False),
         Sparring(("bot",), (2,), 2, _LENGTHS),
-        Sparring(("leader",), (2,), 0.8, _LENGTHS),
-        Sparring(("random", "random", "threshold:340..1200"), (2,), 1.2, _LENGTHS),
+        Sparring(("leader", "threshold:340..1200"), (2,), 0.9, _LENGTHS),
+        Sparring(("random",), (2,), 1.8, _LENGTHS),
         Sparring(("threshold:80..300",), _SMALL, 3, _LENGTHS, scattered=False),
         Sparring(("random",), _SMALL, 2, _LENGTHS),
         Sparring((*_CROWD, "bot"), _SMALL, 2, _LENGTHS),
