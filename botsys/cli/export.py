@@ -64,7 +64,7 @@ def _onnx(args: Namespace) -> dict[str, bytes]:
     from botsys.support.errors import BotsysError
 
     if not find_spec("onnx"):
-        raise BotsysError("--format onnx needs the onnx extra: pip install 'botsys[onnx]'")
+        raise BotsysError("--format onnx needs botsys's `onnx` extra")
     from botsys.export.onnx import onnx_files
 
     return onnx_files(*_set_of_models(args), args.float32)

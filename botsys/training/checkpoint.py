@@ -54,12 +54,12 @@ class Checkpoint(BaseModel):
         return {name: file.feature_version for name, file in self.learner.items()}
 
     def as_they_were(self, trainers: Sequence[Trainer]) -> list[Trainer]:
-        """These trainers with the run's own features, where they still have those for this game."""
+        """An installed trainer keeps the run's features, so that no upgrade changes the run.
+
+        A game's own trainer does not: its author changed those on purpose.
+        """
         versions = self.feature_versions
-        earlier = (each.at_version(versions.get(each.name, "")) for each in trainers)
-        return [
-            now if old.game_version else old for now, old in zip(trainers, earlier, strict=True)
-        ]
+        return [t.at_version(versions.get(t.name, "")) if t.game else t for t in trainers]
 
     def starts_for(self, trainers: Sequence[Trainer]) -> dict[str, Model]:
         """Those of `starts` that still have these trainers' features."""
