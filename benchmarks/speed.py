@@ -27,7 +27,7 @@ from botsys.support.workers import open_workers
 from botsys.training.learners.sampling import play_and_sample
 from botsys.training.match import Match
 
-TURNS = 5
+TURNS = 3
 
 
 def rate(work: Callable[[], float]) -> float:

@@ -97,7 +97,7 @@ def test_the_docs_graph_runs_as_written(botsys):
 
 def test_without_the_extra_the_command_says_what_to_install(botsys, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnx", None)
-    assert "botsys[onnx]" in botsys("export", "out", "--format", "onnx", status=1).stderr
+    assert "`onnx` extra" in botsys("export", "out", "--format", "onnx", status=1).stderr
 
 
 def test_a_bot_without_models_of_its_own_is_sent_to_the_other_format(botsys):

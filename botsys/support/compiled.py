@@ -10,8 +10,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from numba.core import cgutils
 from numba.core.caching import FunctionCache
-from numba.extending import is_jitted
+from numba.extending import intrinsic, is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _LUCK = Path(__file__).parents[1] / "engine" / "luck.py"
@@ -66,3 +67,17 @@ def kernel(function: Function) -> Function:
             compiled._cache = kept
     numba.config.CACHE_DIR = usual
     return cast(Function, compiled)
+
+
+@intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
+def on_stack(_: Any, count: Any) -> Any:
+    """In a kernel, room for a constant number of floats, for `numba.carray` to give a shape.
+
+    Unlike an array on the heap, it can stay in registers, and what is not read is not stored.
+    """
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        number = context.get_data_type(numba.float64)
+        return cgutils.alloca_once(builder, number, count.literal_value)
+
+    return numba.types.CPointer(numba.float64)(count), build

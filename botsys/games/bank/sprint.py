@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numba import carray
 
 from botsys.bots.trained import TrainedBot
 from botsys.bots.weakened import Weakened
@@ -18,13 +19,16 @@ from botsys.games.bank.baselines import LEADER, Baseline, chance_of_banking
 from botsys.games.bank.rules import BANK, BANK_NOW, CONTINUE, ROLL_ON, SAFE_ROLL, TABLE
 from botsys.models.model import Model
 from botsys.support.arrays import Floats, Ints, Keys
-from botsys.support.compiled import kernel
+from botsys.support.compiled import kernel, on_stack
 
 MODEL, HABIT_MODEL = LEADER + 1, LEADER + 2
 _WAYS = {features.expand: MODEL, habits.expand: HABIT_MODEL}
+_SEEN, _TERMS = len(view.FEATURES), len(habits.TERMS)
 _GREEDY = 1e300
-_FAINT, _FAINT_CHANCE = -4, 0.02
-"""Log-odds that are below the one make a chance that is below the other."""
+_SLICES = 1024
+with np.errstate(divide="ignore"):
+    _BARS = np.log(np.linspace(1, 0, _SLICES + 1) / np.linspace(0, 1, _SLICES + 1))
+"""The log-odds that it takes to bank, for draws at even strides from 0 to 1."""
 
 
 class Player(NamedTuple):
@@ -54,7 +58,7 @@ def sprint(
     one_round: bool = False,
 ) -> bool:
     """False if a bot is neither a baseline nor logistic on the newest features."""
-    rows = [np.empty((0, len(habits.TERMS)))]
+    rows = [np.empty((0, _TERMS))]
     players = [_player(bot, rows) for bot in bots]
     if not all(players):
         return False
@@ -82,7 +86,7 @@ def _player(bot: Bot, rows: list[Floats]) -> Player | None:
     if kinds or family is not Model or way is None:
         return None
     regions, _, terms = model.layout.shape
-    first, own = sum(map(len, rows)), np.zeros((2 * regions, len(habits.TERMS)))
+    first, own = sum(map(len, rows)), np.zeros((2 * regions, _TERMS))
     own[::2, :terms], own[1::2, :terms] = (each.weights[:, 0] for each in models)
     rows.append(own)
     lean = bot.lean.get("bank", 0) - bot.lean.get("roll", 0)
@@ -102,44 +106,36 @@ def _play(
 ) -> None:
     seats = seating.shape[1]
     topics, choices = np.empty((1, seats), np.int64), np.empty((1, seats), np.int64)
-    seen, terms = np.empty((seats, len(view.FEATURES))), np.empty((seats, len(habits.TERMS)))
-    asked, regions = np.empty(seats + 1, np.int64), np.empty(seats, np.int64)
+    seen, terms = carray(on_stack(_SEEN), (1, _SEEN)), carray(on_stack(_TERMS), (1, _TERMS))
     seated = np.empty(seats, players.dtype)
     for game in range(len(states)):
         is_opening = len(opening) > 0
         for seat in range(seats):
             seated[seat] = players[seating[game, seat]]
         while not rules.is_over(states, game):
-            luck, count = mix(keys[game], rules.move(states, game)), 0
+            luck = mix(keys[game], rules.move(states, game))
             rules.ask(states, game, topics, 0)
             for seat in range(seats):
-                choices[0, seat], asked[count] = ROLL_ON, seat
-                count += topics[0, seat] >= SAFE_ROLL + (seated[seat].way >= MODEL)
-            # With a pass for each stage, the processor works on several seats at once.
-            for pick in range(count):
-                view.look(states, game, asked[pick], seen, pick)
-            for pick in range(count):
-                way = seated[asked[pick]].way
-                if way >= MODEL:
-                    regions[pick] = features.describe(seen, terms, pick)
-                if way == HABIT_MODEL:
-                    regions[pick] = habits.add_habits(seen, terms, pick, regions[pick])
-            for pick in range(count):
-                seat = asked[pick]
-                player, drawn = seated[seat], fraction(luck, seat)
+                player, topic, choices[0, seat] = seated[seat], topics[0, seat], ROLL_ON
+                if topic < SAFE_ROLL + (player.way >= MODEL):
+                    continue
+                drawn = fraction(luck, seat)
+                view.look(states, game, seat, seen, 0)
                 if player.way < MODEL:
-                    chance = chance_of_banking(player.way, player.setting, seen, pick)
+                    banks = drawn >= 1 - chance_of_banking(player.way, player.setting, seen, 0)
                 else:
-                    row = player.first + 2 * regions[pick] + topics[0, seat] - BANK_NOW
-                    log_odds = _dot(weights, row, terms, pick, 0, len(features.TERMS))
-                    if player.way == HABIT_MODEL:
-                        first, last = len(features.TERMS), len(habits.TERMS)
-                        log_odds += _dot(weights, row, terms, pick, first, last)
-                    chance = _tempered(player, log_odds, 1 - drawn)
+                    region = features.describe(seen, terms, 0)
+                    first = player.first + topic - BANK_NOW
+                    if player.way == MODEL:
+                        log_odds = _dot(weights, first + 2 * region, terms, len(features.TERMS))
+                    else:
+                        region = habits.add_habits(seen, terms, 0, region)
+                        log_odds = _dot(weights, first + 2 * region, terms, _TERMS)
+                    banks = _banks(player, log_odds, drawn)
                     if not player.blunders:
-                        chance = 0.0 if view.is_blunder(seen, pick, BANK) else chance
-                        chance = 1.0 if view.is_blunder(seen, pick, ROLL_ON) else chance
-                choices[0, seat] = drawn >= 1 - chance  # As `draw` would.
+                        banks &= not view.is_blunder(seen, 0, BANK)
+                        banks |= view.is_blunder(seen, 0, ROLL_ON)
+                choices[0, seat] = banks  # As `draw` would.
             for seat in range(seats * is_opening):
                 if opening[game, seat] >= 0:
                     choices[0, seat] = opening[game, seat]
@@ -150,20 +146,21 @@ def _play(
 
 
 @kernel
-def _dot(weights: Floats, row: int, terms: Floats, pick: int, first: int, last: int) -> float:
+def _dot(weights: Floats, row: int, terms: Floats, count: int) -> float:
     total = 0.0
-    for term in range(first, last):
-        total += weights[np.uint64(row), term] * terms[pick, term]
+    for term in range(count):
+        total += weights[np.uint64(row), term] * terms[0, term]
     return total
 
 
 @kernel
-def _tempered(player: Player, log_odds: float, needed: float) -> float:
-    """The chance of banking by `TrainedBot` and `Weakened`, or 0 if it is surely below `needed`."""
-    tempered = (log_odds + player.lean) * player.sharpness
-    if (tempered < _FAINT) & (needed > _FAINT_CHANCE) & (player.slack <= abs(log_odds)):
-        return 0.0
+def _banks(player: Player, log_odds: float, drawn: float) -> bool:
+    """By `TrainedBot`'s and `Weakened`'s formulas. Most draws are settled without them."""
+    tempered, place = (log_odds + player.lean) * player.sharpness, np.uint64(drawn * _SLICES)
+    is_close = (tempered <= _BARS[place]) & (tempered >= _BARS[place + np.uint64(1)])
+    if not (is_close | (abs(log_odds) < player.slack)):
+        return bool(tempered > _BARS[place])
     rarer = np.exp(-abs(tempered))
     if player.slack:
         rarer = max(rarer, 1 - abs(log_odds) / player.slack)
-    return float((1 if tempered > 0 else rarer) / (1 + rarer))
+    return bool(drawn >= (rarer if tempered > 0 else 1) / (1 + rarer))
