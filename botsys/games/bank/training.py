@@ -47,7 +47,7 @@ POOLS = {
 }
 
 TRAINING = {
-    "generations": 40,
+    "generations": 32,
     "games": 4000,
     "curriculum": "fixed",  # It measures a little better here than the learned one.
     "matches": 16,
