@@ -175,3 +175,9 @@ def test_a_folder_of_models_without_a_shark_leaves_the_shipped_one(bank, tmp_pat
     assert roster.get("bot").models.version == stored.published("bank", "bot")
     with pytest.raises(NotFoundError, match="has no 'shark' models"):
         Roster(bank, ModelRegistry(tmp_path / "misspelt")).get("shark")
+
+
+def test_a_temperament_goes_by_the_models_feature_version(bank):
+    first = Roster(bank, ModelRegistry(ROOT / "tests" / "fixtures" / "v1" / "shipped"))
+    rookies = first.get("rookie"), Roster(bank).get("rookie")
+    assert [(bot.lean["bank"], bot.temperature) for bot in rookies] == [(10, 4.5), (3.5, 2.7)]

@@ -24,17 +24,22 @@ _NAME = worded(r"^~?\w[\w-]{0,39}$", "1 to 40 letters, digits or _, with - after
 Name = Annotated[str, Field(pattern=_NAME), AfterValidator(plain_name)]
 
 
-class Definition(BaseModel):
-    """One `[game.name]` table of a bots file."""
-
+class Temperament(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, strict=True)
+
+    lean: dict[str, float] = {}
+    temperature: float = Field(default=1.0, ge=0)
+
+
+class Definition(Temperament):
+    """One `[game.name]` table of a bots file."""
 
     about: str = ""
     strategy: str | None = None
     setting: float | None = None
     models: Name | None = None
-    lean: dict[str, float] = {}
-    temperature: float = Field(default=1.0, ge=0)
+    tuned: dict[str, Temperament] = {}
+    """In place of its own, by feature version: each version's scores have a size of their own."""
     blunders: bool = True
     search: int | None = Field(default=None, ge=0, le=MOST_POSITIONS)
     level: LevelName | None = None
@@ -44,7 +49,7 @@ class Definition(BaseModel):
     def _check_one_way_to_play(self) -> Self:
         if (self.strategy is None) == (self.models is None):
             raise ValueError("give either `models` or `strategy`")
-        of_models = {"lean", "temperature", "blunders", "search", "level"}
+        of_models = {"lean", "temperature", "tuned", "blunders", "search", "level"}
         unused = {"setting"} if self.models else of_models
         for key in sorted(unused & self.model_fields_set):
             raise ValueError(
@@ -58,7 +63,7 @@ class Definition(BaseModel):
 
     @property
     def has_temperament(self) -> bool:
-        return bool(self.lean) or self.temperature != 1 or not self.blunders
+        return bool(self.lean or self.tuned) or self.temperature != 1 or not self.blunders
 
 
 class _BotsFile(RootModel[dict[str, dict[Name, Definition]]]):

@@ -105,7 +105,9 @@ class Roster:
         definition = self.definitions[name]
         if definition.has_temperament:
             guard = None if definition.blunders else self.spec
-            bot = TrainedBot(self.trainers, models, definition.lean, definition.temperature, guard)
+            versions = {model.feature_version for model in models.models.values()}
+            own = next((t for v, t in definition.tuned.items() if v in versions), definition)
+            bot = TrainedBot(self.trainers, models, own.lean, own.temperature, guard)
         else:
             bot = trained_bot(self.spec, self.trainers, models, definition.search)
         if not definition.level:
@@ -144,7 +146,10 @@ class Roster:
                 self._rule_based(name, definition.setting)
         elif not self.registry.folder(game.slug, definition.models).exists():
             _require(name, "set of models", definition.models, model_sets(game))
-        for option in definition.lean if game.options else ():
+        leans = [
+            option for each in (definition, *definition.tuned.values()) for option in each.lean
+        ]
+        for option in leans if game.options else ():
             _require(name, "lean option", option, game.options)
 
     def _home(self, name: str) -> ModelRegistry:
