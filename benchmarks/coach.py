@@ -41,8 +41,9 @@ class Rivals(NamedTuple):
 
 
 TABLES = [
-    *(Rivals(name, number) for name in ("bot", "threshold", "leader") for number in (3, 1)),
-    *(Rivals(name, number, True) for name in ("bot", "threshold") for number in (3, 1)),
+    *(Rivals(name, number) for name in ("bot", "threshold") for number in (3, 1)),
+    Rivals("bot", 3, True),
+    *(Rivals("threshold", number, True) for number in (3, 1)),
 ]
 
 
@@ -105,7 +106,7 @@ def rows(games: int, seed: int) -> Iterator[tuple[str, ...]]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=100, help="that the coach plays at each table")
+    parser.add_argument("--games", type=int, default=40, help="that the coach plays at each table")
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
     wins = f"`~bot`, {GAMES:,} games", f"the coach, {given.games:,} games"

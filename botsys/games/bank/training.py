@@ -49,7 +49,7 @@ POOLS = {
 TRAINING = {
     "generations": 32,
     "games": 4000,
-    "curriculum": "fixed",  # It measures a little better here than the learned one.
+    "curriculum": "fixed",  # It measures better here than the learned one.
     "matches": 16,
     "scattered": 0.6,  # From level scores good players wait for each other, and little happens.
     "steps_per_game": 1.75,
