@@ -1,5 +1,6 @@
 """The page when connections fail."""
 
+import re
 import sqlite3
 from contextlib import closing
 
@@ -78,7 +79,9 @@ def test_the_clock_is_full_when_the_player_can_act_however_long_the_bots_played(
     page = visit(seat_link(parlour.url, url, tokens[0]), is_paced=True, prepare=prepare)
     assert is_asked(page)
     page.keyboard.press("b")
-    expect(page.locator(".log")).to_contain_text("You bank")
+    expect(page.locator(".log")).to_contain_text(
+        re.compile("You(,| and| bank)")
+    )  # Bots may bank too.
     page.route("**/record*", lambda route: None)  # An answer would set the page's clock right.
     while not page.get_by_text("Your turn.").count():
         page.clock.run_for(200)
