@@ -43,14 +43,13 @@ def _joblib(args: Namespace) -> dict[str, bytes]:
 def _js(args: Namespace) -> dict[str, bytes]:
     import orjson
 
-    from botsys.bots.definitions import plain_name
     from botsys.export.declarations import declarations
-    from botsys.export.javascript import exportable, module_text
+    from botsys.export.javascript import bots_to_export, module_text
     from botsys.export.vectors import vectors
     from botsys.library.lineup import roster_of
 
     roster = roster_of(args.game, args.models, args.model, args.bots)
-    names = [*dict.fromkeys(map(plain_name, args.bot or ["bot", *exportable(roster)]))]
+    names = bots_to_export(roster, args.bot)
     return {
         "bot.mjs": module_text(roster, names).encode(),
         "bot.d.mts": declarations(roster.spec, names).encode(),

@@ -31,16 +31,15 @@ from botsys.support.arrays import Floats
 from botsys.support.errors import BotsysError
 
 RUNTIME = Path(__file__).with_name("js")
-_PARTS = ("errors", "schema", "luck", "formula", "models", "kinds", "players", "value", "decider")
-"""Each after those that it imports."""
+_IMPORTED = re.compile(r'^import .* from "(.+)";\n', re.MULTILINE)
 _EXPORTED = re.compile(r"^export (?:const|function|class) (\w+)", re.MULTILINE)
 
 
 def module_text(roster: Roster, names: Sequence[str]) -> str:
     """`bot.mjs` for these bots, of which the first is the default. It may stand in a <script>."""
     data = json.dumps(_Packer(roster).module(names), separators=(",", ":"))
-    runtime = "".join(_inlined(RUNTIME / f"{part}.js") for part in _PARTS)
-    script = "".join(map(_inlined, _script_files(roster.spec)))
+    runtime = _inlined([RUNTIME / "decider.js"])
+    script = _inlined(_script_files(roster.spec))
     own = ", ".join(_script_names(roster.spec))
     data = data.replace("<", r"\u003c")
     return (
@@ -51,6 +50,11 @@ def module_text(roster: Roster, names: Sequence[str]) -> str:
         "export const { game, features, bots, bot, decide, decideBatch, value, observe } =\n"
         "  open(DATA, SCRIPT);\n"
     )
+
+
+def bots_to_export(roster: Roster, asked: Sequence[str] | None = None) -> list[str]:
+    """By default ~bot, whose lack of models must not pass in silence, and all that can be."""
+    return [*dict.fromkeys(map(plain_name, asked or ["bot", *exportable(roster)]))]
 
 
 def exportable(roster: Roster) -> list[str]:
@@ -66,8 +70,19 @@ def schemas_of(game: GameSpec) -> dict[str, Any]:
     return {part: TypeAdapter(kind).json_schema() for part, kind in types.items() if kind}
 
 
-def _inlined(path: Path) -> str:
-    return re.sub(r"^import .*\n|^export ", "", path.read_text("utf-8"), flags=re.MULTILINE) + "\n"
+def _inlined(paths: Sequence[Path]) -> str:
+    """These modules and all that they import, as one script."""
+    texts: dict[Path, str] = {}
+
+    def add(path: Path) -> None:
+        text = path.read_text("utf-8")
+        for imported in _IMPORTED.findall(text):
+            add((path.parent / imported).resolve())
+        texts[path] = re.sub(r"^export ", "", _IMPORTED.sub("", text), flags=re.MULTILINE)
+
+    for path in paths:
+        add(path.resolve())
+    return "".join(f"{text}\n" for text in texts.values())
 
 
 def _script_files(game: GameSpec) -> list[Path]:
@@ -124,7 +139,7 @@ class _Packer:
             "wholeState": game.own_state and game.own_state.key,
             "schemas": _without_notes(schemas_of(game)),
             "trainers": [self.trainer(trainer) for trainer in asked],
-            "bots": [self.bot(name) for name in dict.fromkeys(map(plain_name, names))],
+            "bots": [*map(self.bot, names)],
             **self.lists,
         }
 

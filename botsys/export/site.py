@@ -20,7 +20,7 @@ import numpy as np
 from botsys.bots.roster import Roster
 from botsys.engine.game import Game
 from botsys.engine.spec import GameSpec
-from botsys.export.javascript import exportable, module_text
+from botsys.export.javascript import bots_to_export, module_text
 from botsys.learning.buckets import BucketTrainer
 from botsys.models.file import ModelFile
 from botsys.support.errors import BotsysError
@@ -45,7 +45,7 @@ logger = logging.getLogger(__name__)
 
 def site_page(roster: Roster) -> bytes:
     board = _board_beside_a_site(roster.spec)
-    names = [*dict.fromkeys(["bot", *exportable(roster)])]
+    names = bots_to_export(roster)
     made = {
         "game/site/bot.mjs": module_text(roster, names),
         "game/site/facts.json": json.dumps(_facts(roster, names)),

@@ -2,20 +2,13 @@
 // chance that it banks.
 
 import { LEAD, POT, ROLL, SAFE_LEFT, SEVEN_BONUS } from "./request.js";
+import { diceOf, potAfter } from "./throws.js";
 
-const MAX_POINTS = 1e15;
+const THROWS = Array.from({ length: 36 }, (_, luck) => diceOf(luck));
 
 function expectedPot(seen) {
-  const [pot, isSafe] = [seen[POT], seen[SAFE_LEFT] > 0];
-  let total = 0;
-  for (let first = 1; first <= 6; first++) {
-    for (let second = 1; second <= 6; second++) {
-      const plain = first === second && !isSafe ? 2 * pot : pot + first + second;
-      const seven = isSafe ? pot + seen[SEVEN_BONUS] : 0;
-      total += Math.min(first + second === 7 ? seven : plain, MAX_POINTS);
-    }
-  }
-  return total / 36;
+  const after = (dice) => potAfter(seen[POT], dice, seen[SAFE_LEFT] > 0, seen[SEVEN_BONUS]);
+  return THROWS.reduce((total, dice) => total + Math.max(after(dice), 0), 0) / THROWS.length;
 }
 
 export function Random(chance, refuse) {

@@ -3,7 +3,8 @@
 // A game is a state as `decide` takes it, with the house `rules` beside it. A round starts at
 // roll 0, where nobody is asked and the next step throws the dice.
 
-const MAX_POINTS = 1e15;
+import { diceOf, MAX_POINTS, potAfter } from "./throws.js";
+
 const HISTORY_FROM_ROLL = 3;
 
 /** `rules` has all of `safe_rolls`, `seven_bonus` and `calls`. */
@@ -40,15 +41,6 @@ export function asked({ roll, seat, players, rules }) {
     if (!players[each].banked && (rules.calls === "sealed" || each === seat)) seats.push(each);
   }
   return seats;
-}
-
-/** The faces of a throw, which is a whole number from 0 to 35. */
-export const diceOf = (luck) => [Math.floor(luck / 6) + 1, (luck % 6) + 1];
-
-/** The pot after a throw, or -1 if the throw ends the round. */
-export function potAfter(pot, [first, second], safe, sevenBonus) {
-  if (first + second === 7) return safe ? Math.min(pot + sevenBonus, MAX_POINTS) : -1;
-  return Math.min(first === second && !safe ? 2 * pot : pot + first + second, MAX_POINTS);
 }
 
 /**

@@ -3,7 +3,8 @@
 // A sitting is all that is kept of one: its `seats`, `rounds` and `rules`, and its `steps`. Each of
 // those is the seats that banked, and the luck.
 
-import { advance, asked, diceOf, isOver, newGame, winShares } from "../js/rules.js";
+import { advance, asked, isOver, newGame, winShares } from "../js/rules.js";
+import { diceOf } from "../js/throws.js";
 
 const personAt = ({ seats }) => seats.findIndex(({ bot }) => !bot);
 
