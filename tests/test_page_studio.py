@@ -84,6 +84,18 @@ def test_only_the_token_unlocks_the_page_and_it_can_be_locked(visit, parlour):
     expect(start).to_be_disabled()
 
 
+def test_the_token_unlocks_a_browser_that_blocks_storage(visit, parlour):
+    def block(page):
+        for storage in "localStorage", "sessionStorage":
+            denial = "{get() { throw new Error('denied'); }}"
+            page.add_init_script(f"Object.defineProperty(window, '{storage}', {denial})")
+
+    page = visit(f"{parlour.url}/?token={TOKEN}#/train", prepare=block)
+    expect(page.locator(".unlocked, .dead-end")).to_contain_text("You may train")
+    press(page, "Lock")
+    expect(page.get_by_role("button", name="Start training")).to_be_disabled()
+
+
 def test_a_race_tells_its_ties_and_a_new_choice_clears_it(visit, parlour):
     page = visit(f"{parlour.url}/#/bots")
     ours, theirs = page.get_by_label("This bot"), page.get_by_label("Against")

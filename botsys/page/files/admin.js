@@ -2,11 +2,14 @@
 
 import { isOutage, request } from "./api.js";
 import { button, field, form, h, notify, redraw } from "./dom.js";
+import { tried } from "./memory.js";
 
 const KEY = "botsys.admin";
 const WRONG = "That admin token is wrong, or the server has made a new one.";
 
-export const isAdmin = () => sessionStorage.getItem(KEY) !== null;
+let adopted = tried(() => sessionStorage.getItem(KEY));
+
+export const isAdmin = () => Boolean(adopted);
 
 /** Keep a token only if the server takes it. */
 async function adopt(token) {
@@ -14,7 +17,8 @@ async function adopt(token) {
   await request("GET", "admin", { token }).catch((error) => {
     throw isOutage(error) ? error : new Error(WRONG);
   });
-  sessionStorage.setItem(KEY, token);
+  adopted = token;
+  tried(() => sessionStorage.setItem(KEY, token));
 }
 
 export async function unlockByLink() {
@@ -25,13 +29,14 @@ export async function unlockByLink() {
 }
 
 function lock() {
-  sessionStorage.removeItem(KEY);
+  adopted = null;
+  tried(() => sessionStorage.removeItem(KEY));
   redraw();
 }
 
 export async function asAdmin(method, path, body) {
   try {
-    return await request(method, path, { body, token: sessionStorage.getItem(KEY) });
+    return await request(method, path, { body, token: adopted });
   } catch (error) {
     if (error.status !== 401) throw error;
     lock();

@@ -9,7 +9,7 @@ const MOST_TABLES = 100;
 const unstored = new Map();
 
 /** What `use` gives or, if it throws, undefined. Blocked storage throws when it is only named. */
-function tried(use) {
+export function tried(use) {
   try {
     return use();
   } catch {
