@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import secrets
 import threading
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
@@ -77,8 +76,7 @@ class Service:
         self, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
     ) -> None:
         """Guard a route with `dependencies=[Depends(service.admin)]`."""
-        given = bearer.credentials if bearer else ""
-        if not secrets.compare_digest(given.encode(), self.settings.admin_token.encode()):
+        if not (bearer and self.settings.is_admin(bearer.credentials)):
             cause = "this needs the admin token, sent as `Authorization: Bearer TOKEN`"
             raise HTTPException(401, cause, {"WWW-Authenticate": "Bearer"})
 

@@ -50,6 +50,9 @@ class ServerSettings(BaseSettings):
     def token_is_generated(self) -> bool:
         return "admin_token" not in self.model_fields_set
 
+    def is_admin(self, token: str) -> bool:
+        return secrets.compare_digest(token.encode(), self.admin_token.encode())
+
 
 def server_settings(**flags: Any) -> ServerSettings:
     """The flags that were given, over the environment, over the defaults."""

@@ -10,7 +10,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help="the entrants")
     options.add_shared(parser, *options.ROSTER, *options.SETUP, "seed", "workers", "json")
-    add("--games", type=options.positive, metavar="N", help="a table (default: 4,000)")
+    add("--games", type=options.positive, metavar="N", help="at each table (default: 4,000)")
     generations = "also enter N of ~bot's snapshots, first to last, and play heads-up"
     add("--generations", type=options.positive, metavar="N", help=generations)
 

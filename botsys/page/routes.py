@@ -2,7 +2,7 @@
 
 from importlib.metadata import distribution
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from fastapi import FastAPI, Response
 from fastapi.responses import FileResponse
@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from botsys.api.service import Service
 from botsys.bots.catalog import trainers_of
 from botsys.engine.game import Game
+from botsys.engine.rules import Goal
 from botsys.learning.buckets import BucketTrainer
 from botsys.support.errors import BotsysError
 
@@ -39,7 +40,7 @@ class PlayableGame(BaseModel):
     players: list[int] = Field(description="The table sizes that it takes")
     usual_players: int
     rounds: int | None = Field(description="Its usual length, if that can be set")
-    goal: Literal["win", "score"]
+    goal: Goal
     is_quick: bool = Field(description="Whether thousands of games take only seconds")
     learners: list[str]
     board: str | None = Field(description="The path of its own board's module")

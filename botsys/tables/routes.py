@@ -1,7 +1,6 @@
 """The routes under /v1/tables."""
 
 import asyncio
-import secrets
 import time
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager
@@ -48,7 +47,7 @@ def install(app: FastAPI, service: Service) -> None:
     watch = Watch(lobby, service.closing, service.turns)
     service.metrics.count_open_tables = lobby.store.count_open
     router = APIRouter(prefix="/v1/tables", tags=["tables"], route_class=StrictRoute)
-    _add_seating(router, lobby, watch, service.settings.admin_token)
+    _add_seating(router, lobby, watch, service.settings.is_admin)
     _add_play(router, lobby, watch, service.turns)
     following.install(router, lobby, watch)
     app.include_router(router)
@@ -64,7 +63,9 @@ def install(app: FastAPI, service: Service) -> None:
     service.lifespans.append(lifespan)
 
 
-def _add_seating(router: APIRouter, lobby: Lobby, watch: Watch, admin_token: str) -> None:
+def _add_seating(
+    router: APIRouter, lobby: Lobby, watch: Watch, is_admin: Callable[[str], bool]
+) -> None:
     solves, playouts = WorkQueue("solving games"), WorkQueue("playing bots", most_waiting=64)
 
     async def seating(
@@ -94,7 +95,7 @@ def _add_seating(router: APIRouter, lobby: Lobby, watch: Watch, admin_token: str
     @router.delete("/{table_id}", status_code=204)
     def delete_table(table_id: str, token: Token) -> None:
         """End the table for everyone. It takes the host's token, or the admin's."""
-        if secrets.compare_digest(token.encode(), admin_token.encode()):
+        if is_admin(token):
             lobby.store.delete(table_id)
         else:
             lobby.delete(table_id, token)

@@ -53,12 +53,8 @@ function wilson(rate) {
 }
 
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
-const [rate, interval] = [
-  tally.won / games,
-  wilson(tally.won / games)
-    .map(percent)
-    .join(" to "),
-];
+const rate = tally.won / games;
+const interval = wilson(rate).map(percent).join(" to ");
 const [own, theirs] = clocks.map(({ microseconds, moves }) => microseconds / moves / 1000);
 console.log(`\nWon ${tally.won}, drew ${tally.drawn} and lost ${tally.lost} of ${games} games.`);
 console.log(`That is ${percent(rate)} won (${interval}), against ${iterations} iterations.`);

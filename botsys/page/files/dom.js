@@ -70,6 +70,15 @@ export function notify(text) {
   noticeTimer = setTimeout(() => (notice.textContent = ""), 6000);
 }
 
+/** Show a log's lines, and follow its end unless the reader has scrolled back. */
+export function showLog(log, lines) {
+  const isAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 20;
+  const text = lines.join("\n");
+  log.hidden = !text;
+  if (log.textContent !== text) log.textContent = text;
+  if (isAtEnd) log.scrollTop = log.scrollHeight;
+}
+
 /** Build the current view afresh. */
 export const redraw = () => dispatchEvent(new HashChangeEvent("hashchange"));
 

@@ -1,6 +1,6 @@
 // A run as it goes: its figures, curves and log.
 
-import { button, card, fill, h } from "../../dom.js";
+import { button, card, fill, h, showLog } from "../../dom.js";
 import { capital, list, number, percent } from "../../words.js";
 import { curve } from "./curve.js";
 import facts from "./facts.json";
@@ -39,11 +39,7 @@ export class Progress {
     this.#bar.value = played / settings.episodes;
     fill(this.#figures, figures(run.figures, settings.episodes));
     fill(this.#curves, curves(reports, settings.episodes));
-    const log = this.#log;
-    const isAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 20;
-    const text = logOf(run).join("\n");
-    if (log.textContent !== text) log.textContent = text;
-    if (isAtEnd) log.scrollTop = log.scrollHeight;
+    showLog(this.#log, logOf(run));
   }
 }
 

@@ -1,7 +1,7 @@
 // A run as it goes: its figures, curves and log.
 
 import { draw, plain } from "../charts.js";
-import { card, fill, h } from "../dom.js";
+import { card, fill, h, showLog } from "../dom.js";
 import { capital, list, number, percent, score } from "../words.js";
 import { LEARNERS } from "./form.js";
 
@@ -49,20 +49,12 @@ export class Progress {
     this.#empty.textContent = state === "running" ? "Playing the first games…" : WAITING;
     this.#empty.hidden = Boolean(latest || error);
     this.#figures.hidden = this.#curves.hidden = !latest;
-    this.#showLog(log.join("\n"));
+    showLog(this.#log, log);
     if (latest && this.#drawn !== `${run} ${metrics.length}`) {
       this.#drawn = `${run} ${metrics.length}`;
       fill(this.#figures, figures(latest));
       this.#drawCurves(metrics);
     }
-  }
-
-  #showLog(text) {
-    const log = this.#log;
-    const atEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 20;
-    log.hidden = !text;
-    if (log.textContent !== text) log.textContent = text;
-    if (atEnd) log.scrollTop = log.scrollHeight;
   }
 
   #drawCurves(metrics) {
