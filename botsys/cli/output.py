@@ -24,12 +24,7 @@ def print_result(work: Callable[[], Result], as_json: bool) -> None:
     """Beside JSON, whatever else the work prints goes to standard error."""
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         result = work()
-    if as_json:
-        print_json(result)
+    if as_json:  # In UTF-8, as JSON must be, whatever the console's code page.
+        sys.stdout.buffer.write(orjson.dumps(result, option=orjson.OPT_APPEND_NEWLINE))
     else:
         print(result)
-
-
-def print_json(fields: object) -> None:
-    """In UTF-8, as JSON must be, whatever the console's code page."""
-    sys.stdout.buffer.write(orjson.dumps(fields, option=orjson.OPT_APPEND_NEWLINE))

@@ -17,11 +17,11 @@ from botsys.decisions.kinds import Decision
 from botsys.decisions.picks import Picks
 from botsys.engine.bot import Bot, RandomBot, uniform
 from botsys.engine.game import Game
-from botsys.engine.luck import derive_seed, game_keys
-from botsys.engine.play import Answers, Batch, play
-from botsys.engine.rules import Setup, final_scores
+from botsys.engine.play import Answers, play
+from botsys.engine.rules import final_scores
 from botsys.engine.spec import GameSpec
 from botsys.evaluation.goals import check_goal
+from botsys.evaluation.match import sample_games
 from botsys.evaluation.secrecy import check_secrecy
 from botsys.games.plain.position import Position
 from botsys.learning.trainer import Trainer
@@ -164,17 +164,11 @@ def _sound(numbers: Floats) -> Any:
     return np.abs(numbers) <= 1e18
 
 
-def _batch(game: Game, numbers: Sequence[int], bot: Bot, setup: Setup | None = None) -> Batch:
-    setup = setup or game.setup()
-    keys = game_keys(derive_seed("check"), np.array(numbers))
-    return Batch.start(game, setup, keys, [bot], np.zeros((len(keys), setup.players), np.int64))
-
-
 def _check_ending(game: Game, inspector: _Inspector, usual: int) -> None:
-    play(_batch(game, [0], inspector))
+    play(sample_games(game, [0], inspector))
     sizes = {game.players[0]: REPLAYED_GAMES, game.players[-1]: REPLAYED_GAMES}
     for players, games in (sizes | {game.usual_players: usual}).items():
-        final = play(_batch(game, range(games), inspector, game.setup(players)))
+        final = play(sample_games(game, range(games), inspector, players))
         if final_scores(game, final).shape != (games, players):
             raise BotsysError("a final score is missing; give every seat a number")
         if game.plays_for == "win" and not (np.abs(game.payoffs(final) - 0.5) <= 0.5 + 1e-9).all():
@@ -201,7 +195,7 @@ def _check_repeats(game: Game) -> Transcripts:
 
 def _check_copies(game: Game, usual: Transcripts) -> None:
     """Finish copies of games in progress. They must end as the originals then do."""
-    batch = _batch(game, range(REPLAYED_GAMES), RandomBot())
+    batch = sample_games(game, range(REPLAYED_GAMES))
     endings: list[tuple[int, list[float]]] = []
     lots = random.Random(0)
 
@@ -236,7 +230,7 @@ def _check_named_bots(game: Game) -> None:
 
     @placing_errors
     def try_out(bot: Bot) -> None:
-        play(_batch(game, range(REPLAYED_GAMES), bot))
+        play(sample_games(game, range(REPLAYED_GAMES), bot))
 
     for name, bot in bots.items():
         try:
@@ -257,7 +251,7 @@ def _transcripts(
             transcripts[numbers[place]].append((picks.state[pick].tolist(), said))
         also(answers)
 
-    final = play(_batch(game, numbers, RandomBot()), write)
+    final = play(sample_games(game, numbers), write)
     for number, scores in zip(numbers, game.scores(final).tolist(), strict=True):
         transcripts[number].append(scores)
     return transcripts

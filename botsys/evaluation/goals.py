@@ -4,12 +4,11 @@ import logging
 
 import numpy as np
 
-from botsys.engine.bot import RandomBot
 from botsys.engine.game import Game
 from botsys.engine.play import play, random_games
 from botsys.engine.rules import final_scores, teams_of
 from botsys.engine.teams import teams_in
-from botsys.evaluation.match import start_match
+from botsys.evaluation.match import sample_games
 from botsys.support.errors import BotsysError
 
 GAMES = 200
@@ -30,9 +29,7 @@ def check_goal(game: Game) -> None:
     scores = teams.pooled(final_scores(game, random_games(game, setup)[0]))
     if np.ptp(scores, axis=1).any() or type(game).payoffs is not Game.payoffs:
         return
-    lineup = [RandomBot()] * setup.players
-    final = play(start_match(game, setup, lineup, "check", np.arange(GAMES))[0])
-    scores = teams.pooled(final_scores(game, final))
+    scores = teams.pooled(final_scores(game, play(sample_games(game, range(GAMES)))))
     if not np.ptp(scores):
         logger.warning(
             f"Every game is a tie in random play: all {GAMES} ended with every score at "

@@ -6,7 +6,7 @@ from itertools import cycle, islice
 
 import numpy as np
 
-from botsys.engine.bot import Bot
+from botsys.engine.bot import Bot, RandomBot
 from botsys.engine.game import Game
 from botsys.engine.luck import derive_seed, game_keys
 from botsys.engine.play import Batch, pick_limit, play, random_games
@@ -153,6 +153,15 @@ def start_match(
     seats = firsts[(np.arange(len(firsts)) + numbers[:, None]) % len(firsts)]
     seating = which[places_of_seats(game, setup, numbers)]
     return Batch.start(game, setup, match_keys(seed, numbers), bots, seating), seats
+
+
+def sample_games(
+    game: Game, numbers: Sequence[int], bot: Bot | None = None, players: int | None = None
+) -> Batch:
+    """The same deals every time, with one bot in every seat: by default, a random one."""
+    setup, keys = game.setup(players), game_keys(derive_seed("check"), np.array(numbers))
+    seating = np.zeros((len(keys), setup.players), np.int64)
+    return Batch.start(game, setup, keys, [bot or RandomBot()], seating)
 
 
 def match_keys(seed: object, numbers: Ints) -> Keys:

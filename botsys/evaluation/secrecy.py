@@ -4,13 +4,10 @@ import logging
 import random
 from typing import Any
 
-import numpy as np
-
-from botsys.engine.bot import RandomBot
 from botsys.engine.game import Game
 from botsys.engine.lookahead import Lookahead
 from botsys.engine.play import Answers, play
-from botsys.evaluation.match import start_match
+from botsys.evaluation.match import sample_games
 from botsys.support.errors import BotsysError
 
 GAMES, DEALS = 12, 3
@@ -19,14 +16,12 @@ logger = logging.getLogger(__name__)
 
 
 def check_secrecy(game: Game, look: Lookahead[Any], most_positions: int) -> None:
-    positions, setup = list[Any](), game.setup()
+    positions = list[Any]()
 
     def keep(answers: Answers) -> None:
         positions.extend(look.positions(game.copy(answers.states, answers.rows)))
 
-    play(
-        start_match(game, setup, [RandomBot()] * setup.players, "check", np.arange(GAMES))[0], keep
-    )
+    play(sample_games(game, range(GAMES)), keep)
     is_dealt_again = False
     for position in positions[:: len(positions) // most_positions + 1]:
         seat, told = look.mover(position), _told(game, look, position)

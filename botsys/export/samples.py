@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from botsys.engine.bot import RandomBot
 from botsys.engine.game import Game
-from botsys.engine.luck import game_keys
-from botsys.engine.play import Answers, Batch, play
+from botsys.engine.play import Answers, play
 from botsys.engine.spec import GameSpec
+from botsys.evaluation.match import sample_games
 from botsys.learning.trainer import Trainer
 from botsys.support.arrays import Floats
 
@@ -28,9 +27,8 @@ def state_vectors(game: GameSpec, features: tuple[str, ...]) -> Floats:
 
 @lru_cache(maxsize=1)
 def _seen_in_play(game: Game) -> Floats:
-    setup, answers = game.setup(), list[Answers]()
-    keys, seating = game_keys(0, np.arange(GAMES)), np.zeros((GAMES, setup.players), np.int64)
-    play(Batch.start(game, setup, keys, [RandomBot()], seating), answers.append)
+    answers = list[Answers]()
+    play(sample_games(game, range(GAMES)), answers.append)
     return np.concatenate([each.picks.state for each in answers])
 
 
