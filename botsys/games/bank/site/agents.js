@@ -5,10 +5,10 @@
 // a second tab, costs no other.
 
 import { forget, isLasting, keysUnder, recall, remember } from "../../memory.js";
+import { LONGEST_NAME } from "../../play/sitting.js";
 import facts from "./facts.json";
 import { QTable } from "./qlearning.js";
 
-export const LONGEST_NAME = 40;
 const FORMAT = 1;
 const AGENTS = "agent.";
 const DIGITS = 6;

@@ -13,7 +13,8 @@ import {
   sleep,
 } from "../../dom.js";
 import { openGame } from "../../games.js";
-import { LONGEST_NAME, listAgents, loadAgent, newAgent } from "./agents.js";
+import { LONGEST_NAME } from "../../play/sitting.js";
+import { listAgents, loadAgent, newAgent } from "./agents.js";
 import facts from "./facts.json";
 import { Progress } from "./progress.js";
 import { Run } from "./run.js";

@@ -4,7 +4,7 @@ import { insist, request } from "../api.js";
 import { field, h } from "../dom.js";
 import { keepTicket, recall, remember, ticketFor } from "../memory.js";
 
-const LONGEST_NAME = 40;
+export const LONGEST_NAME = 40;
 
 const myName = () => recall("name").trim() || "Player";
 
