@@ -9,17 +9,21 @@ from dataclasses import replace
 import joblib
 import numpy as np
 import pytest
+from exported import roster_for
 from manual import ROOT, blocks
 
 from botsys import Candidate, CandidateChoice, CandidateChoiceTrainer, train
 from botsys.bots.catalog import load_game, trainers_of
 from botsys.bots.roster import Roster
 from botsys.bots.trained import TrainedBot
+from botsys.decisions.picks import Picks
 from botsys.engine.answer import answer
 from botsys.engine.play import play
 from botsys.evaluation.match import start_match
+from botsys.export.portable import Portable
+from botsys.export.samples import state_vectors
 from botsys.models.file import model_bytes, read_model
-from botsys.models.registry import ModelRegistry, ModelSet
+from botsys.models.registry import ModelRegistry, ModelSet, models_at
 from botsys.support.errors import BotsysError
 
 PAGE = {}
@@ -121,3 +125,35 @@ def test_a_misshapen_network_is_refused_by_name(damage, tmp_path):
     (tmp_path / "Move.model").write_text(json.dumps(file))
     with pytest.raises(BotsysError, match=r"Move\.model: .*'seat 1' do not match"):
         read_model(tmp_path / "Move.model")
+
+
+@pytest.mark.parametrize("case", ["bank", "released bank", "q-table", "teams"])
+def test_models_that_were_saved_again_with_keys_in_another_order_score_the_same(case, tmp_path):
+    roster = roster_for(case)
+    game, bot = roster.spec, roster.get("bot")
+    for name, model in bot.models.models.items():
+        file = json.loads(model_bytes(model), object_pairs_hook=lambda p: dict(sorted(p)[::-1]))
+        (tmp_path / f"{name}.model").write_text(json.dumps(file, indent=2))
+    again = TrainedBot(roster.trainers, ModelSet.read(tmp_path))
+    pairs = zip(bot.trainers, again.trainers, strict=True)
+    moved = [(own, other) for own, other in pairs if own.layout != other.layout]
+    assert moved
+    for own, other in moved:
+        states = state_vectors(game, game.features)
+        states = np.hstack([states, np.ones((len(states), len(own.features) - states.shape[1]))])
+        picks = Picks(game.topics[-1], states, [own.layout.columns[:1]], np.ones((1, 1), bool))
+        model, resaved = bot.models.models[own.name], again.models.models[own.name]
+        wanted = own.scores(model, picks)
+        assert wanted.any()
+        assert np.array_equal(other.scores(resaved, picks), wanted)
+        regions = Portable.of(game, other, resaved).state(states)[:, 0].astype(int)
+        blocks = getattr(resaved, "blocks", np.arange(len(resaved.weights)))
+        assert np.array_equal(regions, blocks[other.expand(states)[0]])
+
+
+def test_a_lone_model_file_that_does_not_fit_is_named(bank, tmp_path):
+    (model,) = roster_for("q-table").get("bot").models.models.values()
+    (path := tmp_path / "agent.model").write_bytes(model_bytes(replace(model, game="pig")))
+    with pytest.raises(BotsysError) as refusal:
+        TrainedBot(trainers_of(bank), models_at(path, "bank"))
+    assert str(refusal.value) == f"cannot use {path}: it is QTableTrainer's model for pig"

@@ -1,13 +1,20 @@
 """What a release stored must open in every later one. Add fixtures here; never regenerate them."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from runs import contents
 
-from botsys import load_bot
+from botsys import BotsysError, YesNoTrainer, load_bot
+from botsys.bots.trained import TrainedBot
+from botsys.decisions.picks import Picks
 from botsys.evaluation.metrics import read_metrics
+from botsys.export.portable import Portable
+from botsys.games.bank.game import Bank
+from botsys.models.registry import ModelSet
 
 ROOT = Path(__file__).parents[1]
 STATE = {
@@ -55,3 +62,33 @@ def test_a_version_1_q_table_resumes_from_its_snapshots(botsys, tmp_path):
 def test_the_sample_logs_can_be_learned_from(botsys):
     shutil.copytree(ROOT / "data" / "sample", "data")
     assert "Published" in botsys("retrain").stdout
+
+
+class Released(Bank):
+    """BANK with the view that it had then."""
+
+    features, added_features = Bank.features[:14], ()
+
+
+@pytest.mark.parametrize("family", ["logistic", "mlp"])
+@pytest.mark.parametrize("is_pairwise", [False, True])
+def test_a_third_partys_bank_model_plays_as_before_the_view_grew(bank, family, is_pairwise):
+    class TheirTrainer(YesNoTrainer):
+        yes, pairwise = "bank", is_pairwise
+
+    then, rng = TheirTrainer(Released()), np.random.default_rng(0)
+    _, columns, terms = shape = then.layout.shape
+    shape = (1, 5, terms + columns + 2) if family == "mlp" else shape
+    model = then.model(rng.normal(0, 0.2, shape), family=family)
+    models = ModelSet(None, {then.name: model})
+    picks = Picks(bank.topics[1], rng.normal(size=(9, 15)), [bank.options], np.ones((1, 2), bool))
+    wanted = TrainedBot([then], models).probabilities(replace(picks, state=picks.state[:, :14]))
+    bot = TrainedBot([TheirTrainer(bank)], models)
+    assert len(np.unique(wanted[:, 1])) > 5
+    assert np.array_equal(bot.probabilities(picks), wanted)
+    exported = Portable.of(bank, bot.trainers[0], model).state(picks.state)
+    assert exported[:, 2:16] == pytest.approx(picks.state[:, :14])
+
+    undeclared = type("Undeclared", (Bank,), {"added_features": ()})()
+    with pytest.raises(BotsysError, match="its features are not those of TheirTrainer"):
+        TrainedBot([TheirTrainer(undeclared)], models)

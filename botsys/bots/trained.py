@@ -9,9 +9,9 @@ import numpy as np
 from botsys.decisions.picks import Picks, Topic, named_rows
 from botsys.engine.bot import Bot, Source, uniform
 from botsys.engine.spec import GameSpec
+from botsys.learning.alignment import aligned
 from botsys.learning.buckets import BucketTrainer
 from botsys.learning.trainer import Trainer
-from botsys.models.file import SUFFIX
 from botsys.models.model import softmax
 from botsys.models.registry import ModelSet
 from botsys.support.arrays import Bools, Floats
@@ -57,7 +57,7 @@ class TrainedBot(Bot):
         With its game as `guard`, it never takes what that calls a blunder.
         """
         self.trainers = [
-            trainer.at_version(models.models[trainer.name].feature_version)
+            aligned(trainer, models.models[trainer.name])
             for trainer in trainers
             if trainer.name in models.models
         ]
@@ -68,7 +68,7 @@ class TrainedBot(Bot):
         for name, model in models.models.items():
             fault = by_name[name].mismatch(model) if name in by_name else "no trainer has its name"
             if fault:
-                raise BotsysError(f"cannot use {models.folder / (name + SUFFIX)}: {fault}")
+                raise BotsysError(f"cannot use {models.file_of(name)}: {fault}")
 
     def trainer_for(self, topic: Topic) -> Trainer | None:
         """The trainer whose model answers on this topic, if one does."""
@@ -85,14 +85,17 @@ class TrainedBot(Bot):
         return self.chances(trainer, picks)
 
     def chances(self, trainer: Trainer, picks: Picks) -> Floats:
-        model = self.models.models[trainer.name]
-        scores = trainer.scores(model, picks)
+        temperature = 0.0 if self.models.models[trainer.name].greedy else self.temperature
+        chances = softmax(self._scores(trainer, picks), picks.legal, temperature)
+        return without_blunders(self.guard, picks, chances) if self.guard else chances
+
+    def _scores(self, trainer: Trainer, picks: Picks) -> Floats:
+        scores = trainer.scores(self.models.models[trainer.name], picks)
         if self.lean:
             is_table = isinstance(trainer, BucketTrainer)
             unit = Q_LEAN * np.abs(scores).max(axis=1, keepdims=True) if is_table else 1
             scores += unit * (picks.named_rows(tuple(self.lean)) @ list(self.lean.values()))
-        chances = softmax(scores, picks.legal, 0.0 if model.greedy else self.temperature)
-        return without_blunders(self.guard, picks, chances) if self.guard else chances
+        return scores
 
     @property
     def without_search(self) -> "TrainedBot":
@@ -101,7 +104,7 @@ class TrainedBot(Bot):
     def merits(self, picks: Picks) -> Floats:
         """(picks, options): how good each looks at a glance. A gap of 1 is a close call."""
         if trainer := route(self.trainers, picks.topic):
-            return trainer.scores(self.models.models[trainer.name], picks)
+            return self._scores(trainer, picks)
         return np.zeros((len(picks), picks.legal.shape[1]))
 
     def appraise(self, picks: Picks) -> Appraisal:

@@ -33,6 +33,7 @@ class ModelSet:
     version: str | None
     models: Mapping[str, Model]
     folder: Path = Path()
+    """Or the file, of a model that is a set by itself."""
 
     @classmethod
     def read(cls, folder: Path) -> "ModelSet":
@@ -40,6 +41,9 @@ class ModelSet:
         if not models:
             raise NotFoundError(f"there are no {SUFFIX} files in {folder}")
         return cls(folder.resolve().name, models, folder)
+
+    def file_of(self, trainer: str) -> Path:
+        return self.folder if self.folder.is_file() else self.folder / f"{trainer}{SUFFIX}"
 
     @property
     def only_players(self) -> int | None:
