@@ -10,9 +10,10 @@ from small_games import Noughts
 import botsys as package
 from botsys import BotsysError
 from botsys.bots.roster import Roster
-from botsys.models.levels import AIMS, LEVELS_FILE, Level, write_levels
-from botsys.models.registry import ModelRegistry
-from botsys.training.difficulty import _slacks
+from botsys.evaluation.match import play_match
+from botsys.models.levels import AIMS, LEVELS_FILE, Level, read_levels, write_levels
+from botsys.models.registry import ModelRegistry, ModelSet
+from botsys.training.difficulty import CARELESS, _slacks, level_snapshot
 
 
 @pytest.fixture
@@ -85,3 +86,25 @@ def test_a_games_own_bot_keeps_the_name_easy():
         strategies = {"easy": package.RuleBot(lambda *_: True)}  # noqa: RUF012
 
     assert isinstance(Roster(Own()).get("easy"), package.RuleBot)
+
+
+def test_banks_levels_win_what_they_aim_at(bank):
+    roster = Roster(bank)
+    for name, aim in AIMS.items():
+        outcome = play_match(
+            bank, bank.setup(4), [roster.get(name), *[roster.get("bot")] * 3], 8000
+        )
+        assert outcome.win_rates[0] == pytest.approx(aim / 4, abs=0.02)
+
+
+def test_only_a_bad_habit_takes_a_level_below_what_careless_play_wins(bank, monkeypatch, tmp_path):
+    def easy_in(folder):
+        models = ModelSet(None, Roster(bank).get("bot").models.models, tmp_path / folder)
+        level_snapshot(bank, models)
+        return read_levels(models.folder)["easy"]
+
+    led = easy_in("led")
+    monkeypatch.setattr(bank, "bad_habit", None)
+    careless = easy_in("careless")
+    assert (led.lean, careless.lean) == ({"roll": pytest.approx(led.slack - CARELESS)}, {})
+    assert led.strength < 0.5 < careless.strength

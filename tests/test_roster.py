@@ -135,6 +135,10 @@ def test_any_set_in_the_models_folder_can_be_named(roster_of, registry):
         ('[bank.x]\nmodels = "bot"\ntemprature = 2', "bank.x.temprature"),
         ('[bank.x]\nmodels = "bot"\ntemperature = -1', "bank.x.temperature"),
         ('[bank.x]\nmodels = "bot"\ntemperature = true', "bank.x.temperature"),
+        ('[bank.x]\nmodels = "bot"\ntuned.1.2.temperature = 2', "a feature version in quotes"),
+        ('[bank.x]\nmodels = "bot"\ntuned."1,2" = {}', "a feature version in quotes"),
+        ('[bank.x]\nmodels = "bot"\ntuned."1.2" = {}\nlevel = "easy"', "not go with .*`tuned`"),
+        ('[bank.x]\nmodels = "bot"\nblunders = "no"', "bank.x.blunders"),
         ('[bank.x]\nmodels = "bot"\nsetting = 1', "`setting` does not go with `models`"),
         ('[bank.x]\nstrategy = "random"\nsetting = 30', "a chance from 0 to 1"),
         ('[bank.x]\nstrategy = "perfect"\nsetting = 1', "takes no setting"),
@@ -181,3 +185,10 @@ def test_a_temperament_goes_by_the_models_feature_version(bank):
     first = Roster(bank, ModelRegistry(ROOT / "tests" / "fixtures" / "v1" / "shipped"))
     rookies = first.get("rookie"), Roster(bank).get("rookie")
     assert [(bot.lean["bank"], bot.temperature) for bot in rookies] == [(10, 4.5), (3.5, 2.7)]
+
+
+def test_the_curriculums_feature_version_tunes_nothing(roster_of):
+    roster = roster_of('[bank.x]\nmodels = "bot"\ntuned."1.1" = { temperature = 9 }')
+    bot = roster.get("x")
+    assert bot.models.models["CurriculumPickTrainer"].feature_version == "1.1"
+    assert bot.temperature == 1

@@ -22,6 +22,7 @@ def plain_name(name: str) -> str:
 
 _NAME = worded(r"^~?\w[\w-]{0,39}$", "1 to 40 letters, digits or _, with - after the first")
 Name = Annotated[str, Field(pattern=_NAME), AfterValidator(plain_name)]
+_VERSION = worded(r"^[0-9]+\.[0-9]+$", 'a feature version in quotes, as in tuned."1.2"')
 
 
 class Temperament(BaseModel):
@@ -38,7 +39,7 @@ class Definition(Temperament):
     strategy: str | None = None
     setting: float | None = None
     models: Name | None = None
-    tuned: dict[str, Temperament] = {}
+    tuned: dict[Annotated[str, Field(pattern=_VERSION)], Temperament] = {}
     """In place of its own, by feature version: each version's scores have a size of their own."""
     blunders: bool = True
     search: int | None = Field(default=None, ge=0, le=MOST_POSITIONS)
@@ -56,9 +57,8 @@ class Definition(Temperament):
                 f"`{key}` does not go with `{'models' if self.models else 'strategy'}`"
             )
         for key in sorted({"search", "level"} & self.model_fields_set) * self.has_temperament:
-            raise ValueError(
-                f"`{key}` does not go with `lean`, `temperature` or `blunders`, which bend a policy"
-            )
+            bending = "`lean`, `temperature`, `tuned` or `blunders`"
+            raise ValueError(f"`{key}` does not go with {bending}, which bend a policy")
         return self
 
     @property

@@ -105,7 +105,8 @@ class Roster:
         definition = self.definitions[name]
         if definition.has_temperament:
             guard = None if definition.blunders else self.spec
-            versions = {model.feature_version for model in models.models.values()}
+            playing = {t.name for t in self.trainers if t.model_set != "*"} & models.models.keys()
+            versions = {models.models[trainer].feature_version for trainer in playing}
             own = next((t for v, t in definition.tuned.items() if v in versions), definition)
             bot = TrainedBot(self.trainers, models, own.lean, own.temperature, guard)
         else:
@@ -117,6 +118,8 @@ class Roster:
                 f"~{name} has not been measured for the models in {models.folder}; "
                 "a run that finishes does that, and so does `botsys publish`"
             )
+        if level.lean:
+            bot = TrainedBot(self.trainers, models, level.lean)
         weakened = Weakened(self.spec, bot, level.slack, level.policy_slack)
         return _equipped(weakened, definition.loadout)
 

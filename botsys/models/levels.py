@@ -22,6 +22,8 @@ class Level(BaseModel):
     """How much worse than the best an option may look, and still be played."""
     policy_slack: PositiveFloat
     """The same for a request that has only features."""
+    lean: dict[str, float] = {}
+    """As a bots file's. It leads a bot astray where no slack would make it weak enough."""
     strength: float
     """As it was measured, on the scale of AIMS."""
 

@@ -18,6 +18,7 @@ from botsys.engine.game import Game
 from botsys.engine.rules import Setup
 from botsys.engine.spec import GameSpec
 from botsys.evaluation.match import for_comparing, lineup_of, places_at, play_match
+from botsys.learning.value import VALUE_TRAINER
 from botsys.models.levels import AIMS, Level, LevelName, read_levels, write_levels
 from botsys.models.registry import ModelRegistry, ModelSet
 from botsys.support.arrays import Floats
@@ -28,12 +29,16 @@ from botsys.training.survey import survey
 STINTS, FAR = 16, 0.3
 FEWEST_GAMES, ENOUGH_GAMES, MOST_GAMES = 24, 480, 6000
 LOG_SLACKS = np.linspace(-5, 9, 281)
+CARELESS = 30
+"""At this slack most calls are a toss-up. Whatever lies past it is also a lean to a bad habit."""
 
 _MIDDLES, _SLOPES, _FLOORS = np.array(
     [*product(LOG_SLACKS[::3], (0.8, 1.3, 2, 3.5), (0, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8))]
 ).T[:, :, None]
 CURVES: Floats = _FLOORS + (1 - _FLOORS) / (1 + np.exp(_SLOPES * (LOG_SLACKS - _MIDDLES)))
 """(curves, slacks): ways in which strength may fall. Luck keeps it off 0 in many games."""
+_FLOORLESS: Floats = CURVES[_FLOORS[:, 0] == 0]
+"""For a bot with a bad habit, whose strength may level off for a while, but ends at 0."""
 
 
 def copy_snapshot(
@@ -66,7 +71,8 @@ def measure_levels(
 
     def slacks(own: TrainedBot, pick_cost: float, share: float) -> dict[LevelName, Floats]:
         games = np.clip(share * time / (budget.length * pick_cost), FEWEST_GAMES, MOST_GAMES)
-        return _slacks(_strength_against(game, setup, own, int(games / STINTS), workers))
+        strength = _strength_against(game, setup, own, int(games / STINTS), workers)
+        return _slacks(strength, _FLOORLESS if _bad_habit(game, own) else CURVES)
 
     policy, cost = TrainedBot(bot.trainers, bot.models), budget.survey.pick_cost
     if not isinstance(bot, InstantBot):
@@ -75,9 +81,25 @@ def measure_levels(
         stand_in, search_cost = _stand_in(bot, budget, 0.8 * time)
         in_play, alone = slacks(stand_in, cost + search_cost, 0.8), slacks(policy, cost, 0.2)
     return {
-        name: Level(slack=slack, policy_slack=alone[name][0], strength=strength)
+        name: Level(
+            slack=slack,
+            policy_slack=alone[name][0],
+            lean=_lean(game, bot, slack),
+            strength=strength,
+        )
         for name, (slack, strength) in in_play.items()
     }
+
+
+def _bad_habit(game: Game, bot: TrainedBot) -> str | None:
+    """The game's, if the bot plays by log-odds alone, which a lean can be added to."""
+    is_greedy = any(model.greedy for model in bot.models.models.values())
+    return None if is_greedy or VALUE_TRAINER in bot.models.models else game.bad_habit
+
+
+def _lean(game: Game, bot: TrainedBot, slack: float) -> dict[str, float]:
+    habit = _bad_habit(game, bot)
+    return {habit: round(slack - CARELESS, 4)} if habit and slack > CARELESS else {}
 
 
 def _stand_in(bot: InstantBot, budget: Budget, time: float) -> tuple[TrainedBot, float]:
@@ -106,7 +128,9 @@ def _strength_against(
         return (outcome.shares if outcome.goal == "win" else outcome.scores)[:, 0]
 
     def mean_at(slack: float, stint: int) -> float:
-        return float(results(Weakened(game, bot, slack, slack), stint).mean())
+        lean = _lean(game, bot, slack)
+        led = TrainedBot(bot.trainers, bot.models, lean) if lean else bot
+        return float(results(Weakened(game, led, slack, slack), stint).mean())
 
     if game.plays_for == "win":
         return lambda slack, stint: (places * mean_at(slack, stint), (places - 1) / games)
@@ -119,13 +143,13 @@ def _strength_against(
     )
 
 
-def _slacks(strength: Strength) -> dict[LevelName, Floats]:
+def _slacks(strength: Strength, curves: Floats = CURVES) -> dict[LevelName, Floats]:
     """For each level, its slack and the strength that it has there."""
-    misfits = {aim: np.zeros(len(CURVES)) for aim in AIMS.values()}
+    misfits = {aim: np.zeros(len(curves)) for aim in AIMS.values()}
 
     def nearest(aim: float) -> tuple[int, float]:
         weights = np.exp((misfits[aim].min() - misfits[aim]) / 2)
-        expected = weights @ CURVES / weights.sum()
+        expected = weights @ curves / weights.sum()
         # An aim below the curve's floor would be sought without end: stop where it levels off.
         place = int(np.abs(expected - max(aim, expected[-1] + 0.04)).argmin())
         return place, float(expected[place])
@@ -135,7 +159,7 @@ def _slacks(strength: Strength) -> dict[LevelName, Floats]:
         measured, variance = strength(float(np.exp(LOG_SLACKS[place])), stint)
         for aim, own in misfits.items():
             # No curve is the true one, so a stint says less about a level the farther off it is.
-            own += (CURVES[:, place] - measured) ** 2 / (
+            own += (curves[:, place] - measured) ** 2 / (
                 variance + 1e-4 + (FAR * (measured - aim)) ** 2
             )
     found = {name: nearest(aim) for name, aim in AIMS.items()}

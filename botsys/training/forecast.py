@@ -24,8 +24,8 @@ class Forecast:
         """`states` are in order of play. The last two are (games, seats): the learner's seats."""
         self.pauses = pauses
         rows, seats = np.nonzero(own[games] & pauses.reached(states)[:, None])
-        episodes = games[rows] * own.shape[1] + seats
-        order = np.argsort(seats * len(own) + games[rows], kind="stable")[-MOST_ROWS:]
+        episodes = seats * len(own) + games[rows]
+        order = np.argsort(episodes, kind="stable")[-MOST_ROWS:]
         rows, seats, is_last = rows[order], seats[order], np.diff(episodes[order], append=-1) != 0
         outlooks, ends = pauses.outlook(states, rows, seats), payoffs[games[rows], seats]
         ridge = PENALTY * np.eye(outlooks.shape[1])

@@ -53,6 +53,7 @@ class Bank(Game):
     baselines = ("random", "threshold")
     pools = POOLS
     pauses = BETWEEN_ROUNDS
+    bad_habit = "roll"
     state_schema = request.SCHEMA
     training = TRAINING
 

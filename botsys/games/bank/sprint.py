@@ -124,11 +124,13 @@ def _play(
                 if player.way < MODEL:
                     banks = drawn >= 1 - chance_of_banking(player.way, player.setting, seen, 0)
                 else:
-                    region = features.describe(seen, terms, 0)
                     first = player.first + topic - BANK_NOW
+                    # Each branch describes for itself, so that fewer terms leave the registers.
                     if player.way == MODEL:
+                        region = features.describe(seen, terms, 0)
                         log_odds = _dot(weights, first + 2 * region, terms, len(features.TERMS))
                     else:
+                        region = features.describe(seen, terms, 0)
                         region = habits.add_habits(seen, terms, 0, region)
                         log_odds = _dot(weights, first + 2 * region, terms, _TERMS)
                     banks = _banks(player, log_odds, drawn)
@@ -156,7 +158,8 @@ def _dot(weights: Floats, row: int, terms: Floats, count: int) -> float:
 @kernel
 def _banks(player: Player, log_odds: float, drawn: float) -> bool:
     """By `TrainedBot`'s and `Weakened`'s formulas. Most draws are settled without them."""
-    tempered, place = (log_odds + player.lean) * player.sharpness, np.uint64(drawn * _SLICES)
+    log_odds += player.lean
+    tempered, place = log_odds * player.sharpness, np.uint64(drawn * _SLICES)
     is_close = (tempered <= _BARS[place]) & (tempered >= _BARS[place + np.uint64(1)])
     if not (is_close | (abs(log_odds) < player.slack)):
         return bool(tempered > _BARS[place])
