@@ -160,6 +160,22 @@ def test_bots_play_on_as_themselves_and_a_person_in_several_styles(bank):
     assert after_banking(None) == pytest.approx(0.75, abs=0.03)
 
 
+def test_people_play_on_by_the_pots_that_they_have_shown_and_alike_if_they_are_tied():
+    at, never = position([0, 150, 150, 0, 0], 90, rounds=3), Threshold(1e16)
+    at.state["round"] = 2
+    for player in at.state["players"][1:3]:
+        player["history"] = [{"banked_at": 150, "passed": 120}]
+    at.state["players"][4]["history"] = [{"passed": 900}]
+    company, rng = Company(never, [None] * 5), np.random.default_rng(0)
+    bots, seating = chances._seated(company, states_at(at)[0], 0, 200, rng)
+    _, one, tied, unknown, bold = np.array([round(bot.setting) for bot in bots])[seating].T
+    assert {*one} == {125, 134, 145, 1e16}
+    assert np.array_equal(one, tied)
+    assert {*unknown} == {100, 180, 322, 1e16}
+    assert bold.min() > 900
+    assert not np.array_equal(unknown == 1e16, bold == 1e16), "nobody chose a score of 0"
+
+
 def test_a_close_call_is_drawn_as_the_bot_draws_it():
     facts, tied = facts_of(position([0, 9], 88, rounds=5).state, 0, 3), Chances(0.3, 0.315, 0.03)
     for drawn in "roll", "bank":

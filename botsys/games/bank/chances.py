@@ -10,9 +10,10 @@ from botsys.engine.game import Game
 from botsys.engine.luck import game_keys
 from botsys.engine.play import Batch, play
 from botsys.engine.presenter import Company
+from botsys.games.bank import rules
 from botsys.games.bank.baselines import Threshold
 from botsys.games.bank.phrases import Call
-from botsys.games.bank.rules import BANK, ROLL, ROLL_ON, ROUND, ROUNDS, SAFE_ROLLS, TABLE
+from botsys.games.bank.rules import BANK, ROLL, ROLL_ON, ROUND, ROUNDS, SAFE_ROLLS, SCORE, TABLE
 from botsys.support.arrays import Floats, Ints
 
 MOST_PLAYOUTS, FEWEST_PLAYOUTS = 2000, 100
@@ -26,7 +27,9 @@ STANDARD_ERRORS = 3
 SLIGHT = 0.08
 """A gap in log-odds that is not worth a thought: 2 points at even chances."""
 _RISKY_ROLLS = 6
-_HABITS = Threshold(100), Threshold(180), Threshold(320)
+_LEAST_POT, _SPREAD = 75, 5.75
+"""Until people show otherwise, they bank between this pot and so many times it."""
+_HABITS = 3
 """A person has one of these in half the playouts, and in the others plays as the adviser does."""
 
 
@@ -90,7 +93,8 @@ def play_out(
     The rivals' calls on this roll are drawn too, since a state holds no sealed call.
     """
     stop_if_abandoned()
-    bots, seating = _seated(company, seat, len(games), np.random.default_rng([seed, games.start]))
+    rng = np.random.default_rng([seed, games.start])
+    bots, seating = _seated(company, state, seat, len(games), rng)
     states, seating = np.repeat(state[None], 2 * len(games), axis=0), np.vstack([seating, seating])
     keys = np.tile(game_keys(seed, np.array(games)), 2)
     opening = np.full(seating.shape, -1)
@@ -102,17 +106,30 @@ def play_out(
 
 
 def _seated(
-    company: Company, seat: int, games: int, rng: np.random.Generator
+    company: Company, state: Ints, seat: int, games: int, rng: np.random.Generator
 ) -> tuple[list[Bot], Ints]:
     """Bots play as themselves. Advice that took every rival for the adviser would lose to most."""
     adviser, bots = company.adviser, list[Bot]()
     seating = np.empty((games, len(company.seats)), np.int64)
+    draws, scores = rng.integers(2 * _HABITS, size=seating.shape), state[:TABLE, SCORE].tolist()
     for other, bot in enumerate(company.seats):
         if other == seat or (bot and bot.searches):
             styles = [adviser]
         else:
-            styles = [bot] if bot else [*_HABITS, *[adviser] * len(_HABITS)]
+            styles = [bot] if bot else [*_habits_of(state, other), *[adviser] * _HABITS]
         for style in styles:
             bots += [] if style in bots else [style]
-        seating[:, other] = rng.choice([bots.index(style) for style in styles], games)
+        # People who have banked their way to one score play alike, and so share a draw.
+        drawn = draws[:, scores.index(scores[other]) if scores[other] else other]
+        seating[:, other] = np.take([bots.index(style) for style in styles], drawn % len(styles))
     return bots, seating
+
+
+def _habits_of(state: Ints, seat: int) -> list[Threshold]:
+    """Spread between the highest pot that the seat has passed and the lowest that it has banked."""
+    so_far = state[None].copy()
+    rules.remember(so_far, 0, seat, state[seat, rules.BANKED_AT], state[seat, rules.PASSED])
+    banked, passed = so_far[0, seat, [rules.LOWEST_BANKED, rules.HIGHEST_PASSED]].tolist()
+    high = banked or _SPREAD * max(passed, _LEAST_POT)
+    pots = np.geomspace(max(passed, high / _SPREAD), high, 2 * _HABITS + 1)[1::2]
+    return [Threshold(pot) for pot in pots.tolist()]
