@@ -40,6 +40,7 @@ def aligned(trainer: Trainer, model: Model) -> Trainer:
             places = np.array([place_of[region] for region in own.regions])
             reader = copy(trainer)
             reader.layout, reader.plain_terms = stored, trainer.plain_terms - added
+            reader.has_own_terms = True
             vars(reader)["expand"] = _Aligned(trainer, known, places).expand
             return reader
     return trainer
