@@ -12,6 +12,7 @@ from manual import blocks
 
 from botsys import Picks, Topic, load_bot
 from botsys.export.samples import state_vectors
+from botsys.games.bank.view import FEATURES, ROUNDS_LEFT, TOPICS
 from botsys.learning.results import RESULT_COLUMNS
 from botsys.models.model import softmax
 
@@ -85,6 +86,20 @@ def test_each_graph_gives_pythons_numbers(case, name):
 @pytest.mark.parametrize("case", ["released bank", "released mlp", "board"])
 def test_single_precision_is_close(case):
     assert np.quantile([*errors(roster_for(case), "bot", is_single=True)], 0.99) < 1e-4
+
+
+def test_a_level_can_be_played_from_the_scores_and_models_json():
+    roster = roster_for("bank")
+    files = onnx_files(roster.spec, roster.get("bot").models)
+    about, states = json.loads(files["models.json"]), state_vectors(roster.spec, FEATURES)
+    _, scores = session(files["BankNowTrainer.onnx"]).run(None, {"features": states})
+    scores += [about["leans"]["easy"].get(option, 0) for option in ("roll", "bank")]
+    gaps = scores.max(axis=1, keepdims=True) - scores
+    weights = np.maximum(1 - gaps / about["slacks"]["easy"], np.exp(-gaps))
+    picks = Picks(TOPICS[1], states, [("roll", "bank")], np.ones((len(states), 2), np.bool_))
+    has_no_blunder = states[:, ROUNDS_LEFT] > 1
+    wanted = roster.get("easy").probabilities(picks)[has_no_blunder]
+    assert (weights / weights.sum(axis=1, keepdims=True))[has_no_blunder] == pytest.approx(wanted)
 
 
 def test_the_docs_graph_runs_as_written(botsys):

@@ -37,9 +37,16 @@ def onnx_files(game: GameSpec, models: ModelSet, is_single: bool = False) -> dic
         about = {"file": f"{trainer.name}.onnx", "features": trainer.features}
         listed.append(about | build(graph, portable, game))
         files[f"{trainer.name}.onnx"] = _serialised(graph, trainer.name, listed[-1])
-    slacks = {name: level.policy_slack for name, level in read_levels(models.folder).items()}
-    about_all = {"format": 1, "game": game.name, "model_version": models.version, "slacks": slacks}
-    text = json.dumps(about_all | {"models": listed}, indent=1, ensure_ascii=False)
+    levels = read_levels(models.folder).items()
+    about_all = {
+        "format": 1,
+        "game": game.name,
+        "model_version": models.version,
+        "slacks": {name: level.policy_slack for name, level in levels},
+        "leans": {name: level.lean for name, level in levels},
+        "models": listed,
+    }
+    text = json.dumps(about_all, indent=1, ensure_ascii=False)
     return files | {"models.json": f"{text}\n".encode()}
 
 
