@@ -15,7 +15,7 @@ from small_games import Gamble, Keeping, KeepTrainer, Noughts, Throw
 import botsys
 from botsys.engine.bot import RandomBot
 from botsys.engine.spec import Board
-from botsys.learning import gradient, optimisers
+from botsys.learning import backpropagation, gradient
 from botsys.learning.features import patterns_of, scaling_of
 from botsys.learning.losses import IMITATION, Loss
 from botsys.learning.options import FitOptions
@@ -87,9 +87,10 @@ def test_a_networks_gradient_is_that_of_its_loss():
         scores = replace(model, weights=weights).option_scores(regions, terms, options)
         return (np.log(np.bincount(steps.owners, np.exp(scores))) - scores[steps.actions]).sum()
 
-    found, inputs = np.zeros(len(model.weights)), model.term_scaling.apply(terms)
+    scaled = model.term_scaling.apply(terms)
+    inputs = backpropagation.inputs_of(model.shape, regions, scaled, np.float64)
     given_steps = model.scaled(options), Loss(IMITATION, steps.probabilities), np.arange(len(steps))
-    optimisers._backpropagate(model.weights, found, model.shape, regions, inputs, *given_steps)
+    found = backpropagation.gradient(model.weights, model.shape, inputs, *given_steps)
     for direction in rng.normal(size=(5, len(found))) * 1e-8:
         slope = (loss(model.weights + direction) - loss(model.weights - direction)) / 2
         assert found @ direction == pytest.approx(slope, rel=1e-3)
@@ -228,6 +229,30 @@ def test_rule_bots_spar_and_judge_and_a_run_resumes_to_the_same_models(tmp_path)
     assert "careful at 4" in {json.loads(line)["action"] for line in log.read_text().splitlines()}
     training = published(tmp_path / "whole", "knaves")[VALUE_TRAINER].training
     assert (training["trace_decay"], training["discount"]) == (0.8, 0.99)
+
+
+def test_a_default_run_stops_when_its_time_is_up_and_can_go_on(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr("botsys.training.learners.temporal_difference.MOST_SECONDS", 0)
+    monkeypatch.setattr("botsys.training.budget.PLAYING", 1e5)
+    monkeypatch.setattr("botsys.training.budget.JUDGING", 1e4)
+    stopped = botsys.train(Gamble, models=tmp_path, workers=1)
+    assert stopped["history"][-1]["generation"] == 1
+    assert "Stopped after generation 1" in caplog.text
+    resumed = botsys.train(Gamble, models=tmp_path, workers=1, resume=True, generations=3)
+    assert resumed["history"][-1]["generation"] == 3
+
+
+def test_a_beaten_logistic_policy_rests_until_its_rematch(tmp_path, monkeypatch):
+    verdicts = ["mlp", "logistic", "logistic"]
+    module = "botsys.training.learners.temporal_difference"
+    monkeypatch.setattr(f"{module}.choose_family", lambda *_: verdicts.pop(0))
+    monkeypatch.setattr(f"{module}.REMATCHES", 3)
+    run = botsys.train(Gamble, models=tmp_path, generations=4, games=100, workers=1)
+    snapshots = (
+        ModelRegistry(tmp_path).load("gamble", "bot", each["version"]) for each in run["history"]
+    )
+    families = [each.models["RollTrainer"].family for each in snapshots]
+    assert families == ["logistic", "mlp", "mlp", "logistic", "logistic"]
 
 
 def test_retrain_rebuilds_such_a_run_and_follows_its_logged_rewards(botsys):

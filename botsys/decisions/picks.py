@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain, repeat
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -62,13 +63,14 @@ class Picks:
     @classmethod
     def of(cls, topic: Topic, state: Floats, menus: Sequence[Menu]) -> "Picks":
         """A pick for each menu. Their rows, if they have any, must be equally long."""
-        sizes = np.array([len(menu.options) for menu in menus])
+        options = [menu.options for menu in menus]
+        sizes = np.fromiter(map(len, options), np.int64)
         legal = np.arange(sizes.max()) < sizes[:, None]
         candidates = None
-        if rows := [row for menu in menus for row in menu.rows or ()]:
+        if rows := [row for menu in menus if menu.rows for row in menu.rows]:
             candidates = np.zeros((*legal.shape, len(rows[0])))
             candidates[legal] = rows
-        return cls(topic, state, [menu.options for menu in menus], legal, candidates)
+        return cls(topic, state, options, legal, candidates)
 
     def __len__(self) -> int:
         return len(self.state)
@@ -115,9 +117,9 @@ class Picks:
         elif len(self.options) == 1:
             named = _columns_named(self.options[0], columns)[places]
         else:
-            column, options = _places(columns).get, self.options
-            pairs = zip(rows.tolist(), places.tolist(), strict=True)
-            named = np.array([column(options[row][place], -1) for row, place in pairs])
+            every = map(_places(columns).get, chain.from_iterable(self.options), repeat(-1))
+            sizes = np.fromiter(map(len, self.options), np.int64)
+            named = np.fromiter(every, np.int64)[(sizes.cumsum() - sizes)[rows] + places]
         return rows, places, named, features
 
     def named_rows(self, columns: tuple[str, ...]) -> Floats:

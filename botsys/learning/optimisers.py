@@ -1,21 +1,20 @@
-"""Passes of stochastic gradient descent: Adagrad for looked-up weights, and Adam for networks."""
+"""Passes of stochastic gradient descent. Looked-up weights take theirs here, by Adagrad."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from botsys.learning.backpropagation import adam
 from botsys.learning.losses import CHANCE, Loss, to_gradient
 from botsys.models.encoded import EncodedModel, Options
 from botsys.models.lookup import LookupModel, score_pick
-from botsys.models.network import Network, Shape, layers, read_option, read_state
+from botsys.models.network import Network
 from botsys.support.arrays import Floats, Ints
 from botsys.support.compiled import kernel
 
 ADAGRAD_RATE, ADAGRAD_START = 0.04, 1.0
 BOLD_RATE = 0.25
 """For a value model that picks the moves. What is published of it is an average."""
-ADAM_RATE, BATCH = 0.005, 256
-MOMENTUM, MEMORY = 0.9, 0.995
 
 
 def learning_copy(model: EncodedModel) -> EncodedModel:
@@ -54,17 +53,7 @@ def descend(
     else:
         assert isinstance(model, Network)
         blocks, terms = model.blocks[regions], model.term_scaling.apply(terms)
-        _adam(
-            model.weights,
-            model.squares,
-            model.shape,
-            blocks,
-            terms,
-            options,
-            loss,
-            order,
-            pace * ADAM_RATE,
-        )
+        adam(model, blocks, terms, options, loss, order, pace)
 
 
 @kernel
@@ -111,92 +100,3 @@ def _nudge(
         place = np.uint64(len(terms) + entry)
         squares[place] += slope * slope
         weights[place] -= rate * slope / np.sqrt(squares[place] + ADAGRAD_START)
-
-
-@kernel
-def _adam(
-    weights: Floats,
-    squares: Floats,
-    shape: Shape,
-    blocks: Ints,
-    terms: Floats,
-    options: Options,
-    loss: Loss,
-    order: Ints,
-    rate: float,
-) -> None:
-    """Kingma and Ba, 2015. The momentum starts from rest, which stands in for a warm-up."""
-    gradient, momentum = np.zeros(len(weights)), np.zeros(len(weights))
-    batches = -(-len(order) // BATCH)
-    for batch in range(batches):
-        steps = order[len(order) * batch // batches : len(order) * (batch + 1) // batches]
-        _backpropagate(weights, gradient, shape, blocks, terms, options, loss, steps)
-        for place in range(len(weights)):
-            slope, gradient[place] = gradient[place] / BATCH, 0
-            momentum[place] = MOMENTUM * momentum[place] + (1 - MOMENTUM) * slope
-            squares[place] = MEMORY * squares[place] + (1 - MEMORY) * slope * slope
-            size = max(np.sqrt(squares[place]), abs(momentum[place])) + 1e-6
-            weights[place] -= rate * momentum[place] / size
-
-
-@kernel
-def _backpropagate(
-    weights: Floats,
-    gradient: Floats,
-    shape: Shape,
-    blocks: Ints,
-    terms: Floats,
-    options: Options,
-    loss: Loss,
-    steps: Ints,
-) -> None:
-    """Add these steps' gradients. A name with d_ is the gradient of the one without."""
-    first, second, inward, outward = layers(weights, shape)
-    d_first, d_second, d_inward, d_outward = layers(gradient, shape)
-    bounds, named, features = options
-    most = (bounds[steps + 1] - bounds[steps]).max()
-    state, d_state = np.empty(shape[3]), np.empty(shape[3])
-    shared, d_shared, d_hidden = np.empty(shape[4]), np.empty(shape[4]), np.empty(shape[4])
-    hidden, output, scores = np.empty((most, shape[4])), np.empty((most, shape[4])), np.empty(most)
-    for step in steps:
-        start, count = bounds[step], bounds[step + 1] - bounds[step]
-        read_state(first, second, terms[step], blocks[step], state, shared)
-        for n in range(count):
-            scores[n] = read_option(
-                inward, outward, shared, named[start + n], features[start + n], hidden[n], output[n]
-            )
-        to_gradient(loss, step, start, scores[:count])
-
-        d_shared[:] = 0
-        for n in range(count):
-            for unit in range(len(shared)):
-                d_hidden[unit] = scores[n] * output[n, unit] * (hidden[n, unit] > 0)
-                d_shared[unit] += d_hidden[unit]
-            _add_to_row(d_outward, len(inward), hidden[n], scores[n])
-            if named[start + n] >= 0:
-                _add_to_row(d_inward, named[start + n], d_hidden, 1.0)
-                _add_to_row(d_outward, named[start + n], hidden[n], scores[n])
-            for place in range(features.shape[1]):
-                number = features[start + n, place]
-                if number != 0:
-                    column = len(inward) - features.shape[1] + place
-                    _add_to_row(d_inward, column, d_hidden, number)
-                    _add_to_row(d_outward, column, hidden[n], number * scores[n])
-        _add_to_row(d_second, len(state), d_shared, 1.0)
-        for unit in range(len(state)):
-            total = 0.0
-            if state[unit] > 0:
-                _add_to_row(d_second, unit, d_shared, state[unit])
-                for place in range(len(shared)):
-                    total += second[unit, place] * d_shared[place]
-            d_state[unit] = total
-        _add_to_row(d_first, terms.shape[1] + blocks[step], d_state, 1.0)
-        for term in range(terms.shape[1]):
-            if terms[step, term] != 0:
-                _add_to_row(d_first, term, d_state, terms[step, term])
-
-
-@kernel
-def _add_to_row(matrix: Floats, row: int, vector: Floats, factor: float) -> None:
-    for place in range(len(vector)):
-        matrix[np.uint64(row), place] += factor * vector[place]

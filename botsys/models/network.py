@@ -47,24 +47,6 @@ def layers(weights: Floats, shape: Shape) -> tuple[Floats, Floats, Floats, Float
 
 
 @kernel
-def read_state(
-    first: Floats, second: Floats, terms: Floats, block: int, state: Floats, shared: Floats
-) -> None:
-    """Fill `state`, and `shared`: the part of the second layer that no option changes."""
-    state[:] = 0
-    add_row(state, first, len(terms) + block, 1.0)
-    for term in range(len(terms)):
-        if terms[term] != 0:
-            add_row(state, first, term, terms[term])
-    shared[:] = 0
-    add_row(shared, second, len(state), 1.0)
-    for unit in range(len(state)):
-        state[unit] = max(state[unit], 0.0)
-        if state[unit] != 0:
-            add_row(shared, second, unit, state[unit])
-
-
-@kernel
 def read_option(
     inward: Floats,
     outward: Floats,
@@ -78,24 +60,42 @@ def read_option(
     for unit in range(len(hidden)):
         hidden[unit], output[unit] = shared[unit], outward[len(inward), unit]
     if named >= 0:
-        add_row(hidden, inward, named, 1.0)
-        add_row(output, outward, named, 1.0)
+        _add_row(hidden, inward, named, 1.0)
+        _add_row(output, outward, named, 1.0)
     for place in range(len(features)):
         if features[place] != 0:
             column = len(inward) - len(features) + place
-            add_row(hidden, inward, column, features[place])
-            add_row(output, outward, column, features[place])
-    score = 0.0
+            _add_row(hidden, inward, column, features[place])
+            _add_row(output, outward, column, features[place])
+    score = zero = hidden.dtype.type(0)
     for unit in range(len(hidden)):
-        hidden[unit] = max(hidden[unit], 0.0)
+        hidden[unit] = max(hidden[unit], zero)
         score += hidden[unit] * output[unit]
-    return score
+    return float(score)
 
 
 @kernel
-def add_row(vector: Floats, matrix: Floats, row: int, factor: float) -> None:
+def _add_row(vector: Floats, matrix: Floats, row: int, factor: float) -> None:
     for place in range(len(vector)):
-        vector[place] += factor * matrix[np.uint64(row), place]
+        vector[place] += vector.dtype.type(factor) * matrix[np.uint64(row), place]
+
+
+@kernel
+def _multiply(numbers: Floats, matrix: Floats, bias: int, room: Ints, product: Floats) -> None:
+    """Fill `product`, from the row `bias` on. Most numbers are 0; the rest go four at a time."""
+    count = 0
+    for row in range(len(numbers)):  # With no branch, since none could be predicted.
+        room[count] = row
+        count += numbers[row] != 0
+    for place in range(len(product)):
+        product[place] = matrix[np.uint64(bias), place]
+    for at in range(0, count - 3, 4):
+        a, b, c, d = room[at], room[at + 1], room[at + 2], room[at + 3]
+        p, q, r, s = numbers[a], numbers[b], numbers[c], numbers[d]
+        for n in range(len(product)):
+            product[n] += p * matrix[a, n] + q * matrix[b, n] + r * matrix[c, n] + s * matrix[d, n]
+    for at in range(count - count % 4, count):
+        _add_row(product, matrix, room[at], numbers[room[at]])
 
 
 @kernel
@@ -111,8 +111,12 @@ def _scores(
     first, second, inward, outward = layers(weights, shape)
     scores, state = np.empty(len(named)), np.empty(shape[3])
     shared, hidden, output = np.empty(shape[4]), np.empty(shape[4]), np.empty(shape[4])
+    room = np.empty(max(shape[0], shape[3]), np.uint64)
     for pick in range(len(terms)):
-        read_state(first, second, terms[pick], blocks[pick], state, shared)
+        _multiply(terms[pick], first, shape[0] + blocks[pick], room, state)
+        for unit in range(len(state)):
+            state[unit] = max(state[unit], 0.0)
+        _multiply(state, second, len(state), room, shared)
         for option in range(bounds[pick], bounds[pick + 1]):
             scores[option] = read_option(
                 inward, outward, shared, named[option], features[option], hidden, output

@@ -18,8 +18,8 @@ LEAST_SHARE = 0.03
 """Of a search's budget. Games that can afford less would say nothing of the whole."""
 MINIMAX_COST = 12
 """Microseconds a position, beside the game's own."""
-LEARNING, LIGHT_LEARNING = 25, 8
-"""Microseconds for each pick that is learned from: by a policy, and by a table or a value model."""
+LEARNING = 8
+"""Microseconds for each pick that is learned from."""
 ROUNDS, FEWEST_IN_A_ROUND = 20, 128
 MOST_GAMES = 60_000
 """In a generation. A game that is so short has no need of more."""
@@ -114,5 +114,4 @@ class Budget:
 
     def _training_game(self) -> float:
         dearest = max([self.survey.pick_cost, *(c / 3 for c in self.survey.rule_costs.values())])
-        is_light = self.survey.is_tabular or self.survey.by_value
-        return self.length * (dearest + (LIGHT_LEARNING if is_light else LEARNING))
+        return self.length * (dearest + LEARNING)

@@ -79,8 +79,9 @@ class Ensemble:
             trainers, survey, Lineage(own[0], models), own[1] and Lineage(own[1], understudies)
         )
 
-    def learn(self, tables: Mapping[str, StepTable], options: FitOptions) -> None:
-        for lineage in filter(None, (self.acting, self.understudy)):
+    def learn(self, tables: Mapping[str, StepTable], options: FitOptions, alone: bool) -> None:
+        """`alone` leaves the understudy out."""
+        for lineage in filter(None, (self.acting, None if alone else self.understudy)):
             for trainer in self.trainers:
                 if steps := tables.get(trainer.name):
                     start = lineage.models.get(trainer.name) or self._new(

@@ -31,6 +31,8 @@ from botsys.training.loop import run_generations
 
 Report = Callable[[Metrics, int], None]
 """Hears of each generation, and which will be the last."""
+HURRIED = 0.25
+"""The share of their usual games that the levels and the verdict get, when time is up."""
 
 logger = logging.getLogger(__name__)
 
@@ -77,8 +79,8 @@ def train(
         archive.recover()
         if learner.generations():
             learner.recall()
-        run_in_time(learner, archive, asked, report, started)
-        return _examined(learner)
+        is_late = run_in_time(learner, archive, asked, report, started)
+        return _examined(learner, HURRIED if is_late else 1)
 
 
 def new_run(game: Game, asked: Mapping[str, Any], teacher: ModelSet | None) -> Checkpoint:
@@ -97,21 +99,24 @@ def run_in_time(
     asked: Mapping[str, Any],
     report: Report,
     started: float | None = None,
-) -> None:
-    generations, started = learner.generations(), started or time.monotonic()
+) -> bool:
+    """Says whether a run of the default size has used up its time."""
+    generations, started, is_late = learner.generations(), started or time.monotonic(), False
     for metrics in run_generations(learner, archive):
         report(metrics, generations[-1])
         is_sized_by_hand = asked.keys() & {"generations", "games"}
-        if not is_sized_by_hand and learner.is_out_of_time(time.monotonic() - started):
+        is_late = not is_sized_by_hand and learner.is_out_of_time(time.monotonic() - started)
+        if is_late and metrics.generation < generations[-1]:
             logger.warning(
                 "Stopped after generation %d, since this game or machine is slow and a "
                 "default run keeps to three minutes. Add --resume to go on.",
                 metrics.generation,
             )
             break
+    return is_late
 
 
-def _examined(learner: SparringLearner) -> Checkpoint:
+def _examined(learner: SparringLearner, share: float) -> Checkpoint:
     """Add the conclusion on the published set, and measure its levels, unless that is done."""
     folders, saved, budget = learner.folders, learner.saved, learner.budget
     if not saved.published or (
@@ -121,7 +126,7 @@ def _examined(learner: SparringLearner) -> Checkpoint:
     models = folders.registry.load(*folders.place, saved.published.version)
     bot = trained_bot(learner.game, learner.roster.trainers, models, None)
     table = learner.game, learner.table, bot, budget
-    for_levels, for_verdict = budget.ending(saved.history[-1].games)
+    for_levels, for_verdict = (share * each for each in budget.ending(saved.history[-1].games))
     if folders.model_set == "bot":
         logger.info("Measuring ~easy and ~medium.")
         write_levels(models.folder, measure_levels(*table, for_levels, learner.workers))

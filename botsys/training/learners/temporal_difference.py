@@ -26,6 +26,7 @@ from botsys.learning import gradient
 from botsys.learning.options import FitOptions
 from botsys.learning.results import ResultTrainer
 from botsys.learning.tabular import is_table
+from botsys.learning.threads import one_thread
 from botsys.learning.trainer import Trainer
 from botsys.learning.value import VALUE_TRAINER, PositionValueTrainer
 from botsys.models.encoded import EncodedModel
@@ -56,10 +57,10 @@ SMOOTHING = 3
 LEAST_PACE = 0.1
 MOST_EPSILON, RANDOM_MOVES = 0.12, 4
 """The chance of a move made to explore, and the most that a game should have of those."""
-MOST_SECONDS = 160
+MOST_SECONDS = 155
 """For the generations, on two cores or more. The run's ending takes the rest of three minutes."""
-SEARCH_TRIALS = 10
-"""Generations between two."""
+SEARCH_TRIALS, REMATCHES = 10, 5
+"""Generations between two trials: of searches, and of a logistic policy that has lost one."""
 MOST_BYTES = 420_000
 """For the packed weights of a whole set."""
 
@@ -162,10 +163,11 @@ class TemporalDifference(SparringLearner):
             picks = self.curriculum.record(generation, entries, [e.losing_rate for e in gained])
             playing = next(rounds, None)
             tables = join_tables(each.tables for each in gained)
-            if self.saved.teacher:
-                self.ensemble.take_after(self.inherited, tables, options)
-            else:
-                self.ensemble.learn(tables, options)
+            with one_thread():
+                if self.saved.teacher:
+                    self.ensemble.take_after(self.inherited, tables, options)
+                else:
+                    self.ensemble.learn(tables, options, self._rests(generation))
             yield Played.join([played, picks])
         self.notes["length"] = self.budget.length
 
@@ -174,7 +176,7 @@ class TemporalDifference(SparringLearner):
         means, look, valuation = self.ensemble.means(), self.game.look_ahead, self.survey.valuation
         seed = "trial", self.settings.seed, generation
         trial = Trial(self.game, self.table, valuation, seed, self.workers)
-        if generation and len(means) > 1:
+        if generation and len(means) > 1 and not self._rests(generation):
             self._choose_family(generation, trial, means["logistic"], means["mlp"])
         self.starts = starts = means[self._family]
         if value := starts.get(VALUE_TRAINER):
@@ -208,7 +210,7 @@ class TemporalDifference(SparringLearner):
     def is_out_of_time(self, seconds: float) -> bool:
         """A run is sized by estimates, and this is for when they were far off."""
         history = self.saved.history
-        if len(history) < 2 or not self.generations() or self.settings.games:
+        if len(history) < 2 or self.settings.games:
             return False
         longest = max(now.seconds - before.seconds for before, now in pairwise(history))
         return seconds + longest > MOST_SECONDS * (2 if self.workers is in_process else 1)
@@ -273,6 +275,11 @@ class TemporalDifference(SparringLearner):
             self.ensemble.acting.models,
             self.ensemble.understudy.models,
         )
+
+    def _rests(self, generation: int) -> bool:
+        """Whether the understudy sits it out. One that only imitates is quick to catch up."""
+        is_beaten = self._family == "mlp" and not self.survey.by_value
+        return is_beaten and bool(generation % REMATCHES)
 
     def _smoothed(self, model: EncodedModel, generation: int) -> EncodedModel:
         """Greedy self-play wanders from habit to habit. An average over generations keeps all."""
