@@ -71,7 +71,7 @@ def speeds() -> Iterator[tuple[str, ...]]:
     """Both games have a set number of rounds, so their games a second go as their steps do."""
     for path in KNAVES, str(EXAMPLES / "forts.py"):
         with TemporaryDirectory() as folder:
-            _, (first, start), *_, (last, end) = trained(path, Path(folder), 3)
+            _, (first, start), *_, (last, end) = trained(path, Path(folder), 6)
             looks_ahead = any(Path(folder).rglob("*WithResults.model"))
         own, bare = (
             (last.games - first.games) / (end - start),
