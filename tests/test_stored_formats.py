@@ -14,7 +14,9 @@ from botsys.decisions.picks import Picks
 from botsys.evaluation.metrics import read_metrics
 from botsys.export.portable import Portable
 from botsys.games.bank.game import Bank
+from botsys.models.file import ModelFile
 from botsys.models.registry import ModelSet
+from botsys.training.checkpoint import Checkpoint
 
 ROOT = Path(__file__).parents[1]
 STATE = {
@@ -74,7 +76,7 @@ class Released(Bank):
 @pytest.mark.parametrize("is_pairwise", [False, True])
 def test_a_third_partys_bank_model_plays_as_before_the_view_grew(bank, family, is_pairwise):
     class TheirTrainer(YesNoTrainer):
-        yes, pairwise = "bank", is_pairwise
+        game, yes, pairwise = "bank", "bank", is_pairwise
 
     then, rng = TheirTrainer(Released()), np.random.default_rng(0)
     _, columns, terms = shape = then.layout.shape
@@ -88,6 +90,8 @@ def test_a_third_partys_bank_model_plays_as_before_the_view_grew(bank, family, i
     assert np.array_equal(bot.probabilities(picks), wanted)
     exported = Portable.of(bank, bot.trainers[0], model).state(picks.state)
     assert exported[:, 2:16] == pytest.approx(picks.state[:, :14])
+    run = Checkpoint(settings={}, learner={then.name: ModelFile.of(model)})
+    assert not run.as_they_were([TheirTrainer(bank)])[0].mismatch(model)
 
     undeclared = type("Undeclared", (Bank,), {"added_features": ()})()
     with pytest.raises(BotsysError, match="its features are not those of TheirTrainer"):

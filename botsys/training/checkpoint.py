@@ -8,6 +8,7 @@ from pydantic import BaseModel, model_validator
 
 from botsys.bots.catalog import trainers_of
 from botsys.evaluation.metrics import Metrics, read_metrics
+from botsys.learning.alignment import aligned
 from botsys.learning.trainer import Trainer
 from botsys.models.file import ModelFile
 from botsys.models.model import Model
@@ -58,8 +59,10 @@ class Checkpoint(BaseModel):
 
         A game's own trainer does not: its author changed those on purpose.
         """
-        versions = self.feature_versions
-        return [t.at_version(versions.get(t.name, "")) if t.game else t for t in trainers]
+        files = self.learner
+        return [
+            aligned(t, files[t.name].model()) if t.game and t.name in files else t for t in trainers
+        ]
 
     def starts_for(self, trainers: Sequence[Trainer]) -> dict[str, Model]:
         """Those of `starts` that still have these trainers' features."""
