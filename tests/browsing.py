@@ -42,12 +42,17 @@ def program(*names):
     return found or pytest.skip(f"needs {names[0]} on the PATH")
 
 
+def chromium():
+    """The headless shell is the same engine without the windows, which cost most of a visit."""
+    return program("chromium-headless-shell", "chromium")
+
+
 @pytest.fixture(scope="module")  # Playwright keeps an event loop running, which others would meet.
 def browser():
-    chromium = program("chromium")
+    path = chromium()
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture

@@ -14,11 +14,20 @@ BOTSYS = [sys.executable, "-m", "botsys"]
 
 # A shell's background jobs ignore Ctrl-C, and so would every process that a test starts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# OpenBLAS's idle threads would spin in every process that a test starts. This puts them to sleep.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 
 
 @pytest.fixture(scope="session")
 def bank():
     return load_game("bank")
+
+
+@pytest.fixture(autouse=True)
+def short_verdict(request, monkeypatch):
+    """A run's verdict takes 4,000 games, which only a test that reads it has any use for."""
+    if not request.node.get_closest_marker("full_verdict"):
+        monkeypatch.setattr("botsys.training.conclusion.MOST_GAMES", 48)
 
 
 @pytest.fixture(autouse=True)

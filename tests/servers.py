@@ -1,4 +1,4 @@
-"""Real server processes on free loopback ports."""
+"""Real server processes on free loopback ports, and a server in the test's own process."""
 
 import os
 import re
@@ -9,6 +9,10 @@ from contextlib import ExitStack, contextmanager
 
 import httpx
 import pytest
+from fastapi.testclient import TestClient
+
+from botsys.api.app import create_app
+from botsys.api.settings import server_settings
 
 TOKEN = "test-admin-token"
 ADMIN = {"Authorization": f"Bearer {TOKEN}"}
@@ -81,6 +85,11 @@ def running(folder, *arguments, **options):
     finally:
         server.stop()
     assert not re.findall(OUR_DEPRECATION, server.log)
+
+
+def client_for(**settings):
+    """A client, for a test of answers alone. A real server takes seconds to start."""
+    return TestClient(create_app(server_settings(admin_token=TOKEN, **settings)))
 
 
 @pytest.fixture

@@ -26,6 +26,7 @@ class Ruled(Calls):
         return f"<dice> {state['dice'][seat]}"
 
 
+@pytest.mark.full_verdict
 def test_a_run_ends_with_a_verdict_and_the_report_shows_where_a_rule_bot_differs(tmp_path, capsys):
     verdict = package.train(Ruled, models=tmp_path, **SHORT)["verdict"]
     assert (verdict["yardstick"], verdict["standing"]) == ("rule", "stronger")
@@ -40,6 +41,7 @@ def test_a_run_ends_with_a_verdict_and_the_report_shows_where_a_rule_bot_differs
     assert "~bot: yes. ~rule: no." in first
 
 
+@pytest.mark.full_verdict
 def test_a_bot_that_learned_nothing_is_said_to_have_with_what_to_try(tmp_path):
     class Blind(Ruled):
         def observe(self, state, seat):

@@ -7,8 +7,10 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from browsing import chromium
 from playwright.sync_api import sync_playwright
 from scipy.stats import binomtest
+from servers import client_for
 
 from botsys.bots.catalog import load_game, trainers_of
 from botsys.bots.roster import Roster
@@ -156,14 +158,16 @@ def test_an_unknown_flag_shows_the_commands_own(botsys):
     assert "--num-players" in botsys("evaluate", "--players", 3, status=2).stderr
 
 
-def test_a_specialist_is_named_by_its_path_and_warned_of_at_other_tables(botsys, serve):
+def test_a_specialist_is_named_by_its_path_and_warned_of_at_other_tables(botsys, caplog):
     short = "--games", 20, "--workers", 1
     botsys("train", "--models", "six", "--num-players", 6, "--generations", 0, *short)
     assert "write ./six" in botsys("tournament", "six", "random", status=1).stderr
     warning = "was trained for tables of 6 only"
     assert warning in botsys("tournament", "./six", "random", *short).stderr
     assert warning not in botsys("evaluate", "--models", "six", "--num-players", 6, *short).stderr
-    assert warning in serve("--models", "six").log
+    caplog.clear()
+    client_for(models="six")
+    assert warning in caplog.text
 
 
 def test_points_by_round_add_up_to_the_matchs_scores(bank):
@@ -190,13 +194,12 @@ def test_the_report_has_the_sections_that_apply(botsys, bank, tmp_path):
 
 
 def test_the_report_draws_offline_and_keeps_names_as_text(botsys, models, tmp_path):
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs chromium on the PATH")
+    path = chromium()
     shutil.copytree(models, tmp_path / HOSTILE)
     command = "evaluate", "--bot", f"./{HOSTILE}", "--games", 50, "--num-rounds", 1, "--analyze"
     assert HOSTILE in botsys(*command, "--workers", 1).stdout
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(offline=True)
+        page = playwright.chromium.launch(executable_path=path).new_page(offline=True)
         faults = []
         for event in "pageerror", "requestfailed", "dialog":
             page.on(event, lambda fault: faults.append(fault))

@@ -1,6 +1,8 @@
 """What trainers fit on: rewards, their own `fit`, feature versions and rare regions."""
 
 import json
+import shutil
+from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +11,7 @@ from runs import SHORT
 
 from botsys import load_bot
 from botsys.bots.catalog import trainers_of
+from botsys.cli import main
 from botsys.models.registry import ModelRegistry
 
 GAME = """
@@ -49,6 +52,20 @@ def save_game(*edits):
         assert old in source
         source = source.replace(old, new)
     Path("lamps.py").write_text(source)
+
+
+@pytest.fixture(scope="module")
+def first_run(tmp_path_factory):
+    with chdir(folder := tmp_path_factory.mktemp("lamps")):
+        save_game()
+        assert main([*map(str, TRAIN)]) == 0
+    return folder
+
+
+@pytest.fixture
+def trained(first_run, tmp_path):
+    """The test's folder holds the game as it was first written, and a run of it."""
+    shutil.copytree(first_run, tmp_path, dirs_exist_ok=True)
 
 
 def chance_of_yes(models="models", features=(1, -1)):
@@ -104,9 +121,7 @@ def test_an_overridden_fit_is_used_in_training_and_in_retrain(botsys):
 
 
 @pytest.mark.parametrize("recorded", [True, False])
-def test_logs_of_other_features_are_not_published_as_the_new_ones(botsys, recorded):
-    save_game()
-    botsys(*TRAIN)
+def test_logs_of_other_features_are_not_published_as_the_new_ones(botsys, trained, recorded):
     if recorded:
         Path("data/lamps-checkpoint.json").unlink()
     else:  # The checkpoint then tells their version.
@@ -132,9 +147,7 @@ class SayTrainer(FirstSayTrainer):
 """
 
 
-def test_models_of_earlier_features_play_on_and_their_logs_fit_the_new_ones(botsys):
-    save_game()
-    botsys(*TRAIN)
+def test_models_of_earlier_features_play_on_and_their_logs_fit_the_new_ones(botsys, trained):
     before = chance_of_yes()
     save_game(f"class SayTrainer(botsys.YesNoTrainer):\n{TRAINER}", NEW_FEATURES)
     assert chance_of_yes() == before

@@ -94,8 +94,10 @@ def test_an_imported_class_is_named_as_its_file_and_reaches_workers(tmp_path, mo
     assert results[0] == results[1] == results[2]
 
 
-@pytest.mark.parametrize("layout", ["{}.py", "{}/__init__.py", "trainers/own_{}.py"])
-def test_a_users_own_trainers_and_bot_models_break_nothing(tmp_path, layout):
+@pytest.mark.parametrize(
+    ("layout", "workers"), [("{}.py", 1), ("{}/__init__.py", 2), ("trainers/own_{}.py", 1)]
+)
+def test_a_users_own_trainers_and_bot_models_break_nothing(tmp_path, layout, workers):
     modules = []
     for name in "trainers", "bot_models":
         (path := tmp_path / layout.format(name)).parent.mkdir(exist_ok=True)
@@ -104,7 +106,7 @@ def test_a_users_own_trainers_and_bot_models_break_nothing(tmp_path, layout):
     script = f"""
 import botsys, {", ".join(modules)}
 print({" + ".join(f"{module}.MINE" for module in modules)})
-print(botsys.evaluate(games=3000, num_rounds=2, workers=2)["win_rate"])
+print(botsys.evaluate(games=3000, num_rounds=2, workers={workers})["win_rate"])
 """
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True

@@ -40,6 +40,7 @@ def test_partners_share_every_result_and_the_teams_share_one_win(seats):
     assert (shares == shares[firsts][teams.of_seats(len(seats))]).all()
 
 
+@pytest.mark.full_verdict
 def test_a_solo_game_is_trained_compared_and_ranked_by_its_score(tmp_path, capsys):
     run = package.train(Alone, models=tmp_path, **SHORT)
     assert "scores 5" in capsys.readouterr().err

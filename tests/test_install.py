@@ -14,7 +14,7 @@ from servers import running
 
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
-def test_the_readme_runs_as_written(serve, tmp_path):
+def test_the_readme_runs_as_written(parlour, tmp_path):
     _make, curl, commands = blocks("../README.md", "sh")
     path = f"{sysconfig.get_path('scripts')}{os.pathsep}{os.environ['PATH']}"
     env = os.environ | {"PATH": path, "no_proxy": "127.0.0.1"}
@@ -24,7 +24,7 @@ def test_the_readme_runs_as_written(serve, tmp_path):
         assert result.returncode == 0, result.stderr
         return result.stdout
 
-    answer = run("sh", "-ec", curl.replace("http://127.0.0.1:8000", serve().url))
+    answer = run("sh", "-ec", curl.replace("http://127.0.0.1:8000", parlour.url))
     assert '"trainer":"ContinueTrainer"' in answer
     assert run(sys.executable, "-c", *blocks("../README.md", "python")) in ("bank\n", "roll\n")
     assert "rating" in run("sh", "-ec", commands)

@@ -17,7 +17,6 @@ from botsys.steps.table import StepTable
 from botsys.training.budget import Budget
 from botsys.training.survey import survey
 
-OFFSETS = st.integers(-(10**6), 10**6)
 UNITS = st.sampled_from([1e-6, 0.01, 1, 1e6])
 
 
@@ -32,15 +31,12 @@ def moved(offsets, units):
     return Moved
 
 
-@settings(max_examples=3, derandomize=True, deadline=None)
-@given(st.tuples(OFFSETS, OFFSETS), st.tuples(UNITS, UNITS))
 @pytest.mark.parametrize("learner", [{"games": 1000}, {"games": 300, "playouts": 1}])
-def test_self_play_is_as_strong_on_shifted_and_scaled_features(
-    tmp_path_factory, learner, offsets, units
-):
-    game, folder = moved(offsets, units), tmp_path_factory.mktemp("moved")
-    botsys.train(game, models=folder, generations=3, workers=1, **learner)
-    assert botsys.evaluate(game, models=folder, games=400, workers=1)["mean_score"] > 0.8
+def test_self_play_is_as_strong_on_shifted_and_scaled_features(tmp_path, learner):
+    """The right call compares the two features, so both extremes must be undone."""
+    game = moved(offsets=(10**6, -(10**6)), units=(1e-6, 1e6))
+    botsys.train(game, models=tmp_path, generations=3, workers=1, **learner)
+    assert botsys.evaluate(game, models=tmp_path, games=400, workers=1)["mean_score"] > 0.8
 
 
 class Posted(GameSpec):

@@ -125,6 +125,7 @@ class Twenty(botsys.PlainGame):
     assert json.loads(done.stdout)["mean_score"] == pytest.approx(5.5, abs=0.7)
 
 
+@pytest.mark.full_verdict
 def test_the_tutorials_bot_beats_the_rule_once_it_sees_what_the_rule_does(botsys, tmp_path):
     def run(commands):
         return "".join(botsys(*shlex.split(line)[1:]).stderr for line in commands.splitlines())

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from manual import ROOT
 from odd_games import Calls, right_call
-from servers import ADMIN, running
+from servers import ADMIN, client_for
 from small_games import Keeping, Noughts
 
 import botsys as package
@@ -95,9 +95,7 @@ def test_a_decision_of_several_picks_is_recorded_and_an_illegal_one_refused(tmp_
     assert [(s["action"], s["reward"]) for s in steps] == [("3", 1), ("1", 1), ("done", 1)]
 
 
-def test_the_terminal_and_the_server_record_a_python_games_moves(
-    botsys, calls, monkeypatch, tmp_path
-):
+def test_the_terminal_and_the_server_record_a_python_games_moves(botsys, calls, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("yes\n"))
     botsys("play", "--game", calls, "--opponents", "random", "--record", "people")
     botsys(
@@ -105,8 +103,8 @@ def test_the_terminal_and_the_server_record_a_python_games_moves(
     )
     move = {"state": {"features": [3, 1], "decision": {"kind": "yes-no", "name": "call"}}}
     episode = {"id": 1, "moves": [move | {"action": False, "reward": 1}]}
-    with running(tmp_path, "--game", calls, "--models", "copy", "--data", "people") as server:
-        posted = server.http.post("/v1/episodes", json={"episodes": [episode]}, headers=ADMIN)
+    with client_for(game=[str(calls)], models="copy", data="people") as http:
+        posted = http.post("/v1/episodes", json={"episodes": [episode]}, headers=ADMIN)
     assert posted.json()["stored"] == 1
     lines = Path("people/calls-call-trainer.jsonl").read_text().splitlines()
     assert [json.loads(line)["action"] for line in lines] == ["yes", "no"]

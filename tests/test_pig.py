@@ -96,8 +96,8 @@ def test_a_short_run_learns_more_than_hold_at_20(botsys):
     assert 0.5 < learned < PIG.best_response(Threshold(), PIG.setup())
 
 
-def test_decisions_over_http(serve):
-    http = serve("--game", "pig").http
+def test_decisions_over_http(parlour):
+    http = parlour.http
 
     def decide(score, rival_score, turn_total):
         state = {"score": score, "rival_score": rival_score, "turn_total": turn_total}

@@ -3,11 +3,12 @@
 import copy
 import random
 import time
+from functools import cache
 
 import pyspiel
 import pytest
 from manual import ROOT
-from servers import running
+from servers import client_for
 from small_games import Coin, Gamble, Keeping, Noughts, Toss
 
 import botsys
@@ -24,8 +25,12 @@ def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("search")
     (folder / "bots.toml").write_text('["*".searcher]\nmodels = "bot"\nsearch = 600\n')
 
+    @cache
+    def train(game):
+        botsys.train(game, models=folder, generations=1, games=100, workers=1)
+
     def bot(game, name="searcher"):
-        botsys.train(game, models=folder, generations=1, games=100, workers=1, resume=True)
+        train(game)
         return load_bot(name, game, folder, bots=folder / "bots.toml")
 
     bot.folder = folder
@@ -120,15 +125,15 @@ def test_requests_carry_a_history_or_features(trained, tmp_path):
     game = load_game(TTT)
     decision = {"kind": "multiple-choice", "options": game.actions[5:]}
     features = {"features": [*state.observation_tensor(), 0], "decision": decision}
-    with running(tmp_path, "--game", TTT, "--models", trained.folder) as server:
+    with client_for(game=[TTT], models=trained.folder, data=tmp_path) as http:
 
         def ask(state, **more):
-            return server.http.post("/v1/bots/bot/decide", json={"state": state, **more})
+            return http.post("/v1/bots/bot/decide", json={"state": state, **more})
 
         searched = ask({"history": state.history()}, deadline_ms=60_000).json()
         assert (searched["action"], searched["trainer"]) == (2, "PositionValueTrainer")
         assert ask(features).json()["trainer"] == "MoveTrainer"
-        assert "history" in server.http.get("/openapi.json").text
+        assert "history" in http.get("/openapi.json").text
         for history, cause in [
             ([0, 0], "state.history: at its place 1, 0 is not legal"),
             ([0, 3, 1, 4, 2], "the game is over"),
@@ -137,7 +142,7 @@ def test_requests_carry_a_history_or_features(trained, tmp_path):
             refused = ask({"history": history})
             assert (refused.status_code, cause in refused.text) == (422, True), refused.text
         many = {"states": [{"history": []}] * 101}
-        assert server.http.post("/v1/bots/bot/decide-batch", json=many).status_code == 413
+        assert http.post("/v1/bots/bot/decide-batch", json=many).status_code == 413
 
 
 def test_a_python_game_takes_its_state_as_json(trained):

@@ -15,6 +15,7 @@ from conftest import BOTSYS
 from runs import SHORT, contents
 from servers import wait_for
 
+from botsys.cli import main
 from botsys.evaluation.metrics import read_metrics
 from botsys.support.interrupts import stopping_workers_quietly
 
@@ -25,8 +26,9 @@ def command(folder, *flags, workers=1):
     return [*TRAIN, "--models", str(folder), "--workers", str(workers), *flags]
 
 
-def finish(folder):
-    subprocess.run(command(folder), check=True, capture_output=True)
+def finish(folder, *flags):
+    """In this process: only a run that is to be harmed needs one of its own."""
+    assert main(command(folder, *flags)[len(BOTSYS) :]) == 0
     return contents(folder)
 
 
@@ -58,7 +60,7 @@ def test_kill_9_at_random_moments_loses_and_doubles_nothing(tmp_path, unbroken):
 
 
 def test_steps_of_an_unfinished_generation_and_a_torn_line_are_dropped(tmp_path, unbroken):
-    subprocess.run(command(tmp_path, "--generations", "3"), check=True, capture_output=True)
+    finish(tmp_path, "--generations", "3")
     for log in tmp_path.glob("data/*.jsonl"):
         lines = log.read_bytes().splitlines(keepends=True)
         log.write_bytes(b"".join([*lines, *lines[-3:]])[:-40])
