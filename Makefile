@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL ?= $(BIN)/pip install
 SHIPPED := --models runs/shipped --resume
 
 .PHONY: run test lint models
@@ -31,10 +32,10 @@ $(BIN)/python:
 
 .venv/installed: pyproject.toml | $(BIN)/python
 	@echo "Installing. This takes about a minute."
-	$(BIN)/pip install -q -e .
+	$(INSTALL) -q -e .
 	touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/python
 	@echo "Installing. This takes about a minute."
-	$(BIN)/pip install -q -e '.[dev]'
+	$(INSTALL) -q -e '.[dev]'
 	touch $@ .venv/installed
