@@ -1,8 +1,9 @@
 """Play a lineup of bots against each other, and say how sure the result is."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import cycle, islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from botsys.engine.play import Batch, pick_limit, play, random_games
 from botsys.engine.rules import Goal, Setup, final_scores, teams_of
 from botsys.engine.teams import Teams
 from botsys.evaluation.estimates import Estimate, mean_of, share_of, wilson
+from botsys.evaluation.repeats import Fingerprints
 from botsys.support.arrays import Floats, Ints, Keys
 from botsys.support.workers import Workers, in_process
 
@@ -41,6 +43,8 @@ class Outcome:
     shares: Floats
     scores: Floats
     """Both are those of the first SCORES_KEPT games."""
+    distinct: int | None = None
+    """How many of the games differ, if they were told apart."""
 
     def interval(self, place: int = 0) -> tuple[float, float]:
         return wilson(float(self.win_rates[place]), self.games)
@@ -72,6 +76,13 @@ class Outcome:
         if self.goal == "score":
             return mean_of(Teams().margins(self.scores)[:, 0])
         return Estimate(*(each - 1 / len(self.win_rates) for each in self.result()))
+
+
+class _Played(NamedTuple):
+    shares: Floats
+    scores: Floats
+    stalled: int
+    fingerprints: list[int]
 
 
 def teams_at(game: Game, setup: Setup) -> Teams:
@@ -115,26 +126,32 @@ def play_match(
     seed: object = 0,
     workers: Workers = in_process,
     progress: Callable[[int], None] = lambda games: None,
+    tell_apart: bool = False,
 ) -> Outcome:
     """Play with rotating seats. Matches with one seed share dice that training never sees.
 
     If the table seats only one bot, each of the lineup plays the same deals by itself.
+    `tell_apart` counts the distinct games, which means watching every move.
     """
     size, places = games_at_once(game, lineup), places_at(game, setup)
     lineup = lineup[:places] if places > 1 else lineup
     pick_limit(game, setup)  # Found once, it travels to the workers with the game.
-    jobs = ((game, setup, lineup, seed, at, min(at + size, games)) for at in range(0, games, size))
+    match = game, setup, lineup, seed, tell_apart
+    jobs = ((*match, at, min(at + size, games)) for at in range(0, games, size))
     totals, kept, stalled = np.zeros((4, len(lineup))), list[Floats](), 0
-    for shares, scores, cut_off in workers(_play_batch if places > 1 else _play_apart, jobs):
+    seen = set[int]()
+    for shares, scores, cut_off, own in workers(_play_batch if places > 1 else _play_apart, jobs):
         best = shares == shares.max(axis=1, keepdims=True)
         tied = best & (best.sum(axis=1, keepdims=True) > 1)
         totals += np.sum([shares, tied, ~best, scores], axis=1)
         stalled += cut_off
+        seen.update(own)
         if len(kept) * size < SCORES_KEPT:
             kept.append(np.array([shares, scores]))
         progress(len(scores))
     first = np.concatenate(kept, axis=1)[:, :SCORES_KEPT]
-    return Outcome(game.plays_for, games, stalled, *totals / games, *first)
+    outcome = Outcome(game.plays_for, games, stalled, *totals / games, *first)
+    return replace(outcome, distinct=len(seen)) if tell_apart else outcome
 
 
 def places_of_seats(game: Game, setup: Setup, numbers: Ints) -> Ints:
@@ -169,22 +186,37 @@ def match_keys(seed: object, numbers: Ints) -> Keys:
 
 
 def _play_batch(
-    game: Game, setup: Setup, lineup: Sequence[Bot], seed: object, first: int, last: int
-) -> tuple[Floats, Floats, int]:
+    game: Game,
+    setup: Setup,
+    lineup: Sequence[Bot],
+    seed: object,
+    tell_apart: bool,
+    first: int,
+    last: int,
+) -> _Played:
     batch, seats = start_match(game, setup, lineup, seed, np.arange(first, last))
-    final = play(batch)
+    prints = Fingerprints(batch.seating) if tell_apart else None
+    final = play(batch, prints.watch if prints else None)
     scores = teams_at(game, setup).pooled(final_scores(game, final))
-    return (
+    return _Played(
         np.take_along_axis(game.win_shares(final), seats, axis=1),
         np.take_along_axis(scores, seats, axis=1),
         int(np.count_nonzero(~game.over(final))),
+        prints.ending_in(scores) if prints else [],
     )
 
 
 def _play_apart(
-    game: Game, setup: Setup, lineup: Sequence[Bot], seed: object, first: int, last: int
-) -> tuple[Floats, Floats, int]:
+    game: Game,
+    setup: Setup,
+    lineup: Sequence[Bot],
+    seed: object,
+    tell_apart: bool,
+    first: int,
+    last: int,
+) -> _Played:
     """The best score on a deal wins it."""
-    played = [_play_batch(game, setup, [bot], seed, first, last) for bot in lineup]
-    scores = np.hstack([own for _, own, _ in played])
-    return Teams().win_shares(scores), scores, max(stalled for _, _, stalled in played)
+    played = [_play_batch(game, setup, [bot], seed, tell_apart, first, last) for bot in lineup]
+    scores, stalled = np.hstack([own.scores for own in played]), max(own.stalled for own in played)
+    deals = zip(*(own.fingerprints for own in played), strict=True)
+    return _Played(Teams().win_shares(scores), scores, stalled, [*map(hash, deals)])

@@ -64,3 +64,10 @@ def stalls_in_words(stalled: int, games: int) -> str:
         f"{stalled:,} of {counted(games, 'game')} ran far past the length of random ones, and "
         "were scored as they stood. If good games are that long, raise the game's `most_picks`."
     )
+
+
+def repeats_in_words(distinct: int, games: int) -> str:
+    return (
+        f"These {games:,} games are repeats of only {distinct:,}, so the result says far less "
+        "about strength than its interval suggests. Try a rival that varies its play."
+    )

@@ -1,5 +1,6 @@
 """Measure a bot against others."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import product
@@ -20,11 +21,13 @@ from botsys.evaluation.match import (
     play_match,
     start_match,
 )
+from botsys.evaluation.repeats import is_repetitive
 from botsys.evaluation.report.study import Study
 from botsys.evaluation.transcript import tell
 from botsys.evaluation.wording import (
     MEASURES,
     counted,
+    repeats_in_words,
     seats_in_words,
     setup_in_words,
     with_interval,
@@ -47,6 +50,8 @@ from botsys.library.results import Result, Table
 from botsys.support.arrays import Floats
 from botsys.support.errors import BotsysError
 from botsys.support.workers import open_workers
+
+logger = logging.getLogger(__name__)
 
 GAMES, SEARCHED_GAMES, VERBOSE_GAMES = 10_000, 200, 10
 REPORT = "report.html"
@@ -86,13 +91,19 @@ def evaluate(
     games = games or (VERBOSE_GAMES if verbose else usual_games([*lineup.values()]))
     if verbose:
         _tell_games(game, setup, lineup, games, seed)
+    tell_apart = not game.is_quick_to_play_out  # Watching would slow a batched game.
     with open_workers(1 if games <= games_at_once(game, [*lineup.values()]) else workers) as pool:
         with progress_bar("Playing", games) as advance:
-            outcome = play_match(game, setup, [*lineup.values()], games, seed, pool, advance)
+            outcome = play_match(
+                game, setup, [*lineup.values()], games, seed, pool, advance, tell_apart
+            )
         rows = places([*lineup], outcome)
         fields = match_fields(game, setup, seed) | {"games": games, "stalled": outcome.stalled}
         fields |= {**rows[0], "lineup": rows}
         warn_of_stalls(outcome.stalled, games)
+        distinct = outcome.distinct
+        if distinct and is_repetitive(game, distinct, games, places_at(game, setup)):
+            logger.warning(repeats_in_words(distinct, games))
         if report:
             rivals = {label(spec): bot_from(roster, spec) for spec in opponents}
             _report(report, Study(roster, setup, lineup, rivals, outcome, seed, pool))

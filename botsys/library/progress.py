@@ -1,5 +1,7 @@
-"""Show progress on standard error, with a bar in a terminal or a notebook."""
+"""Show progress on standard error, with a bar in a terminal or a notebook, or else in lines."""
 
+import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from datetime import timedelta
@@ -17,10 +19,44 @@ messages = Console(
 
 Advance = Callable[[float], None]
 
+FIRST_WAIT, LONGEST_WAIT = 10.0, 60.0
+"""Seconds between plain lines. The wait doubles, so that long work does not flood a log."""
+
 
 def progress_bar(label: str, total: float | None = None) -> AbstractContextManager[Advance]:
     """Call what it yields with each amount done. The bar goes when the work is over."""
+    has_bar = messages.is_terminal or Console().is_jupyter
+    return (_bar if has_bar else _plain_lines)(label, total)
+
+
+def _bar(label: str, total: float | None) -> AbstractContextManager[Advance]:
     return (_notebook_bar if Console().is_jupyter else _terminal_bar)(label, total)
+
+
+@contextmanager
+def _plain_lines(label: str, total: float | None) -> Iterator[Advance]:
+    """By the clock, since one piece of the work may take minutes."""
+    so_far, started, is_over = 0.0, time.monotonic(), threading.Event()
+
+    def advance(done: float) -> None:
+        nonlocal so_far
+        so_far += done
+
+    def tell() -> None:
+        wait = FIRST_WAIT
+        while not is_over.wait(wait):
+            spent = timedelta(seconds=round(time.monotonic() - started))
+            state = f"{so_far / total:.0%} done" if total else "still going"
+            messages.print(f"{label}: {state} after {spent}")
+            wait = min(2 * wait, LONGEST_WAIT)
+
+    teller = threading.Thread(target=tell, daemon=True)
+    teller.start()
+    try:
+        yield advance
+    finally:
+        is_over.set()
+        teller.join()
 
 
 @contextmanager
@@ -56,9 +92,9 @@ def _notebook_bar(label: str, total: float | None) -> Iterator[Advance]:
 @contextmanager
 def training_progress() -> Iterator[Callable[[Metrics, int], None]]:
     """Yields a function to call with each snapshot's metrics and the last one's number."""
-    messages.print("Training. The first run also compiles the game, which takes a few seconds.")
+    messages.print("Training. The very first run also spends about half a minute on compiling.")
     seen: list[Metrics] = []
-    with progress_bar("Training", 1) as advance:
+    with _bar("Training", 1) as advance:  # It has lines of its own.
 
         def report(metrics: Metrics, last: int) -> None:
             advance((metrics.generation - (seen[-1].generation if seen else 0)) / max(last, 1))
