@@ -1,6 +1,8 @@
 """Write bots for a program that has no botsys: JavaScript, ONNX, scikit-learn, or a whole page."""
 
+import logging
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from botsys.cli.options import ROSTER, add_shared, folder
@@ -8,6 +10,8 @@ from botsys.cli.options import ROSTER, add_shared, folder
 if TYPE_CHECKING:
     from botsys.engine.spec import GameSpec
     from botsys.models.registry import ModelSet
+
+logger = logging.getLogger(__name__)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -43,6 +47,7 @@ def _joblib(args: Namespace) -> dict[str, bytes]:
 def _js(args: Namespace) -> dict[str, bytes]:
     import orjson
 
+    from botsys.bots.trained import TrainedBot
     from botsys.export.declarations import declarations
     from botsys.export.javascript import bots_to_export, module_text
     from botsys.export.vectors import vectors
@@ -50,11 +55,14 @@ def _js(args: Namespace) -> dict[str, bytes]:
 
     roster = roster_of(args.game, args.models, args.model, args.bots)
     names = bots_to_export(roster, args.bot)
-    return {
+    files = {
         "bot.mjs": module_text(roster, names).encode(),
         "bot.d.mts": declarations(roster.spec, names).encode(),
         "vectors.json": orjson.dumps(vectors(roster, names), option=orjson.OPT_APPEND_NEWLINE),
     }
+    sets = (bot.models for bot in map(roster.get, names) if isinstance(bot, TrainedBot))
+    _warn_of_weak_policy(sets, "`decide` answers by a policy that", "`value`")
+    return files
 
 
 def _onnx(args: Namespace) -> dict[str, bytes]:
@@ -65,8 +73,12 @@ def _onnx(args: Namespace) -> dict[str, bytes]:
     if not find_spec("onnx"):
         raise BotsysError("--format onnx needs botsys's `onnx` extra")
     from botsys.export.onnx import onnx_files
+    from botsys.learning.value import VALUE_TRAINER
 
-    return onnx_files(*_set_of_models(args), args.float32)
+    game, models = _set_of_models(args)
+    files = onnx_files(game, models, args.float32)
+    _warn_of_weak_policy([models], "A policy's graph", f"{VALUE_TRAINER}.onnx")
+    return files
 
 
 def _site(args: Namespace) -> dict[str, bytes]:
@@ -76,6 +88,19 @@ def _site(args: Namespace) -> dict[str, bytes]:
     if args.bot:
         args.refuse("--bot does not go with --format site, which has all the bots")
     return {"index.html": site_page(roster_of(args.game, args.models, args.model, args.bots))}
+
+
+def _warn_of_weak_policy(sets: "Iterable[ModelSet]", policy: str, value: str) -> None:
+    """Where the value model picks the moves, the policies only imitate it."""
+    from botsys.learning.value import VALUE_TRAINER
+
+    if any((critic := each.models.get(VALUE_TRAINER)) and critic.greedy for each in sets):
+        logger.warning(
+            "%s is usually far weaker than the bot that training measured.\n"
+            'For that bot, apply %s to each move\'s result: see "Looking ahead" in docs/export.md.',
+            policy,
+            value,
+        )
 
 
 def _set_of_models(args: Namespace) -> "tuple[GameSpec, ModelSet]":

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel
 
-from botsys.bots.planning import SearchBot
+from botsys.bots.planning import InstantBot, SearchBot
 from botsys.bots.trained import TrainedBot
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game
@@ -15,6 +15,7 @@ from botsys.engine.rules import Setup
 from botsys.evaluation.estimates import Estimate
 from botsys.evaluation.match import Outcome, against, play_match
 from botsys.evaluation.wording import counted, figure, with_interval
+from botsys.learning.results import ResultTrainer
 from botsys.support.workers import Workers
 from botsys.training.budget import Budget
 
@@ -61,8 +62,8 @@ class Examination:
         beats_random = standing == "stronger" or (
             rival != "random" and _standing(self._best_match(random)[0].lead()) == "stronger"
         )
-        spared = ", without its search" * (self.bot.searches and not has_searched)
-        lines.append(f"~{name} {_VERBS[standing]} ~{rival}{spared}: {_in_words(outcome, rival)}.")
+        how = ", with its search" if has_searched else _unsearched(self.bot)
+        lines.append(f"~{name} {_VERBS[standing]} ~{rival}{how}: {_in_words(outcome, rival)}.")
         if not beats_random:
             lines.append("It has shown no gain over random play, and may have learned nothing.")
         if standing != "stronger":
@@ -115,6 +116,16 @@ class Examination:
             "train for longer, with a larger --games": True,
         }
         return [text for text, applies in advice.items() if applies]
+
+
+def _unsearched(bot: TrainedBot) -> str:
+    """How the bot played. One that looks ahead is not the policy that answers from features."""
+    looks = isinstance(bot, InstantBot) and (
+        bot.goes_by_value or any(isinstance(each, ResultTrainer) for each in bot.trainers)
+    )
+    if looks:
+        return ", looking one move ahead" + " and no further" * bot.searches
+    return ", without its search" * bot.searches
 
 
 def _standing(lead: Estimate) -> Standing:
