@@ -13,8 +13,10 @@ from botsys.support.arrays import Floats, Ints
 from botsys.support.compiled import kernel
 
 ADAGRAD_RATE, ADAGRAD_START = 0.04, 1.0
-BOLD_RATE = 0.25
-"""For a value model that picks the moves. What is published of it is an average."""
+BOLD_RATES = 0.12, 0.25
+"""For a value model that picks the moves: a pattern's own weights, and those that it shares.
+
+What is published of it is an average."""
 
 
 def learning_copy(model: EncodedModel) -> EncodedModel:
@@ -43,8 +45,9 @@ def descend(
         blocks, terms, entries = model.inputs(regions, terms)
         entries = np.hstack([entries, entries[:, members] + shifts])
         state = weights, model.squares.reshape(model.square_shape)
-        rate = pace * (BOLD_RATE if model.greedy and loss.kind == CHANCE else ADAGRAD_RATE)
-        _adagrad(*state, blocks, terms, entries, options, loss, order, rate)
+        usual = BOLD_RATES if model.greedy and loss.kind == CHANCE else (ADAGRAD_RATE,) * 2
+        rates = pace * np.repeat(usual, (terms.shape[1] + len(model.patterns.tuples), len(members)))
+        _adagrad(*state, blocks, terms, entries, options, loss, order, rates)
         own[:] = weights[:, :, : own.shape[2]]
         starts = terms.shape[1] + model.patterns.offsets
         for member, shift in zip(members.tolist(), shifts.tolist(), strict=True):
@@ -66,9 +69,12 @@ def _adagrad(
     options: Options,
     loss: Loss,
     order: Ints,
-    rate: float,
+    rates: Floats,
 ) -> None:
-    """A step at a time, so that rare fillings take long strides (Duchi et al., 2011)."""
+    """A step at a time, so that rare fillings take long strides (Duchi et al., 2011).
+
+    There is a rate for each of a step's terms and entries.
+    """
     room = np.empty(np.diff(options.bounds).max())
     for step in order:
         first, last = options.bounds[step], options.bounds[step + 1]
@@ -79,24 +85,24 @@ def _adagrad(
         to_gradient(loss, step, first, gradient)
         for option, column in enumerate(named):
             if column >= 0 and abs(gradient[option]) > 1e-4:
-                _nudge(own[column], own_squares[column], *inputs, gradient[option], rate)
+                _nudge(own[column], own_squares[column], *inputs, gradient[option], rates)
         for place in range(features.shape[1]):
             column, slope = place - features.shape[1], 0.0
             for option in range(len(named)):
                 slope += gradient[option] * features[option, place]
             if abs(slope) > 1e-4:
-                _nudge(own[column], own_squares[column], *inputs, slope, rate)
+                _nudge(own[column], own_squares[column], *inputs, slope, rates)
 
 
 @kernel
 def _nudge(
-    weights: Floats, squares: Floats, terms: Floats, entries: Ints, slope: float, rate: float
+    weights: Floats, squares: Floats, terms: Floats, entries: Ints, slope: float, rates: Floats
 ) -> None:
     for term in range(len(terms)):
         gradient = slope * terms[term]
         squares[term] += gradient * gradient
-        weights[term] -= rate * gradient / np.sqrt(squares[term] + ADAGRAD_START)
-    for entry in entries:
-        place = np.uint64(len(terms) + entry)
+        weights[term] -= rates[term] * gradient / np.sqrt(squares[term] + ADAGRAD_START)
+    for pattern in range(len(entries)):
+        place, rate = np.uint64(len(terms) + entries[pattern]), rates[len(terms) + pattern]
         squares[place] += slope * slope
         weights[place] -= rate * slope / np.sqrt(squares[place] + ADAGRAD_START)

@@ -65,9 +65,11 @@ class Actor(Bot):
 
 @dataclass(eq=False)
 class ValueActor(Actor):
-    """Takes the option whose result has the best value or, with chance `epsilon`, any."""
+    """Goes by the value of each option's result or, with chance `epsilon`, takes any."""
 
     epsilon: float
+    temperature: float
+    """At which it samples by value, so that options which are nearly as good get played too."""
     symmetries: Ints
     """Orders of the features, through which the value model is shown the positions in turn."""
     imitated: int = 4
@@ -78,10 +80,11 @@ class ValueActor(Actor):
             return self.bot.probabilities(picks)
         self._weighed = self.bot.weigh(picks) if self.bot.critic else self._all_equal(picks)
         if self.teacher:
-            self._greedy = self.teacher.probabilities(picks)
+            self._greedy = chances = self.teacher.probabilities(picks)
         else:
             self._greedy = softmax(self._weighed.values.copy(), picks.legal, 0)
-        return explored(self._greedy, picks, self.epsilon)
+            chances = softmax(self._weighed.values.copy(), picks.legal, self.temperature)
+        return explored(chances, picks, self.epsilon)
 
     def record(self, recorder: Recorder, trainer: Trainer, taken: Taken) -> None:
         values, rows, states, ends = self._weighed

@@ -57,6 +57,8 @@ SMOOTHING = 3
 LEAST_PACE = 0.1
 MOST_EPSILON, RANDOM_MOVES = 0.12, 4
 """The chance of a move made to explore, and the most that a game should have of those."""
+DUEL_TEMPERATURE = 0.08
+"""It does most of a duel's exploring. Greedy rivals can settle for good on a poor opening."""
 MOST_SECONDS = 155
 """For the generations, on two cores or more. The run's ending takes the rest of three minutes."""
 SEARCH_TRIALS, REMATCHES = 10, 5
@@ -242,7 +244,9 @@ class TemporalDifference(SparringLearner):
         value = next(each for each in self.trainers if isinstance(each, PositionValueTrainer))
         teacher = self.teacher if self.saved.teacher else None
         if survey.by_value:
-            return ValueActor(bot, value, survey.valuation, teacher, self._epsilon, self.symmetries)
+            is_duel = survey.valuation.is_duel and not teacher
+            noise = (self._epsilon / 4, DUEL_TEMPERATURE) if is_duel else (self._epsilon, 0.0)
+            return ValueActor(bot, value, survey.valuation, teacher, *noise, self.symmetries)
         seeing = [each for each in self.trainers if isinstance(each, ResultTrainer)]
         return PolicyActor(
             bot,
