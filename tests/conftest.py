@@ -33,7 +33,8 @@ def short_verdict(request, monkeypatch):
 @pytest.fixture(autouse=True)
 def short_preliminaries(monkeypatch):
     """Levels and symmetries would take a fifth of a short run. Their own tests override this."""
-    monkeypatch.setattr("botsys.training.difficulty.MOST_GAMES", 32)
+    monkeypatch.setattr("botsys.training.difficulty.MOST_GAMES", 4)
+    monkeypatch.setattr("botsys.training.difficulty.STINTS", 2)
     monkeypatch.setattr("botsys.training.symmetry.RESULTS_COMPARED", 400)
 
 

@@ -71,11 +71,27 @@ def test_two_people_play_connect_four_on_its_board(visit, parlour):
     expect(pages[1].get_by_label("Row 3, column 3: x")).to_be_visible()
 
 
+def hurry_pig(pages, server):
+    """Play its long beginning through the API, until a seat has 60 points and the first moves."""
+    table = table_of(pages[0], server)
+    url = f"/v1/tables/{table['id']}"
+    tokens = [page.evaluate("JSON.parse(localStorage['botsys.tables'])[0].token") for page in pages]
+    while max(table["state"]["scores"]) < 60 or table["waiting_for"] != [0]:
+        (seat,) = table["waiting_for"]
+        is_enough = table["state"]["total"] >= 10 or max(table["state"]["scores"]) >= 60
+        action = "hold" if is_enough else "roll"
+        table = move(server, url, tokens[seat], table["turn"], action).json()
+    for page in pages:
+        page.reload()
+    return table["turn"]
+
+
 def test_two_people_play_pig_with_hints(visit, parlour):
     pages = sit_down_together(visit, parlour, "pig")
+    start = hurry_pig(pages, parlour)
     pages[0].get_by_role("checkbox", name="Hints").check()
     for page, table in turns(pages, parlour):
-        if page is pages[0] and table["turn"] < 5:
+        if page is pages[0] and table["turn"] < start + 4:
             expect(page.locator(".advice:not(.past)")).to_contain_text("~bot would choose")
         expect(page.locator(".pot strong")).to_have_text(str(table["state"]["total"]))
         page.keyboard.press("h" if table["state"]["total"] >= 20 else "r")
