@@ -4,6 +4,7 @@ import copy
 import random
 import time
 from functools import cache
+from types import SimpleNamespace
 
 import pyspiel
 import pytest
@@ -14,6 +15,10 @@ from small_games import Coin, Gamble, Keeping, Noughts, Toss
 import botsys
 from botsys import BotsysError, load_bot
 from botsys.bots.catalog import load_game
+from botsys.training.budget import Budget
+from botsys.training.choices import choose_search
+from botsys.training.survey import survey
+from botsys.training.trials import Gain
 
 KNAVES = ROOT / "examples" / "knaves.py"
 TTT = "openspiel:tic_tac_toe"
@@ -97,6 +102,13 @@ def test_in_poker_the_policy_answers_alone(tmp_path):
     botsys.train(game, models=tmp_path, generations=10, games=130, workers=1)
     chances = load_bot("bot", game, tmp_path).decide({"history": [0, 1]})["probabilities"]
     assert 0 < min(chances.values()) < max(chances.values()) < 1
+
+
+@pytest.mark.parametrize(("lead", "chosen"), [(0.1, "mcts"), (0, "minimax"), (-0.1, "minimax")])
+def test_a_short_trial_of_searches_goes_to_whichever_is_ahead(lead, chosen):
+    found = survey(Noughts(), Noughts().setup(), {})
+    trial = SimpleNamespace(places=2, gain=lambda *_: Gain(lead, 0.3))
+    assert choose_search(trial, Budget(found, 10, found.length), True, lambda *_: None) == chosen
 
 
 def test_mcts_needs_no_training_and_a_game_that_says_what_it_hides():

@@ -50,7 +50,7 @@ def choose_search(
     if best == "rollouts" and (found := gain("rollouts", "none")):
         trust = DOUBT**2 / (DOUBT**2 + found.error**2)
         best = "rollouts" if EXPECTED + trust * (found.mean - EXPECTED) > WORTHWHILE else "none"
-    # A value model can be worse than random rollouts.
-    if is_open and (found := gain("mcts", best)) and found.mean > found.error:
+    # A value model can be worse than random rollouts. The games are too few to ask for a margin.
+    if is_open and (found := gain("mcts", best)) and found.mean > 0:
         return "mcts"
     return best
