@@ -21,7 +21,7 @@ lint: .venv/installed-dev
 models: .venv/installed
 	$(BIN)/botsys train $(SHIPPED) --generations 130 --playouts 48
 	$(BIN)/botsys train $(SHIPPED) --generations 80 --games 8000 --playouts 32 --learning-rate 12 --bot shark
-	$(BIN)/botsys train $(SHIPPED) --game pig
+	$(BIN)/botsys train $(SHIPPED) --game pig --generations 60
 	rm -rf bot_models/bank bot_models/pig
 	$(BIN)/botsys publish runs/shipped --models bot_models
 	$(BIN)/botsys publish runs/shipped --models bot_models --bot shark
