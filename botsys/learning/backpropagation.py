@@ -8,6 +8,7 @@ from botsys.models.network import Network, Shape, layers, read_option
 from botsys.support.arrays import Floats, Ints
 from botsys.support.compiled import kernel
 
+PRECISION: type = np.float32
 RATE, BATCH = 0.005, 256
 MOMENTUM, MEMORY = np.float32(0.9), np.float32(0.995)
 NOISE = np.float32(1e-12)
@@ -25,8 +26,9 @@ def adam(
 ) -> None:
     """Kingma and Ba, 2015. The momentum starts from rest, which stands in for a warm-up."""
     assert model.squares is not None
-    weights, squares = model.weights.astype(np.float32), model.squares.astype(np.float32)
-    inputs, momentum = inputs_of(model.shape, blocks, terms, np.float32), np.zeros_like(weights)
+    weights: Floats = model.weights.astype(PRECISION)
+    squares: Floats = model.squares.astype(PRECISION)
+    inputs, momentum = inputs_of(model.shape, blocks, terms, PRECISION), np.zeros_like(weights)
     for steps in np.array_split(order, -(-len(order) // BATCH)):
         slopes = gradient(weights, model.shape, inputs, options, loss, steps)
         _step(weights, squares, momentum, slopes, np.float32(pace * RATE))
@@ -45,11 +47,11 @@ def gradient(
 ) -> Floats:
     """Of these steps' summed loss. A name with d_ is the gradient of the one without."""
     slopes, inputs = np.zeros_like(weights), inputs[steps]
-    first, second, *option_layers = layers(weights, shape)
-    d_first, d_second, *d_option_layers = layers(slopes, shape)
+    first, second, inward, outward = layers(weights, shape)
+    d_first, d_second, d_inward, d_outward = layers(slopes, shape)
     state = np.maximum(inputs @ first, 0)
     shared = state @ second[:-1] + second[-1]
-    d_shared = _through_options(shared, *option_layers, *d_option_layers, options, loss, steps)
+    d_shared = _through_options(shared, inward, outward, d_inward, d_outward, options, loss, steps)
     np.matmul(state.T, d_shared, out=d_second[:-1])
     d_second[-1] = d_shared.sum(axis=0)
     np.matmul(inputs.T, (d_shared @ second[:-1].T) * (state > 0), out=d_first)

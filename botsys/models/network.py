@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from botsys.models.encoded import EncodedModel, Options
 from botsys.support.arrays import Floats, Ints
@@ -81,7 +82,9 @@ def _add_row(vector: Floats, matrix: Floats, row: int, factor: float) -> None:
 
 
 @kernel
-def _multiply(numbers: Floats, matrix: Floats, bias: int, room: Ints, product: Floats) -> None:
+def _multiply(
+    numbers: Floats, matrix: Floats, bias: int, room: NDArray[np.uint64], product: Floats
+) -> None:
     """Fill `product`, from the row `bias` on. Most numbers are 0; the rest go four at a time."""
     count = 0
     for row in range(len(numbers)):  # With no branch, since none could be predicted.
