@@ -31,7 +31,8 @@ def adam(
     inputs, momentum = inputs_of(model.shape, blocks, terms, PRECISION), np.zeros_like(weights)
     for steps in np.array_split(order, -(-len(order) // BATCH)):
         slopes = gradient(weights, model.shape, inputs, options, loss, steps)
-        _step(weights, squares, momentum, slopes, np.float32(pace * RATE))
+        if slopes.any():  # With nothing to learn, Adam would blow NOISE up until units die.
+            _step(weights, squares, momentum, slopes, np.float32(pace * RATE))
     model.weights[:], model.squares[:] = weights, squares
 
 
