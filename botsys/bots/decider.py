@@ -19,7 +19,7 @@ from botsys.decisions.picks import Origin
 from botsys.engine.answer import Answer, act, answer
 from botsys.engine.deadline import within
 from botsys.engine.game import playable
-from botsys.engine.luck import draw, game_keys
+from botsys.engine.luck import draw, fold
 from botsys.engine.request import StateSchema
 from botsys.engine.spec import GameSpec
 from botsys.learning.trainer import Trainer
@@ -155,7 +155,7 @@ class Decider:
             asked, by_topic = game.asked(states), defaultdict(list)
             for row, seat in enumerate(seats.tolist()):
                 by_topic[asked.item(row, seat)].append(row)
-            own_luck = game_keys(seed, np.array(places))
+            own_luck = fold(luck.repeat(len(places)), np.array(places))
             for topic, rows in by_topic.items():
                 group, own_places = np.array(rows), [places[row] for row in rows]
                 picks = game.picks(states, topic, group, seats[group])
