@@ -89,7 +89,7 @@ def bank_games(bot: str, opponents: str) -> tuple[float, float]:
 
 def pig_moves() -> tuple[float, float]:
     """Both sides count players' decisions, and neither counts the die's moves."""
-    pig, theirs, games = Pig(), pyspiel.Pig(), 100_000
+    pig, theirs, games = Pig(), pyspiel.load_game("pig"), 100_000
     lineup = [Roster(pig).get("bot")] * 2
     counts: list[int] = []
 
