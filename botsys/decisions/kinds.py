@@ -123,12 +123,6 @@ class MultipleChoice(Decision):
     def menu(self, chosen: Chosen) -> Menu | None:
         return None if chosen else Menu(tuple(self.options))
 
-    def next_pick(self, chosen: Chosen) -> tuple[Chosen, Menu | None]:
-        """The same as any decision's, in a third of the time."""
-        if chosen or len(self.options) == 1:
-            return chosen or (0,), None
-        return (), Menu(tuple(self.options))
-
     def action(self, chosen: Chosen) -> str:
         return self.options[chosen[0]]
 

@@ -147,11 +147,6 @@ class PlainGame(Game, Generic[State]):
         return np.array([position.menu is None for position in states], np.bool_)
 
     def scores(self, states: States) -> Floats:
-        score = self.score
-        with suppress(Exception):  # All at once is quicker. `scores_at` deals with any fault.
-            scores = np.array([score(p.state, seat) for p in states for seat in range(p.players)])
-            if np.isfinite(scores).all():
-                return scores.reshape(len(states), states[0].players).astype(np.float64)
         return np.array([*map(self.scores_at, states)], np.float64)
 
     def copy(self, states: States, rows: Ints) -> States:
