@@ -78,6 +78,14 @@ class Outcome:
         return Estimate(*(each - 1 / len(self.win_rates) for each in self.result()))
 
 
+class _Match(NamedTuple):
+    game: Game
+    setup: Setup
+    lineup: Sequence[Bot]
+    seed: object
+    tell_apart: bool
+
+
 class _Played(NamedTuple):
     shares: Floats
     scores: Floats
@@ -136,8 +144,8 @@ def play_match(
     size, places = games_at_once(game, lineup), places_at(game, setup)
     lineup = lineup[:places] if places > 1 else lineup
     pick_limit(game, setup)  # Found once, it travels to the workers with the game.
-    match = game, setup, lineup, seed, tell_apart
-    jobs = ((*match, at, min(at + size, games)) for at in range(0, games, size))
+    match = _Match(game, setup, lineup, seed, tell_apart)
+    jobs = ((match, at, min(at + size, games)) for at in range(0, games, size))
     totals, kept, stalled = np.zeros((4, len(lineup))), list[Floats](), 0
     seen = set[int]()
     for shares, scores, cut_off, own in workers(_play_batch if places > 1 else _play_apart, jobs):
@@ -185,15 +193,8 @@ def match_keys(seed: object, numbers: Ints) -> Keys:
     return game_keys(derive_seed("match", seed), numbers)
 
 
-def _play_batch(
-    game: Game,
-    setup: Setup,
-    lineup: Sequence[Bot],
-    seed: object,
-    tell_apart: bool,
-    first: int,
-    last: int,
-) -> _Played:
+def _play_batch(match: _Match, first: int, last: int) -> _Played:
+    game, setup, lineup, seed, tell_apart = match
     batch, seats = start_match(game, setup, lineup, seed, np.arange(first, last))
     prints = Fingerprints(batch.seating) if tell_apart else None
     final = play(batch, prints.watch if prints else None)
@@ -206,17 +207,9 @@ def _play_batch(
     )
 
 
-def _play_apart(
-    game: Game,
-    setup: Setup,
-    lineup: Sequence[Bot],
-    seed: object,
-    tell_apart: bool,
-    first: int,
-    last: int,
-) -> _Played:
+def _play_apart(match: _Match, first: int, last: int) -> _Played:
     """The best score on a deal wins it."""
-    played = [_play_batch(game, setup, [bot], seed, tell_apart, first, last) for bot in lineup]
+    played = [_play_batch(match._replace(lineup=[bot]), first, last) for bot in match.lineup]
     scores, stalled = np.hstack([own.scores for own in played]), max(own.stalled for own in played)
     deals = zip(*(own.fingerprints for own in played), strict=True)
     return _Played(Teams().win_shares(scores), scores, stalled, [*map(hash, deals)])
