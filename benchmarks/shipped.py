@@ -38,7 +38,7 @@ def against_a_rival() -> str:
 
 def results() -> Iterator[tuple[str, str]]:
     for rounds in 10, 15, 20:
-        exact = BANK.game.best_response(BANK.get("bot"), BANK.game.setup(2, rounds))
+        exact = BANK.game.exploits(BANK.get("bot"), BANK.game.setup(2, rounds))[0]
         yield (
             f"a best response to `~bot` from a level start, {rounds} rounds",
             f"{exact:.2%}, exact",

@@ -21,6 +21,7 @@ from botsys.learning import gradient
 from botsys.learning.features import each_view, patterns_of, scaling_of
 from botsys.learning.results import RESULT_COLUMNS, ResultTrainer
 from botsys.learning.value import VALUE_TRAINER
+from botsys.models.encoding_file import from_one_hidden_layer
 from botsys.models.levels import Level, write_levels
 from botsys.models.lookup import LookupModel
 from botsys.models.network import Network
@@ -78,6 +79,12 @@ def _made_up(folder, game, family, valuation):
     level = Level(slack=9, policy_slack=1.5, strength=0.4)
     write_levels(registry.folder(game.slug, "bot") / version, {"easy": level})
     return folder
+
+
+def model_of(trainer, weights, family):
+    """An `mlp` is a network of one hidden layer, as a file of format 1 holds it."""
+    model = trainer.model(weights)
+    return from_one_hidden_layer(replace(model, family=family)) if family == "mlp" else model
 
 
 def _random_model(game, trainer, family):

@@ -1,4 +1,4 @@
-"""What botsys offers to outside programs, as plain data that a release can store."""
+"""What the user docs offer to outside programs, as plain data that a release can store."""
 
 import inspect
 from argparse import _SubParsersAction
@@ -8,24 +8,58 @@ from botsys.api.app import create_app
 from botsys.api.settings import server_settings
 from botsys.cli import build_parser
 
+_TRAINER = (
+    "decision phase phrase model_set feature_version earlier game_version terms regions pairwise "
+    "expand fit partial_fit model"
+)
+_GAME = (
+    "name trainers players usual_players version goal teams most_picks board_folder bots_file "
+    "strategies pools training baselines"
+)
+_DECISION = "name phase text"
+DOCUMENTED = {
+    "Assignment": f"{_DECISION} items slots capacity may_skip",
+    "AssignmentTrainer": f"{_TRAINER} item_features slot_features",
+    "Bot": "probabilities",
+    "BucketTrainer": "model_set buckets",
+    "Candidate": "label features",
+    "CandidateChoice": f"{_DECISION} candidates may_pass",
+    "CandidateChoiceTrainer": f"{_TRAINER} candidate_features",
+    "Game": f"{_GAME} features topics start asked picks moves step over scores describe narrate "
+    "pauses",
+    "Integer": f"{_DECISION} low high",
+    "IntegerTrainer": _TRAINER,
+    "MultipleChoice": f"{_DECISION} options",
+    "MultipleChoiceTrainer": f"{_TRAINER} options",
+    "Picks": "state legal candidates options_of",
+    "PlainGame": f"{_GAME} deal decision apply score observe show announce clone resample "
+    "from_json perfect_information",
+    "Recording": "move end",
+    "Result": "plots",
+    "Setup": "players",
+    "StepTable": "state rewards chosen",
+    "Subset": f"{_DECISION} candidates fewest most",
+    "SubsetTrainer": f"{_TRAINER} candidate_features",
+    "YesNo": _DECISION,
+    "YesNoTrainer": _TRAINER,
+    "load_bot()": "act decide decide_batch",
+}
+"""The members that the docs show. Any other is internal, and may change."""
+
 
 def names():
-    """Each public name and member, with its parameters if it can be called."""
+    """Each exported name and documented member, with its parameters if it can be called."""
     exported = {name: getattr(botsys, name) for name in botsys.__all__}
     found = {name: parameters(value) for name, value in exported.items()}
-    for name, cls in (exported | {"load_bot()": type(botsys.load_bot("random"))}).items():
-        for member in members(cls) if isinstance(cls, type) else ():
-            found[f"{name}.{member}"] = parameters(getattr(cls, member, None))
-    return found | {f"load_bot().{each}": None for each in public(vars(botsys.load_bot("random")))}
+    owners = exported | {"load_bot()": type(botsys.load_bot("random"))}
+    for name, documented in DOCUMENTED.items():
+        for member in sorted(members(owners[name]) & {*documented.split()}):
+            found[f"{name}.{member}"] = parameters(getattr(owners[name], member, None))
+    return found
 
 
 def members(cls):
-    own = [base for base in cls.mro() if base.__module__.startswith("botsys.")]
-    return public(name for base in own for name in [*vars(base), *inspect.get_annotations(base)])
-
-
-def public(names):
-    return sorted({name for name in names if not name.startswith("_")})
+    return {name for base in cls.mro() for name in [*vars(base), *inspect.get_annotations(base)]}
 
 
 def parameters(value):

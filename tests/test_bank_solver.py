@@ -188,11 +188,11 @@ def test_call_values():
 
 
 def test_best_response_to_the_threshold_bot():
-    assert BANK.best_response(Threshold(), BANK.setup(2)) == pytest.approx(0.935, abs=0.001)
+    assert BANK.exploits(Threshold(), BANK.setup(2))[0] == pytest.approx(0.935, abs=0.001)
 
 
 def test_best_response_to_perfect_play():
-    assert BANK.best_response(Perfect(), BANK.setup(2, 3)) == pytest.approx(0.5, abs=5e-4)
+    assert BANK.exploits(Perfect(), BANK.setup(2, 3))[0] == pytest.approx(0.5, abs=5e-4)
 
 
 def test_perfect_play_concedes_nothing_from_any_lead():
@@ -232,7 +232,7 @@ class BestResponse(Bot):
 def test_the_best_response_wins_as_often_in_play(rival, house_rules):
     setup = BANK.setup(2, 2, house_rules)
     played = simulate([BestResponse(rival, setup), rival], setup, 40_000)
-    assert BANK.best_response(rival, setup) == played
+    assert BANK.exploits(rival, setup)[0] == played
 
 
 @pytest.mark.parametrize("column", [view.ROLL, view.LOWEST_BANKED, view.HIGHEST_PASSED])
@@ -243,19 +243,19 @@ def test_a_bot_with_a_memory_is_refused_by_the_column_it_reads(column):
             return yes_no(last_round & (picks.state[:, column] > 8))
 
     with pytest.raises(BotsysError, match=f'depend on "{view.FEATURES[column]}"'):
-        BANK.best_response(Remembers(), BANK.setup(2))
+        BANK.exploits(Remembers(), BANK.setup(2))[0]
 
 
 @pytest.mark.parametrize("setup", [BANK.setup(3), BANK.setup(2, rules={"calls": "seat-order"})])
 def test_other_tables_are_refused(setup):
     with pytest.raises(BotsysError, match="two players with sealed calls"):
-        BANK.best_response(Threshold(), setup)
+        BANK.exploits(Threshold(), setup)[0]
 
 
 def test_the_command_is_heads_up_and_takes_the_rules(botsys):
     asked = ("--bot", "~Threshold:90", "--num-rounds", 1, "--rule", "safe_rolls=2")
     answer = json.loads(botsys("exploitability", *asked, "--json").stdout)
-    expected = BANK.best_response(Threshold(90), BANK.setup(2, 1, {"safe_rolls": 2}))
+    expected = BANK.exploits(Threshold(90), BANK.setup(2, 1, {"safe_rolls": 2}))[0]
     assert answer["best_response_win_rate"] == pytest.approx(expected, abs=1e-6)
     assert f"wins {expected:.2%}" in botsys("exploitability", *asked).stdout
 

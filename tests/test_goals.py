@@ -97,11 +97,14 @@ def test_unsound_teams_are_named(teams, cause):
         package.check_game(type("Odd", (Calls,), {"teams": teams}))
 
 
-def test_a_game_with_its_own_use_for_the_word_teams_plays_as_before():
-    class League(Calls):
-        teams = ("red", "blue")
-
-    assert package.evaluate(League, bot="random", games=10)["teams"] is None
+@pytest.mark.parametrize("command", [package.check_game, package.evaluate])
+@pytest.mark.parametrize(
+    ("name", "value"), [("teams", ("red", "blue")), ("teams", (0, 1)), ("goal", "scores")]
+)
+def test_a_misspelt_goal_or_teams_is_refused(command, name, value):
+    keywords = {"bot": "random", "games": 10} if command is package.evaluate else {}
+    with pytest.raises(BotsysError, match=f"`{name}` must"):
+        command(type("Odd", (Calls,), {name: value}), **keywords)
 
 
 def test_the_partnership_example_is_seated_told_and_ranked_by_teams(botsys):

@@ -9,7 +9,7 @@ from dataclasses import replace
 import joblib
 import numpy as np
 import pytest
-from exported import roster_for
+from exported import model_of, roster_for
 from manual import ROOT, blocks
 
 from botsys import Candidate, CandidateChoice, CandidateChoiceTrainer, train
@@ -39,7 +39,7 @@ class PlayTrainer(CandidateChoiceTrainer):
 def random_model(trainer, family):
     regions, columns, terms = shape = trainer.layout.shape
     shape = (regions, 5, terms + columns + 2) if family == "mlp" else shape
-    return trainer.model(np.random.default_rng(0).normal(0, 0.2, shape), family=family)
+    return model_of(trainer, np.random.default_rng(0).normal(0, 0.2, shape), family)
 
 
 @pytest.mark.parametrize("family", ["logistic", "mlp"])

@@ -74,8 +74,8 @@ def test_hold_at_20_against_perfect_play():
 
 
 def test_best_responses():
-    assert PIG.best_response(Perfect(), PIG.setup()) == pytest.approx(0.5, abs=1e-6)
-    assert PIG.best_response(Threshold(), PIG.setup()) > 0.545, "perfect play wins only 54%"
+    assert PIG.exploits(Perfect(), PIG.setup())[0] == pytest.approx(0.5, abs=1e-6)
+    assert PIG.exploits(Threshold(), PIG.setup())[0] > 0.545, "perfect play wins only 54%"
 
 
 def test_the_best_response_wins_as_often_in_play():
@@ -86,14 +86,14 @@ def test_the_best_response_wins_as_often_in_play():
             return np.eye(2)[holds[0][tuple(picks.state.T.astype(int))].astype(int)]
 
     _, played = finish([BestResponse(), RandomBot()], 40_000)
-    assert PIG.best_response(RandomBot(), PIG.setup()) == pytest.approx(played, abs=0.005)
+    assert PIG.exploits(RandomBot(), PIG.setup())[0] == pytest.approx(played, abs=0.005)
 
 
 def test_a_short_run_learns_more_than_hold_at_20(botsys):
     pig = ("--game", "pig", "--models", "run")
     botsys("train", *pig, "--generations", 10, "--games", 1500, "--playouts", 16, "--workers", 1)
     learned = json.loads(botsys("exploitability", *pig, "--json").stdout)["best_response_win_rate"]
-    assert 0.5 < learned < PIG.best_response(Threshold(), PIG.setup())
+    assert 0.5 < learned < PIG.exploits(Threshold(), PIG.setup())[0]
 
 
 def test_decisions_over_http(parlour):

@@ -1,6 +1,6 @@
-"""What the first release offered, and how its models answered, hold in every later one.
+"""What a release documented, and how its models answered, hold in every later one.
 
-The release's own code wrote these fixtures. Add to them; never regenerate them.
+Each release's own code wrote these fixtures. Add to them; never regenerate them.
 """
 
 import json
@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import surface
+from released import transcript
 
 from botsys import Picks, Topic, load_bot
 from botsys.bots.catalog import load_game
@@ -19,12 +20,14 @@ from botsys.bots.roster import Roster
 from botsys.models.registry import ModelRegistry
 
 V1 = Path(__file__).parent / "fixtures" / "v1"
-OFFERED = json.loads((V1 / "surface.json").read_text(encoding="utf-8"))
+V2 = V1.with_name("v2")
+OFFERED = json.loads((V2 / "surface.json").read_text(encoding="utf-8"))
+WHOLE_STATES = json.loads((V2 / "answers" / "whole-states.json").read_text(encoding="utf-8"))
 SHIPPED_SETS = ["bank/bot", "bank/shark", "pig/bot"]
 
 
-def vectors(name):
-    return [*map(json.loads, (V1 / "answers" / f"{name}.jsonl").read_text().splitlines())]
+def vectors(name, release):
+    return [*map(json.loads, (release / "answers" / f"{name}.jsonl").read_text().splitlines())]
 
 
 def only_sound_call(state):
@@ -43,26 +46,43 @@ def only_sound_call(state):
     )
 
 
-def answers(name, models=None):
+def game_of(name, release):
+    if name.startswith("openspiel:"):
+        pytest.importorskip("pyspiel")
+    return load_game(release / name) if name.endswith(".py") else name
+
+
+def answers(name, models=None, release=V1):
     """For each vector of a file, the vector and today's answer. Its first line names the models."""
-    about, *asked = vectors(name)
-    game = V1 / about["game"] if about["game"].endswith(".py") else about["game"]
-    names = {vector["bot"] for vector in asked}
-    bots = {bot: load_bot(bot, game, models or V1 / about["models"]) for bot in names}
+    about, *asked = vectors(name, release)
+    game = game_of(about.pop("game"), release)
+    source = {key: models or release / path for key, path in about.items()}
+    bots = {bot: load_bot(bot, game, **source) for bot in {vector["bot"] for vector in asked}}
     return [(vector, bots[vector["bot"]].decide(vector["state"], seed=7)) for vector in asked]
 
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in V1.glob("answers/*.jsonl")))
-def test_the_releases_models_answer_as_they_did(name):
-    if "openspiel" in name:
-        pytest.importorskip("pyspiel")
-    for vector, answer in answers(name):
+@pytest.mark.parametrize(
+    "path",
+    sorted(V1.parent.glob("v*/answers/*.jsonl")),
+    ids=lambda path: f"{path.parents[1].name}-{path.stem}",
+)
+def test_the_releases_models_answer_as_they_did(path):
+    for vector, answer in answers(path.stem, release=path.parents[1]):
         if vector["bot"] == "rookie" and (call := only_sound_call(vector["state"])):
             assert answer["probabilities"][call] == 1, "the release's ~rookie threw games away"
             continue
         assert (answer["trainer"], answer["action"]) == (vector["trainer"], vector["action"])
         for pick, stored in zip(answer.get("picks", [answer]), vector["chances"], strict=True):
             assert pick["probabilities"] == pytest.approx(stored, abs=1e-6), vector
+
+
+@pytest.mark.parametrize("models", WHOLE_STATES)
+def test_the_releases_models_look_ahead_and_search_as_they_did(models):
+    """tests/fixtures/README.md says which kind of model and search each set has."""
+    stored = WHOLE_STATES[models]
+    game = game_of(stored["game"], V2)
+    for number, moves in enumerate(stored["games"]):
+        assert transcript(game, V2 / models, stored["bots"], number, stored["most_moves"]) == moves
 
 
 @pytest.mark.parametrize("model_set", SHIPPED_SETS)

@@ -126,6 +126,18 @@ def test_the_default_agent_beats_random_from_its_downloaded_file(offline, botsys
     assert low - 0.03 < raced < high + 0.03
 
 
+def test_an_agent_that_a_release_kept_in_the_browser_is_whole(offline, tmp_path):
+    stored = Q_RUN.parents[1] / "v2" / "agent"
+    kept = (stored / "local-storage.json").read_text(encoding="utf-8")
+    page = offline("bots", script=f"Object.assign(localStorage, {kept})")
+    expect(page.locator(".shelf:not(.named) b")).to_have_text("Veteran")
+    files = download(page, tmp_path), stored / "bank-veteran.model"
+    now, then = (json.loads(file.read_bytes())["coefficients"] for file in files)
+    assert now == then
+    open_file(page, files[1])
+    expect(page.locator(".shelf:not(.named) b")).to_have_text(["Veteran (2)", "Veteran"])
+
+
 def test_an_agent_of_any_name_is_kept_loaded_played_and_removed(offline, tmp_path):
     page = offline("train")
     train(page, f"../\u202e{MARKUP}", episodes=100)

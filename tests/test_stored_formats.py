@@ -1,14 +1,16 @@
 """What a release stored must open in every later one. Add fixtures here; never regenerate them."""
 
+import json
 import shutil
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+from exported import model_of
 from runs import contents
 
-from botsys import BotsysError, YesNoTrainer, load_bot
+from botsys import BotsysError, YesNoTrainer, load_bot, train
 from botsys.bots.trained import TrainedBot
 from botsys.decisions.picks import Picks
 from botsys.evaluation.metrics import read_metrics
@@ -19,6 +21,7 @@ from botsys.models.registry import ModelSet
 from botsys.training.checkpoint import Checkpoint
 
 ROOT = Path(__file__).parents[1]
+V2 = ROOT / "tests" / "fixtures" / "v2"
 STATE = {
     **{"round": 2, "rounds": 4, "roll": 5, "pot": 142, "seat": 0},
     "players": [{"score": 0, "banked": False}, {"score": 60, "banked": False}],
@@ -61,6 +64,50 @@ def test_a_version_1_q_table_resumes_from_its_snapshots(botsys, tmp_path):
     assert added.states_learned >= before[-1].states_learned
 
 
+def snapshots(folder):
+    return {path: path.read_bytes() for path in folder.glob("*/bot/g*/*.model")}
+
+
+@pytest.mark.parametrize(
+    ("run", "game", "length"),
+    [
+        ("bank-finished", "bank", {"generations": 2}),
+        ("bank-unfinished", "bank", {}),
+        ("q-table", "bank", {"episodes": 200}),
+        ("noughts-finished", V2 / "games" / "noughts.py", {"generations": 3}),
+        ("gamble-unfinished", V2 / "games" / "gamble.py", {}),
+        ("kuhn", "openspiel:kuhn_poker", {"generations": 3}),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_version_2_run_resumes_and_keeps_its_snapshots(run, game, length, tmp_path):
+    if run == "kuhn":
+        pytest.importorskip("pyspiel")
+    folder = shutil.copytree(V2 / run, tmp_path / run)
+    (metrics,) = folder.glob("*/bot/metrics.jsonl")
+    before = [json.loads(line)["version"] for line in metrics.read_text().splitlines()]
+    kept = snapshots(folder)
+    result = train(game, models=folder, resume=True, workers=1, **length)
+    versions = [each["version"] for each in result["history"]]
+    assert versions[: len(before)] == before and len(versions) > len(before)
+    assert kept.items() < snapshots(folder).items()
+    load_bot("easy", game, folder)
+
+
+@pytest.mark.parametrize("run", ["bank-finished", "bank-unfinished"])
+def test_version_2_logs_refit_to_the_same_policy(botsys, run):
+    shutil.copytree(V2 / run / "data", "data")
+    botsys("retrain", "--models", "again")
+    then, now = (load_bot("bot", models=each).decide(STATE) for each in (V2 / run, "again"))
+    assert now["probabilities"] == pytest.approx(then["probabilities"], abs=1e-3)
+
+
+def test_version_2_logs_of_a_python_game_are_learned_from_without_their_checkpoint(botsys):
+    logs, game = shutil.ignore_patterns("*.json"), V2 / "games" / "gamble.py"
+    shutil.copytree(V2 / "gamble-unfinished" / "data", "data", ignore=logs)
+    assert "RollTrainer learns from" in botsys("retrain", "--game", game).stderr
+
+
 def test_the_sample_logs_can_be_learned_from(botsys):
     shutil.copytree(ROOT / "data" / "sample", "data")
     assert "Published" in botsys("retrain").stdout
@@ -81,7 +128,7 @@ def test_a_third_partys_bank_model_plays_as_before_the_view_grew(bank, family, i
     then, rng = TheirTrainer(Released()), np.random.default_rng(0)
     _, columns, terms = shape = then.layout.shape
     shape = (1, 5, terms + columns + 2) if family == "mlp" else shape
-    model = then.model(rng.normal(0, 0.2, shape), family=family)
+    model = model_of(then, rng.normal(0, 0.2, shape), family)
     models = ModelSet(None, {then.name: model})
     picks = Picks(bank.topics[1], rng.normal(size=(9, 15)), [bank.options], np.ones((1, 2), bool))
     wanted = TrainedBot([then], models).probabilities(replace(picks, state=picks.state[:, :14]))

@@ -50,10 +50,6 @@ class Analysis(GameSpec):
         """Planes of positions in this round, from which heatmaps are drawn. Optional."""
         return ()
 
-    def best_response(self, bot: Bot, setup: Setup) -> float:
-        """The win share of the best possible opponent of `bot`, heads-up. Optional."""
-        raise BotsysError(f"{self.name} has no exact best response")
-
     def exploits(self, bot: Bot, setup: Setup) -> tuple[float, Sequence[Start]]:
-        """`best_response`, and what it gains from uneven starts. Optional."""
-        return self.best_response(bot, setup), ()
+        """The best response's win share heads-up, and its gains from uneven starts. Optional."""
+        raise BotsysError(f"{self.name} has no exact best response")

@@ -1,7 +1,7 @@
 """What the engine needs to play a game: many of them advancing in lockstep."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -42,9 +42,9 @@ class Rules(GameSpec, ABC):
     usual_players = 2
     batch_size = 2048
     """Games to advance at once: enough to hide Python's overhead, few enough to stay in cache."""
-    goal: object = "win"
-    """It is "score" if each seat wants its own score high. Anything else wants the top score."""
-    teams: object = ()
+    goal: str = "win"
+    """Each seat wants the top score ("win"), or its own score high ("score")."""
+    teams: Sequence[Collection[int]] = ()
     """Seats that win together, by their mean score, as in ((0, 2), (1, 3))."""
     most_picks: int | None = None
     """After this many, a game is scored as it stands. None: far more than random play takes."""
@@ -57,6 +57,11 @@ class Rules(GameSpec, ABC):
     @property
     def plays_for(self) -> Goal:
         """The goal, with a lone player always playing for a score."""
+        if self.goal not in ("win", "score"):
+            raise BotsysError(
+                f'`goal` must be "win" or "score", not {self.goal!r}; '
+                "if the game has its own use for that name, rename it"
+            )
         return "score" if self.goal == "score" or self.players[-1] == 1 else "win"
 
     def setup(
@@ -155,4 +160,4 @@ def final_scores(game: Rules, states: States) -> Floats:
 
 
 def teams_of(game: Rules) -> Teams:
-    return teams_in(game.teams) or Teams()
+    return teams_in(game.teams)

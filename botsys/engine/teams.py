@@ -73,15 +73,17 @@ def _indexes(teams: Teams, players: int) -> tuple[Ints, Ints]:
     return of_seats, np.array([seats[0] for seats in tables])
 
 
-def teams_in(declared: object) -> Teams | None:
-    """None if a game's `teams` are no lists of seats: it may use the word for something else."""
-    if not isinstance(declared, tuple | list):
-        return None
-    is_seats = all(
+def teams_in(declared: object) -> Teams:
+    """A game's `teams`, checked."""
+    if isinstance(declared, tuple | list) and all(
         isinstance(team, tuple | list | set | range) and all(type(seat) is int for seat in team)
         for team in declared
+    ):
+        return Teams(tuple(map(tuple, declared)))
+    raise BotsysError(
+        f"`teams` must list each team's seats, as in ((0, 2), (1, 3)), not {declared!r}; "
+        "if the game has its own use for that name, rename it"
     )
-    return Teams(tuple(map(tuple, declared))) if is_seats else None
 
 
 def partners_in(scores: Floats) -> tuple[tuple[int, ...], ...]:

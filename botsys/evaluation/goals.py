@@ -7,7 +7,6 @@ import numpy as np
 from botsys.engine.game import Game
 from botsys.engine.play import play, random_games
 from botsys.engine.rules import final_scores, teams_of
-from botsys.engine.teams import teams_in
 from botsys.evaluation.match import sample_games
 from botsys.support.errors import BotsysError
 
@@ -17,12 +16,7 @@ logger = logging.getLogger(__name__)
 
 
 def check_goal(game: Game) -> None:
-    # A game may have its own use for these two names, so what is not understood is no error.
-    if game.goal not in ("win", "score"):
-        logger.warning('`goal` is %r, and not "score", so bots play to win', game.goal)
-    if teams_in(game.teams) is None:
-        logger.warning("`teams` is not of the form ((0, 2), (1, 3)), so each seat plays alone")
-    teams, setup, seats = teams_of(game), game.setup(), game.players[-1]
+    goal, teams, setup, seats = game.plays_for, teams_of(game), game.setup(), game.players[-1]
     if beyond := [seat for team in teams.members for seat in team if seat >= seats]:
         raise BotsysError(f"`teams` names seat {beyond[0]}, but the seats are 0 to {seats - 1}")
 
@@ -36,7 +30,7 @@ def check_goal(game: Game) -> None:
             f"{scores[0, 0]:g}, so bots may find nothing to learn. Let `score` pay for progress, "
             'and set `goal = "score"` if the seats play together'
         )
-    elif game.plays_for == "win" and not np.ptp(scores, axis=1).any():
+    elif goal == "win" and not np.ptp(scores, axis=1).any():
         raise BotsysError(
             f"every game is a tie: in {GAMES} random ones all seats scored alike, so nobody can "
             'learn to win. If they play together for a high score, set `goal = "score"`'

@@ -16,8 +16,7 @@ from botsys.learning import gradient, tabular
 from botsys.learning.advantages import with_rewards
 from botsys.learning.options import FitOptions
 from botsys.models.encoded import EncodedModel
-from botsys.models.encoding_file import from_one_hidden_layer
-from botsys.models.model import Family, Layout, Model
+from botsys.models.model import Layout, Model
 from botsys.steps.log import StepLog
 from botsys.steps.step import LearningStep
 from botsys.steps.table import StepTable
@@ -195,19 +194,13 @@ class Trainer:
             )
 
     def model(
-        self,
-        weights: Floats,
-        *,
-        greedy: bool = False,
-        family: Family = "logistic",
-        digits: int = SIGNIFICANT_DIGITS,
+        self, weights: Floats, *, greedy: bool = False, digits: int = SIGNIFICANT_DIGITS
     ) -> Model:
         """A model with these weights, rounded so that its file is small and holds them exactly."""
         rounded = [float(f"{weight:.{digits}g}") + 0.0 for weight in weights.flat]
         weights = np.array(rounded).reshape(weights.shape)
         identity = self.game_slug, self.name, self.full_version
-        model = Model(*identity, self.layout, weights, greedy, family=family)
-        return from_one_hidden_layer(model) if family == "mlp" else model
+        return Model(*identity, self.layout, weights, greedy)
 
     def mismatch(self, model: Model) -> str | None:
         """Why this trainer cannot use the model, if it cannot."""

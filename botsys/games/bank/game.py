@@ -128,9 +128,6 @@ class Bank(Game):
     def grids(self, setup: Setup, in_round: int) -> list[Grid]:
         return heatmaps.grids(self, setup, in_round)
 
-    def best_response(self, bot: Bot, setup: Setup) -> float:
-        return float(best_responses(self, bot, setup)[-1][LEVEL])
-
     def exploits(self, bot: Bot, setup: Setup) -> tuple[float, list[Start]]:
         wins = best_responses(self, bot, setup)
         return float(wins[-1][LEVEL]), [*uneven_starts(wins, setup)]

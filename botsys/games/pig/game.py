@@ -80,7 +80,7 @@ class Pig(Game):
     def presenter(self) -> PigPresenter:
         return PigPresenter(self)
 
-    def best_response(self, bot: Bot, setup: Setup) -> float:
+    def exploits(self, bot: Bot, setup: Setup) -> tuple[float, tuple[()]]:
         """With each seat taken as often as the other."""
         score, _, total = grid = np.indices((GOAL, GOAL, GOAL))
         asked = (total > 0) & (score + total < GOAL)
@@ -89,4 +89,4 @@ class Pig(Game):
         habit[asked] = bot.probabilities(self.picks(states, 0, rows, np.zeros_like(rows)))[:, HOLD]
         wins, _ = solve(habit)
         going_first, bot_going_first = wins[:, 0, 0, 0]
-        return float(going_first + 1 - bot_going_first) / 2
+        return float(going_first + 1 - bot_going_first) / 2, ()
