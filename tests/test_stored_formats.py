@@ -97,7 +97,7 @@ def test_a_version_2_run_resumes_and_keeps_its_snapshots(run, game, length, tmp_
 @pytest.mark.parametrize("run", ["bank-finished", "bank-unfinished"])
 def test_version_2_logs_refit_to_the_same_policy(botsys, run):
     shutil.copytree(V2 / run / "data", "data")
-    botsys("retrain", "--models", "again")
+    botsys("retrain", "--data", "data", "--models", "again")
     then, now = (load_bot("bot", models=each).decide(STATE) for each in (V2 / run, "again"))
     assert now["probabilities"] == pytest.approx(then["probabilities"], abs=1e-3)
 
