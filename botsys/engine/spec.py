@@ -52,6 +52,8 @@ class GameSpec:
     """How the decide routes take a position. Without it they take features and a decision."""
     own_state: OwnState | None = None
     """Another form that they then take."""
+    rules_library: str | None = None
+    """The library that has the rules, with its version, if their author is not the user."""
     is_played_here = False
     """Whether botsys has the rules. If not, it learns only from the episodes that are posted."""
 
