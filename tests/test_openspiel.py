@@ -1,7 +1,10 @@
 import io
+import random
+import subprocess
 import sys
 
 import numpy as np
+import pyspiel
 import pytest
 
 from botsys.bots.catalog import load_game, trainers_of
@@ -10,6 +13,7 @@ from botsys.cli import main
 from botsys.engine.bot import RandomBot
 from botsys.engine.play import play
 from botsys.evaluation.match import play_match, start_match
+from botsys.games.openspiel.lookahead import SOUND_RESAMPLERS, has_sound_resampler
 from botsys.models.registry import ModelRegistry
 
 
@@ -101,3 +105,60 @@ def test_a_short_run_learns_tic_tac_toe_and_can_be_played(botsys, tmp_path, monk
 
     monkeypatch.setattr("sys.stdin", io.StringIO(""))
     assert "..." in botsys("play", "--game", name, "--models", "models", "--seed", 0).stdout
+
+
+def replayed(spiel, history):
+    state = spiel.new_initial_state()
+    for action in history:
+        if action not in state.legal_actions():
+            return None
+        state.apply_action(action)
+    return state
+
+
+def lookalikes(state, rng):
+    """States that the mover cannot tell from this one: one action differs, or two are swapped."""
+    spiel, history, seat = state.get_game(), state.history(), state.current_player()
+    seen = state.information_state_tensor(seat)
+    for place in rng.sample(range(len(history)), min(len(history), 4)):
+        for other in replayed(spiel, history[:place]).legal_actions():
+            changed = [*history[:place], other, *history[place + 1 :]]
+            if other in history[place + 1 :] and rng.random() < 0.8:
+                changed[history.index(other, place + 1)] = history[place]
+            twin = replayed(spiel, changed) if changed != history else None
+            if twin and twin.current_player() == seat:
+                yield from [twin] * (twin.information_state_tensor(seat) == seen)
+
+
+@pytest.mark.parametrize("name", SOUND_RESAMPLERS)
+def test_a_trusted_resampler_deals_alike_from_all_states_that_look_alike(name):
+    spiel, rng, compared = pyspiel.load_game(name, SOUND_RESAMPLERS[name]), random.Random(0), 0
+    assert has_sound_resampler(spiel)
+
+    def dealt_again(state):
+        return state.resample_from_infostate(state.current_player(), random.Random(1).random)
+
+    for _ in range(60):
+        state, asked = spiel.new_initial_state(), []
+        while not state.is_terminal():
+            asked += [] if state.is_chance_node() else [state.clone()]
+            state.apply_action(rng.choice(state.legal_actions()))
+        real = rng.choice(asked)
+        imagined, seat = dealt_again(real), real.current_player()
+        assert imagined.information_state_tensor(seat) == real.information_state_tensor(seat)
+        for twin in lookalikes(real, rng):
+            assert dealt_again(twin).history() == imagined.history()
+            compared += 1
+    assert compared >= 10
+
+
+@pytest.mark.parametrize("name", ["euchre", "blackjack", "bargaining(prob_end=0.2)"])
+def test_no_bot_looks_ahead_through_a_resampler_that_is_not_trusted(name, botsys):
+    refusal = botsys("evaluate", "--game", f"openspiel:{name}", "--bot", "mcts:2", status=1)
+    assert "unknown bot 'mcts'" in refusal.stderr
+
+
+def test_poker_for_three_does_not_end_the_process():
+    game = "openspiel:universal_poker(numPlayers=3,blind=100 100 0,stack=1200 1200 1200)"
+    program = f"import botsys; botsys.evaluate({game!r}, bot='random', games=9, workers=1)"
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

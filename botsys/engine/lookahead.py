@@ -35,6 +35,8 @@ class Lookahead(ABC, Generic[Position]):
 
     is_open: bool
     """Whether the game has perfect information."""
+    holds_luck = False
+    """Whether a position holds a random generator, whose next draws no seat may know."""
     copy_cost: float
     move_cost: float
     """About how many microseconds `child` and a rollout's move take, beside an author's lines."""
@@ -92,7 +94,7 @@ class Lookahead(ABC, Generic[Position]):
     def imagined(self, origin: Origin) -> tuple[list[Position], list[int]]:
         """For each pick, a position that its seat may look ahead from, and a key for its luck."""
         positions, keys = self.positions(origin.states[origin.rows]), own_keys(origin).tolist()
-        if not self.is_open:
+        if not self.is_open or self.holds_luck:
             rng = random.Random(0)
             for place, seat in enumerate(origin.seats.tolist()):
                 rng.seed(keys[place] + 1)

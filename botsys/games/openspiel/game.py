@@ -15,8 +15,8 @@ from botsys.engine.play import random_games
 from botsys.engine.rules import MAX_MOVES, Picker, Setup, teams_of
 from botsys.engine.spec import Board
 from botsys.engine.teams import partners_in
-from botsys.games.openspiel.loading import goal_of, in_full_view, load, tensor_of
-from botsys.games.openspiel.lookahead import ROW, SpielLookahead, can_resample, next_seat
+from botsys.games.openspiel.loading import goal_of, in_full_view, library, load, tensor_of
+from botsys.games.openspiel.lookahead import ROW, SpielLookahead, has_sound_resampler, next_seat
 from botsys.games.openspiel.presenter import SpielPresenter, seen_in_words
 from botsys.games.openspiel.request import own_state
 from botsys.games.openspiel.trainer import MoveTrainer
@@ -34,6 +34,7 @@ class OpenSpiel(Game):
     def __init__(self, spec: str = "") -> None:
         self._spec, self.spiel = load(spec)
         self.name = f"openspiel:{self._spec}"
+        self.rules_library = library()
         self.usual_players = self.spiel.num_players()
         self.players = range(self.usual_players, self.usual_players + 1)
         _, shape = tensor_of(self.spiel)
@@ -51,7 +52,7 @@ class OpenSpiel(Game):
 
     @cached_property
     def look_ahead(self) -> SpielLookahead | None:
-        return self._look if self._look.is_open or can_resample(self.spiel) else None
+        return self._look if self._look.is_open or has_sound_resampler(self.spiel) else None
 
     def start(self, setup: Setup, keys: Keys, loadouts: States) -> States:
         states = np.zeros(len(keys), ROW)

@@ -39,6 +39,12 @@ def load(spec: str) -> tuple[str, Any]:
     return spec.removesuffix("()"), game
 
 
+def library() -> str:
+    import pyspiel
+
+    return f"OpenSpiel {pyspiel.__version__}"
+
+
 def in_full_view(game: Any) -> bool:
     kind = game.get_type()
     return bool(kind.information == kind.Information.PERFECT_INFORMATION)

@@ -1,11 +1,8 @@
 """How bots try moves out in an OpenSpiel game, and how a seat sees its states."""
 
-import os
 import random
-import sys
 import threading
 from collections.abc import Sequence
-from tempfile import TemporaryFile
 from typing import Any
 
 import numpy as np
@@ -16,6 +13,18 @@ from botsys.support.arrays import Floats, States
 
 ROW = np.dtype([("state", object), ("seat", np.int64), ("move", np.int64)])
 """`seat` is OpenSpiel's current player, which is negative once the game is over."""
+
+SOUND_RESAMPLERS: dict[str, dict[str, Any]] = {
+    "bargaining": {"prob_end": 0.0},
+    "hearts": {"pass_cards": False},
+    "kuhn_poker": {},
+    "leduc_poker": {},
+}
+"""The games whose resampler keeps no secret, with the parameters that each needs for that.
+
+The tests hold them to it. Of the others, some keep real hidden cards, as euchre does its kitty,
+and some end the process, so they cannot even be tried.
+"""
 
 
 class SpielLookahead(Lookahead[Any]):
@@ -97,21 +106,10 @@ class SpielLookahead(Lookahead[Any]):
         return self._own.observer.set_from, self._own.observer.tensor
 
 
-def can_resample(spiel: Any) -> bool:
-    """Only trying tells, and OpenSpiel prints its errors before it raises them."""
-    state = spiel.new_initial_state()
-    seat, real = next_seat(state, 0), os.dup(2)
-    sys.stderr.flush()
-    with TemporaryFile() as aside:
-        os.dup2(aside.fileno(), 2)
-        try:
-            state.resample_from_infostate(seat, random.Random(0).random)
-        except RuntimeError:
-            return False
-        finally:
-            os.dup2(real, 2)
-            os.close(real)
-    return True
+def has_sound_resampler(spiel: Any) -> bool:
+    own = spiel.get_parameters()
+    needed = SOUND_RESAMPLERS.get(spiel.get_type().short_name)
+    return needed is not None and all(own[name] == value for name, value in needed.items())
 
 
 def next_seat(state: Any, key: int) -> int:

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from botsys.decisions.described import describe
 from botsys.engine.lookahead import OVER, Lookahead
 from botsys.engine.rules import MAX_MOVES
+from botsys.games.plain.generators import generators_in, holds_generators, reseed
 from botsys.games.plain.position import LazyRandom, Position, check_in_place
 from botsys.support.arrays import Floats, States
 
@@ -22,6 +24,10 @@ class PlainLookahead(Lookahead[Position]):
     def __init__(self, game: "PlainGame[Any]") -> None:
         self._game, self._rng, self.is_open = game, LazyRandom(), bool(game.perfect_information)
 
+    @cached_property
+    def holds_luck(self) -> bool:  # type: ignore[override]
+        return holds_generators(self._game)
+
     def positions(self, states: States) -> list[Position]:
         return [*states]
 
@@ -30,6 +36,8 @@ class PlainLookahead(Lookahead[Position]):
 
     def imagine(self, position: Position, seat: int, rng: random.Random) -> Position:
         state = self._game.clone(position.state)
+        for generator in generators_in(state, self._game) if self.holds_luck else ():
+            reseed(generator, rng.getrandbits(32))
         if not self.is_open:
             resample: Callable[..., object] = self._game.resample
             check_in_place("resample", resample(state, seat, rng), state)
@@ -64,7 +72,7 @@ class PlainLookahead(Lookahead[Position]):
     def advance(self, position: Position, option: int, key: int) -> bool:
         self._rng.key = key
         self._game.take_pick(position, option, self._rng)
-        return self._rng.key is None
+        return self._rng.key is None or self.holds_luck
 
     def rollout(self, position: Position, rng: random.Random) -> None:
         take_pick, fraction = self._game.take_pick, rng.random
