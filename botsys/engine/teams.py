@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from botsys.support.arrays import Floats, Ints
+from botsys.support.arrays import Bools, Floats, Ints
 from botsys.support.errors import BotsysError
 
 
@@ -44,6 +44,12 @@ class Teams:
         """1 for the top score, split in a tie."""
         scores = self.pooled(scores)
         return self.shares((scores == scores.max(axis=1, keepdims=True)).astype(np.float64))
+
+    def side_shares(self, winners: Bools) -> Floats:
+        """1 for each team with a seat among the winners. If that is all or none, it is a draw."""
+        won = (self.pooled(winners.astype(np.float64)) > 0).astype(np.float64)
+        is_draw = np.ptp(won, axis=1, keepdims=True) == 0
+        return np.where(is_draw, self.shares(np.ones_like(won)), won)
 
     def margins(self, scores: Floats) -> Floats:
         """Each team's score less the mean of the others'."""

@@ -75,7 +75,12 @@ class Outcome:
         """How far the first place's result is above an even share, or above the others' mean."""
         if self.goal == "score":
             return mean_of(Teams().margins(self.scores)[:, 0])
-        return Estimate(*(each - 1 / len(self.win_rates) for each in self.result()))
+        return Estimate(*(each - self.even_share for each in self.result()))
+
+    @property
+    def even_share(self) -> float:
+        """What each of equal bots wins. Where a side wins together, it is more than 1 / places."""
+        return float(self.win_rates.mean())
 
 
 class _Match(NamedTuple):
@@ -150,7 +155,7 @@ def play_match(
     seen = set[int]()
     for shares, scores, cut_off, own in workers(_play_batch if places > 1 else _play_apart, jobs):
         best = shares == shares.max(axis=1, keepdims=True)
-        tied = best & (best.sum(axis=1, keepdims=True) > 1)
+        tied = best & (best.sum(axis=1, keepdims=True) > 1) & (shares < 1)
         totals += np.sum([shares, tied, ~best, scores], axis=1)
         stalled += cut_off
         seen.update(own)

@@ -39,7 +39,6 @@ def tell(
         best = (team for team in teams.at(len(names)) if shares[team[0]] == shares.max())
         winners = [listed([names[seat] for seat in team]) for team in best]
         between = ", and " if teams.members else " and "
-        say(
-            f"{winners[0]} won." if len(winners) == 1 else f"A tie between {between.join(winners)}."
-        )
+        is_tie = len(winners) > 1 and shares.max() < 1
+        say(f"A tie between {between.join(winners)}." if is_tie else f"{listed(winners)} won.")
     return final

@@ -136,6 +136,6 @@ def _in_words(outcome: Outcome, rival: str) -> str:
     result, games = outcome.result(), counted(outcome.games, "game")
     own = with_interval(outcome.goal, result)
     if outcome.goal == "win":
-        return f"it wins {own} of {games}, where {1 / len(outcome.win_rates):.1%} is even"
+        return f"it wins {own} of {games}, where {outcome.even_share:.1%} is even"
     theirs = figure("score", float(outcome.mean_scores[1:].mean()), result)
     return f"its mean score is {own} over {games}, and ~{rival}'s {theirs}"

@@ -178,7 +178,12 @@ def gain_experience(match: Match, options: FitOptions, logged: int) -> Experienc
             actor.record(recorder, trainer, Taken.of(answers))
 
     final = play(match.start(np.random.default_rng(match.seed)), watch)
-    rewards = actor.valuation.rewards(final_scores(match.game, final))
+    scores = final_scores(match.game, final)
+    rewards = actor.valuation.rewards(scores)
+    if actor.valuation.goal == "win":  # Scores alone may not say who won.
+        shares = match.game.win_shares(final)
+        differs = ~np.isclose(shares, actor.valuation.teams.win_shares(scores)).all(axis=1)
+        rewards[differs] = 2 * shares[differs] - 1
     rewards = rewards if actor.valuation.goal == "score" else rewards.round(4)
     tables = actor.finish(recorder, rewards, options)
     played = Played.of(recorder.steps(rewards, logged) if logged else {}, match.generation)

@@ -51,7 +51,7 @@ def _result(study: Study) -> Iterator[str]:
     columns = {"median score": [f"{outcome.median_score(place):,.15g}" for place in places]}
     note = f"{outcome.games:,} games with rotating seats. The small figures are 95% intervals."
     if outcome.goal == "win":
-        note += f" A tie splits the win, and an even share is {1 / len(places):.1%}."
+        note += f" A tie splits the win, and an even share is {outcome.even_share:.1%}."
         columns["tied"] = [f"{rate:.1%}" for rate in outcome.tie_rates]
         columns["lost"] = [f"{rate:.1%}" for rate in outcome.loss_rates]
         columns["mean score"] = [f"{score:,.2f}" for score in outcome.mean_scores]

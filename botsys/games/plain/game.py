@@ -18,9 +18,9 @@ from botsys.decisions.wording import answer_in_words
 from botsys.engine.game import Game
 from botsys.engine.play import endless
 from botsys.engine.request import OwnState
-from botsys.engine.rules import MAX_MOVES, NOT_ASKED, Picker, Setup, unsound
+from botsys.engine.rules import MAX_MOVES, NOT_ASKED, Picker, Setup, teams_of, unsound
 from botsys.games.plain.lookahead import PlainLookahead
-from botsys.games.plain.position import LazyRandom, Position, check_in_place
+from botsys.games.plain.position import LazyRandom, Position, check_in_place, seats_in
 from botsys.games.plain.presenter import PlainPresenter
 from botsys.games.plain.request import own_state
 from botsys.games.plain.view import View, in_words
@@ -63,6 +63,10 @@ class PlainGame(Game, Generic[State]):
     @abstractmethod
     def observe(self, state: State, seat: int) -> Mapping[str, Any]:
         """What this seat may know, by name: numbers, lists of them, and boards as lists of rows."""
+
+    def winners(self, state: State) -> Iterable[int] | None:
+        """The seats that won a finished game, where scores alone do not say. Each wins in full."""
+        return None
 
     def show(self, state: State, seat: int) -> str:
         """What this seat may know, for a person who plays."""
@@ -148,6 +152,14 @@ class PlainGame(Game, Generic[State]):
 
     def scores(self, states: States) -> Floats:
         return np.array([*map(self.scores_at, states)], np.float64)
+
+    def win_shares(self, states: States) -> Floats:
+        shares = super().win_shares(states)
+        if type(self).winners is not PlainGame.winners:
+            for row, position in enumerate(states):
+                if not position.menu and (seats := self.winners(position.state)) is not None:
+                    shares[row] = teams_of(self).side_shares(seats_in(seats, position.players))
+        return shares
 
     def copy(self, states: States, rows: Ints) -> States:
         copies = (self.with_state(each, self.clone(each.state)) for each in states[rows])

@@ -1,12 +1,16 @@
 """What the framework keeps beside an author's state, and the dice that it hands to the rules."""
 
 import random
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NoReturn
+
+import numpy as np
 
 from botsys.decisions.kinds import Chosen
 from botsys.decisions.picks import Menu
 from botsys.engine.rules import NOT_ASKED
+from botsys.support.arrays import Bools
 from botsys.support.errors import BotsysError
 
 
@@ -61,3 +65,14 @@ class LazyRandom(random.Random):
 def check_in_place(method: str, returned: object, state: object) -> None:
     if returned not in (None, state):
         raise BotsysError(f"`{method}` must change the state in place, and return nothing")
+
+
+def seats_in(winners: object, players: int) -> Bools:
+    """(1, seats): which of them `winners` returned."""
+    seats: list[Any] = [*winners] if isinstance(winners, Iterable) else [None]
+    if any(isinstance(seat, bool | np.bool_) or seat not in range(players) for seat in seats):
+        raise BotsysError(
+            f"`winners` must return a list of seats from 0 to {players - 1}, such as [0]; "
+            f"it returned {winners!r}"
+        )
+    return np.isin(np.arange(players), seats)[None]
