@@ -6,6 +6,7 @@ from typing import NamedTuple
 from botsys.support.arrays import Floats
 
 Z = 1.96
+"""Standard errors on each side of a 95% interval."""
 
 
 class Estimate(NamedTuple):
@@ -22,20 +23,22 @@ class Estimate(NamedTuple):
         return self.low, self.high
 
 
-def wilson(rate: float, games: int) -> tuple[float, float]:
+def wilson(rate: float, games: int, z: float = Z) -> tuple[float, float]:
     """Wilson's interval. Split ties vary less than wins and losses, so it errs wide."""
-    spread = Z**2 / games
+    spread = z**2 / games
     middle = (rate + spread / 2) / (1 + spread)
     half = math.sqrt(spread * (rate * (1 - rate) + spread / 4)) / (1 + spread)
     return min(max(middle - half, 0.0), rate), max(min(middle + half, 1.0), rate)
 
 
-def share_of(rate: float, games: int) -> Estimate:
-    return Estimate(rate, *wilson(rate, games))
+def share_of(rate: float, games: int, z: float = Z) -> Estimate:
+    return Estimate(rate, *wilson(rate, games, z))
 
 
-def mean_of(sample: Floats, mean: float | None = None, games: int | None = None) -> Estimate:
+def mean_of(
+    sample: Floats, mean: float | None = None, games: int | None = None, z: float = Z
+) -> Estimate:
     """By the normal approximation. The sample may be the first few of `games` with this `mean`."""
     spread = float(sample.std(ddof=1)) if len(sample) > 1 else 0.0
     mean = float(sample.mean()) if mean is None else mean
-    return Estimate.around(mean, Z * spread / math.sqrt(games or len(sample)))
+    return Estimate.around(mean, z * spread / math.sqrt(games or len(sample)))

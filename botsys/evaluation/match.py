@@ -1,8 +1,9 @@
 """Play a lineup of bots against each other, and say how sure the result is."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -13,13 +14,15 @@ from botsys.engine.luck import derive_seed, game_keys
 from botsys.engine.play import Batch, pick_limit, play, random_games
 from botsys.engine.rules import Goal, Setup, final_scores, teams_of
 from botsys.engine.teams import Teams
-from botsys.evaluation.estimates import Estimate, mean_of, share_of, wilson
+from botsys.evaluation.estimates import Estimate, Z, mean_of, share_of
 from botsys.evaluation.repeats import Fingerprints
 from botsys.support.arrays import Floats, Ints, Keys
-from botsys.support.workers import Workers, in_process
+from botsys.support.workers import Workers, in_process, most_at_once
 
 SCORES_KEPT = 100_000
 SEARCHED_AT_ONCE = 6
+BATCH_GROWTH = 8
+"""Against the clock, a batch is at most this many times as large as the one before."""
 
 
 class Together(Setup):
@@ -42,39 +45,41 @@ class Outcome:
     mean_scores: Floats
     shares: Floats
     scores: Floats
-    """Both are those of the first SCORES_KEPT games."""
+    numbers: Ints
+    """These three are of the first SCORES_KEPT games. A game's number sets its luck and seating."""
+    z: float = Z
+    """Standard errors on each side of an interval. A match that may stop early needs more."""
     distinct: int | None = None
     """How many of the games differ, if they were told apart."""
 
     def interval(self, place: int = 0) -> tuple[float, float]:
-        return wilson(float(self.win_rates[place]), self.games)
+        return share_of(float(self.win_rates[place]), self.games, self.z).interval
 
     def median_score(self, place: int = 0) -> float:
         return float(np.median(self.scores[:, place]))
 
     def mean_score(self, place: int = 0) -> Estimate:
-        return mean_of(self.scores[:, place], float(self.mean_scores[place]), self.games)
+        return mean_of(self.scores[:, place], float(self.mean_scores[place]), self.games, self.z)
 
     def result(self, place: int = 0) -> Estimate:
         """What the game is played for: the win share, or the mean score."""
         if self.goal == "score":
             return self.mean_score(place)
-        return share_of(float(self.win_rates[place]), self.games)
+        return share_of(float(self.win_rates[place]), self.games, self.z)
 
     def result_as(self, team: int, place: int = 0) -> Estimate | None:
         """The same over the games in which the place had one team's seats, if there were any."""
-        teams = len(self.win_rates)
-        own = slice((team - place) % teams, None, teams), place
+        own = (self.numbers + place) % len(self.win_rates) == team, place
         if not len(shares := self.shares[own]):
             return None
         if self.goal == "score":
-            return mean_of(self.scores[own])
-        return share_of(float(shares.mean()), len(shares))
+            return mean_of(self.scores[own], z=self.z)
+        return share_of(float(shares.mean()), len(shares), self.z)
 
     def lead(self) -> Estimate:
         """How far the first place's result is above an even share, or above the others' mean."""
         if self.goal == "score":
-            return mean_of(Teams().margins(self.scores)[:, 0])
+            return mean_of(Teams().margins(self.scores)[:, 0], z=self.z)
         return Estimate(*(each - self.even_share for each in self.result()))
 
     @property
@@ -83,7 +88,7 @@ class Outcome:
         return float(self.win_rates.mean())
 
 
-class _Match(NamedTuple):
+class _Table(NamedTuple):
     game: Game
     setup: Setup
     lineup: Sequence[Bot]
@@ -92,6 +97,7 @@ class _Match(NamedTuple):
 
 
 class _Played(NamedTuple):
+    numbers: Ints
     shares: Floats
     scores: Floats
     stalled: int
@@ -131,6 +137,64 @@ def games_at_once(game: Game, lineup: Sequence[Bot]) -> int:
     return SEARCHED_AT_ONCE if any(bot.searches for bot in lineup) else game.batch_size
 
 
+class Match:
+    """A match in progress. Seats rotate, and matches with one seed share their dice.
+
+    If the table seats only one bot, each of the lineup plays the same deals by itself.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        setup: Setup,
+        lineup: Sequence[Bot],
+        seed: object = 0,
+        workers: Workers = in_process,
+        tell_apart: bool = False,
+    ) -> None:
+        places = places_at(game, setup)
+        lineup = lineup[:places] if places > 1 else lineup
+        pick_limit(game, setup)  # Found once, it travels to the workers with the game.
+        self._table, self._workers = _Table(game, setup, lineup, seed, tell_apart), workers
+        self.games = self._stalled = self._next = 0
+        self._totals, self._kept = np.zeros((4, len(lineup))), list[_Played]()
+        self._seen = set[int]()
+
+    def play(
+        self,
+        games: int,
+        deadline: float | None = None,
+        progress: Callable[[int], None] = lambda games: None,
+    ) -> None:
+        """Play this many more. After `deadline`, a `time.time()`, only a match's first starts."""
+        table, first, last = self._table, self._next, self._next + games
+        size = games_at_once(table.game, table.lineup)
+        if deadline is not None:
+            size = -(-games // most_at_once(self._workers))
+        jobs = ((table, at, min(at + size, last), deadline) for at in range(first, last, size))
+        self._next = last
+        for played in chain.from_iterable(self._workers(_play_until, jobs)):
+            best = played.shares == played.shares.max(axis=1, keepdims=True)
+            tied = best & (best.sum(axis=1, keepdims=True) > 1)
+            self._totals += np.sum([played.shares, tied, ~best, played.scores], axis=1)
+            if self.games < SCORES_KEPT:
+                self._kept.append(played)
+            self.games += len(played.numbers)
+            self._stalled += played.stalled
+            self._seen.update(played.fingerprints)
+            progress(len(played.numbers))
+
+    def outcome(self) -> Outcome:
+        numbers, shares, scores = (
+            np.concatenate([played[field] for played in self._kept])[:SCORES_KEPT]
+            for field in range(3)
+        )
+        wins, ties, losses, means = self._totals / self.games
+        counts = self._table.game.plays_for, self.games, self._stalled
+        outcome = Outcome(*counts, wins, ties, losses, means, shares, scores, numbers)
+        return replace(outcome, distinct=len(self._seen)) if self._table.tell_apart else outcome
+
+
 def play_match(
     game: Game,
     setup: Setup,
@@ -141,30 +205,10 @@ def play_match(
     progress: Callable[[int], None] = lambda games: None,
     tell_apart: bool = False,
 ) -> Outcome:
-    """Play with rotating seats. Matches with one seed share dice that training never sees.
-
-    If the table seats only one bot, each of the lineup plays the same deals by itself.
-    `tell_apart` counts the distinct games, which means watching every move.
-    """
-    size, places = games_at_once(game, lineup), places_at(game, setup)
-    lineup = lineup[:places] if places > 1 else lineup
-    pick_limit(game, setup)  # Found once, it travels to the workers with the game.
-    match = _Match(game, setup, lineup, seed, tell_apart)
-    jobs = ((match, at, min(at + size, games)) for at in range(0, games, size))
-    totals, kept, stalled = np.zeros((4, len(lineup))), list[Floats](), 0
-    seen = set[int]()
-    for shares, scores, cut_off, own in workers(_play_batch if places > 1 else _play_apart, jobs):
-        best = shares == shares.max(axis=1, keepdims=True)
-        tied = best & (best.sum(axis=1, keepdims=True) > 1) & (shares < 1)
-        totals += np.sum([shares, tied, ~best, scores], axis=1)
-        stalled += cut_off
-        seen.update(own)
-        if len(kept) * size < SCORES_KEPT:
-            kept.append(np.array([shares, scores]))
-        progress(len(scores))
-    first = np.concatenate(kept, axis=1)[:, :SCORES_KEPT]
-    outcome = Outcome(game.plays_for, games, stalled, *totals / games, *first)
-    return replace(outcome, distinct=len(seen)) if tell_apart else outcome
+    """Play a whole `Match`, on dice that training never sees."""
+    match = Match(game, setup, lineup, seed, workers, tell_apart)
+    match.play(games, progress=progress)
+    return match.outcome()
 
 
 def places_of_seats(game: Game, setup: Setup, numbers: Ints) -> Ints:
@@ -198,13 +242,29 @@ def match_keys(seed: object, numbers: Ints) -> Keys:
     return game_keys(derive_seed("match", seed), numbers)
 
 
-def _play_batch(match: _Match, first: int, last: int) -> _Played:
+def _play_until(table: _Table, first: int, last: int, deadline: float | None) -> list[_Played]:
+    """A game that has begun is always finished, or short games would count for too much."""
+    play_some = _play_batch if places_at(table.game, table.setup) > 1 else _play_apart
+    if deadline is None:
+        return [play_some(table, first, last)]
+    most = 1 if any(bot.searches for bot in table.lineup) else table.game.batch_size
+    batches, size = list[_Played](), 1
+    while first < last and ((started := time.time()) < deadline or not first):
+        batches.append(play_some(table, first, min(first + size, last)))
+        first, now = first + size, time.time()
+        affordable = size * (deadline - now) / max(now - started, 1e-6) / 2
+        size = int(np.clip(affordable, 1, min(BATCH_GROWTH * size, most)))
+    return batches
+
+
+def _play_batch(match: _Table, first: int, last: int) -> _Played:
     game, setup, lineup, seed, tell_apart = match
     batch, seats = start_match(game, setup, lineup, seed, np.arange(first, last))
     prints = Fingerprints(batch.seating) if tell_apart else None
     final = play(batch, prints.watch if prints else None)
     scores = teams_at(game, setup).pooled(final_scores(game, final))
     return _Played(
+        np.arange(first, last),
         np.take_along_axis(game.win_shares(final), seats, axis=1),
         np.take_along_axis(scores, seats, axis=1),
         int(np.count_nonzero(~game.over(final))),
@@ -212,9 +272,11 @@ def _play_batch(match: _Match, first: int, last: int) -> _Played:
     )
 
 
-def _play_apart(match: _Match, first: int, last: int) -> _Played:
+def _play_apart(match: _Table, first: int, last: int) -> _Played:
     """The best score on a deal wins it."""
     played = [_play_batch(match._replace(lineup=[bot]), first, last) for bot in match.lineup]
     scores, stalled = np.hstack([own.scores for own in played]), max(own.stalled for own in played)
     deals = zip(*(own.fingerprints for own in played), strict=True)
-    return _Played(Teams().win_shares(scores), scores, stalled, [*map(hash, deals)])
+    return _Played(
+        played[0].numbers, Teams().win_shares(scores), scores, stalled, [*map(hash, deals)]
+    )

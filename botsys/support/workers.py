@@ -35,6 +35,11 @@ def in_process(
     return (function(*job) for job in jobs)
 
 
+def most_at_once(workers: Workers) -> int:
+    """How many jobs it takes to keep these workers busy: one for each core, or Dask thread."""
+    return 1 if workers is in_process else int(effective_n_jobs(-1))
+
+
 @contextmanager
 def open_workers(count: int | None = None, scheduler: str | None = None) -> Iterator[Workers]:
     """`count` local processes (by default, one a core), or the workers of a Dask scheduler."""

@@ -1,0 +1,98 @@
+"""Compare two bots: play until it is clear which is stronger, or the allowance is used up.
+
+Looking at a result again and again would make a 95% interval wrong far more often than one time in
+twenty. So, as in Haybittle and Peto's rule, each early look uses a 99.8% interval, and the last
+look gets what is left of the 5%.
+"""
+
+import math
+import time
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from scipy.special import ndtri, stdtrit
+
+from botsys.engine.bot import Bot
+from botsys.engine.game import Game
+from botsys.engine.rules import Setup
+from botsys.evaluation.estimates import Estimate
+from botsys.evaluation.match import Match, Outcome, against, for_comparing
+from botsys.support.workers import Workers, in_process
+
+Standing = Literal["stronger", "unclear", "weaker"]
+
+RISK, EARLY_RISK = 0.05, 0.002
+"""The chance that an interval misses: over all looks, and at each early one."""
+FIRST_LOOK, MOST_LOOKS = 16, 10
+"""Each further look comes after twice as many games."""
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """Games and seconds of wall time, whichever runs out first. One game is always played."""
+
+    games: int
+    seconds: float | None = None
+    """With None no clock is read, so a result is the same on any number of workers."""
+
+    def share(self, fraction: float) -> "Allowance":
+        seconds = None if self.seconds is None else self.seconds * fraction
+        return Allowance(max(round(self.games * fraction), 1), seconds)
+
+    def deadline(self) -> float | None:
+        """For `Match.play`, if the allowance starts now."""
+        return None if self.seconds is None else time.time() + self.seconds
+
+
+@dataclass(frozen=True)
+class Comparison:
+    outcome: Outcome
+    """The first bot has place 0. Its intervals allow for the looks that were taken."""
+
+    @property
+    def lead(self) -> Estimate:
+        """The first bot's win share less an even one, or its mean score less the other's."""
+        lead = self.outcome.lead()
+        has_spread = self.outcome.goal == "win" or self.outcome.games > 1
+        return lead if has_spread else Estimate.around(lead.mean, math.inf)
+
+    @property
+    def standing(self) -> Standing:
+        return "stronger" if self.lead.low > 0 else "weaker" if self.lead.high < 0 else "unclear"
+
+
+def compare(
+    game: Game,
+    setup: Setup,
+    a: Bot,
+    b: Bot,
+    allowance: Allowance,
+    seed: object = 0,
+    workers: Workers = in_process,
+    *,
+    stop_early: bool = True,
+    first_look: int = FIRST_LOOK,
+) -> Comparison:
+    """Seat `a` at a table of `b`s. In a solo or co-operative game, each plays the same deals."""
+    deadline, setup = allowance.deadline(), for_comparing(game, setup)
+    lineup = against(game, setup, a, b)
+    match, risk = Match(game, setup, lineup, seed, workers), RISK
+    first_look += -first_look % len(lineup)  # Each seat equally often.
+    for games in (first_look << look for look in range(MOST_LOOKS * stop_early)):
+        if games >= allowance.games:
+            break
+        match.play(games - match.games, deadline)
+        if match.games < games:
+            return _at_risk(match.outcome(), risk)
+        if (early := _at_risk(match.outcome(), EARLY_RISK)).standing != "unclear":
+            return early
+        risk -= EARLY_RISK
+    match.play(max(allowance.games, 1) - match.games, deadline)
+    return _at_risk(match.outcome(), risk)
+
+
+def _at_risk(outcome: Outcome, risk: float) -> Comparison:
+    """The spread of scores is estimated from the same games, which Student's t allows for."""
+    tail, freedom = 1 - risk / 2, max(outcome.games - 1, 1)
+    z = ndtri(tail) if outcome.goal == "win" else stdtrit(freedom, tail)
+    return Comparison(replace(outcome, z=float(z)))
