@@ -50,6 +50,8 @@ def main(server: str) -> None:
                 post(f"{url}/moves", {"turn": event["turn"], "call": call}, token)
             case "banked" | "busted":
                 print(f"Round {state['round']}: {who} {event['type']} at {state['pot']}")
+            case "stopped":
+                sys.exit(f"The table has stopped: {event['text']}")
             case "finished":
                 print(f"{who} won with {max(player['score'] for player in state['players'])}")
                 return

@@ -2,12 +2,15 @@
 
 import os
 import re
+import socket
 import subprocess
 import sys
 import time
 from contextlib import ExitStack, contextmanager
 
 import httpx
+import orjson
+import psutil
 import pytest
 from fastapi.testclient import TestClient
 
@@ -85,6 +88,22 @@ def running(folder, *arguments, **options):
     finally:
         server.stop()
     assert not re.findall(OUR_DEPRECATION, server.log)
+
+
+@contextmanager
+def asking(server, path, body, times):
+    """Clients that send a request, never read the answer, and then leave."""
+    content = orjson.dumps(body)
+    head = f"POST {path} HTTP/1.1\r\nHost: x\r\nContent-Type: application/json\r\n"
+    with ExitStack() as clients:
+        for _ in range(times):
+            client = clients.enter_context(socket.create_connection(("127.0.0.1", server.port)))
+            client.sendall(f"{head}Content-Length: {len(content)}\r\n\r\n".encode() + content)
+        yield
+
+
+def is_idle(server):
+    return psutil.Process(server.process.pid).cpu_percent(0.3) < 10
 
 
 def client_for(**settings):

@@ -2,7 +2,9 @@
 
 import json
 import random
+import sqlite3
 import time
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 
@@ -61,6 +63,11 @@ def skip_time(monkeypatch):
 
 def create(lobby, *seats, **options):
     return lobby.create(NewTable(seats=seats, **options))
+
+
+def stored_ids(lobby):
+    with closing(sqlite3.connect(lobby.store.path)) as db:
+        return {table_id for (table_id,) in db.execute("SELECT id FROM tables")}
 
 
 def join(lobby, table, name, token=None):

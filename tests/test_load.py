@@ -1,30 +1,9 @@
 """Work whose client has left is dropped, and slow work holds up no quick request."""
 
-import socket
-from contextlib import ExitStack, contextmanager
-
-import orjson
-import psutil
-from servers import wait_for
+from servers import asking, is_idle, wait_for
 from tabletop import ANN, RANDOM
 
 from botsys.support.compiled import cache_dir
-
-
-@contextmanager
-def asking(server, path, body, times):
-    """Clients that send a request, never read the answer, and then leave."""
-    content = orjson.dumps(body)
-    head = f"POST {path} HTTP/1.1\r\nHost: x\r\nContent-Type: application/json\r\n"
-    with ExitStack() as clients:
-        for _ in range(times):
-            client = clients.enter_context(socket.create_connection(("127.0.0.1", server.port)))
-            client.sendall(f"{head}Content-Length: {len(content)}\r\n\r\n".encode() + content)
-        yield
-
-
-def is_idle(server):
-    return psutil.Process(server.process.pid).cpu_percent(0.3) < 10
 
 
 def test_races_hold_up_no_heatmap_and_end_when_their_clients_leave(serve):

@@ -2,6 +2,7 @@
 
 import random
 import re
+from dataclasses import replace
 from functools import partial
 
 import pytest
@@ -26,6 +27,7 @@ from botsys.models.registry import ModelSet
 from botsys.support.errors import BotsysError
 from botsys.tables import dealer
 from botsys.tables.errors import ConflictError
+from botsys.tables.schemas import NewTable
 
 
 class BarePig(Pig):
@@ -71,6 +73,7 @@ def test_a_missed_turn_is_played_for_its_seat(lobby_for, skip_time, game):
     lobby = lobby_for(game)
     table = create(lobby, ANN, BEN, turn_seconds=15)
     skip_time(60)
+    lobby.load(table.id)
     late, then = lobby.record(table.id, after=table.last_event).events[:2]
     assert (late.type, late.seats) == ("timed-out", table.waiting_for)
     assert (then.type, then.seats) == ("held" if game == "pig" else "moved", table.waiting_for)
@@ -163,22 +166,72 @@ def test_an_illegal_action_is_refused_and_changes_nothing(lobby_for, action):
     assert lobby.load(table.id).table.last_event == table.last_event
 
 
-def test_a_game_whose_rules_changed_says_so_and_can_still_be_read(lobby_for):
-    class Upended(Noughts):
-        def apply(self, marks, square, rng):
-            super().apply(marks, 8 - int(square), rng)
+class Upended(Noughts):
+    def apply(self, marks, square, rng):
+        super().apply(marks, 8 - int(square), rng)
 
+
+class Misere(Noughts):
+    def score(self, marks, seat):
+        return -super().score(marks, seat)
+
+
+class Renumbered(Noughts):
+    version = 2
+
+
+class Reworded(Noughts):
+    def decision(self, marks):
+        asked = super().decision(marks)
+        return asked and (asked[0], replace(asked[1], text="Where to?"))
+
+    def show(self, marks, seat):
+        return f"The board is {marks}"
+
+    def observe(self, marks, seat):
+        return {**super().observe(marks, seat), "free": marks.count(0)}
+
+
+@pytest.mark.parametrize("changed", [Upended, Misere, Renumbered])
+def test_under_other_rules_a_table_stops_until_its_own_are_back(lobby_for, changed):
     table = create(lobby_for(Noughts), ANN, BEN)
     call(lobby_for(Noughts), table, 0, "0")
+    restarted = lobby_for(changed)
     with pytest.raises(ConflictError, match="rules of noughts have changed"):
-        call(lobby_for(Upended), table, 1, "4")
-    assert lobby_for(Upended).record(table.id).table.waiting_for == [1]
+        call(restarted, table, 1, "4")
+    shown = restarted.record(table.id).table
+    assert (shown.status, shown.waiting_for) == ("stopped", [])
+    assert "rules of noughts have changed" in shown.fault
+    assert call(lobby_for(Noughts), table, 1, "4").waiting_for == [0]
+
+
+def test_a_table_goes_on_when_only_the_way_it_is_shown_has_changed(lobby_for):
+    table = create(lobby_for(Noughts), ANN, BEN)
+    call(lobby_for(Noughts), table, 0, "0")
+    assert call(lobby_for(Reworded), table, 1, "4").waiting_for == [0]
+    you = lobby_for(Reworded).record(table.id, table.tokens[0]).table.you
+    assert you.view["text"] == "The board is [1, 0, 0, 0, 2, 0, 0, 0, 0]"
+
+
+def test_a_hint_cannot_be_worked_out_from_what_a_rival_knows(lobby_for):
+    """These tables differ only in their tokens, and an untrained bot draws any of nine squares."""
+    lobby, hints = lobby_for(Noughts), set()
+    for _ in range(20):
+        table = lobby.create(NewTable(seats=[ANN, BEN]), "same-id")
+        first, again = (lobby.dealer(lobby.load(table.id)).hint(0).action for _ in range(2))
+        assert first == again
+        hints.add(first)
+        lobby.store.delete(table.id)
+    assert len(hints) > 1
 
 
 def test_a_search_is_left_for_later_and_any_process_can_take_it_up(lobby_for):
     table = create(lobby_for(Noughts), {"bot": "mcts:20"}, ANN)
     assert (table.thinking, table.waiting_for) == ([0], [])
-    assert lobby_for(Noughts).store.heads()[table.id].due > table.changed
+    one, other = lobby_for(Noughts).store, lobby_for(Noughts).store
+    assert [one.claim(table, 600), other.claim(table, 600)] == [True, False]
+    one.release(table)
+    assert other.claim(table, 600)
     after = lobby_for(Noughts).think(table.id)
     assert (after.thinking, after.waiting_for) == ([], [1])
 

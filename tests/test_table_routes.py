@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from fastapi.testclient import TestClient
-from servers import ADMIN, running
+from servers import ADMIN, running, wait_for
 from tabletop import ANN, BEN, BOT, FOUR, OPEN, RANDOM, bearer, events_in, move, open_table
 from websockets.exceptions import ConnectionClosedOK
 from websockets.sync.client import connect
@@ -55,6 +55,21 @@ def test_a_stream_follows_moves_made_in_another_process_and_resumes(servers):
     assert record.headers["content-disposition"].startswith("attachment")
     assert heard + rest == record.json()["events"]
     assert record.json()["table"]["winners"] == rest[-1]["seats"] == [0, 1]
+
+
+def test_resuming_a_stream_that_has_ended_gets_204_so_that_browsers_stop(server):
+    url, _ = open_table(server, RANDOM, RANDOM, rounds=1)
+    last = server.http.get(url).json()["last_event"]
+    answers = [
+        server.http.get(f"{url}/events", headers={"Last-Event-ID": str(seen)})
+        for seen in (last - 1, last)
+    ]
+    assert [answer.status_code for answer in answers] == [200, 204]
+
+
+def test_a_client_that_only_polls_sees_a_searching_bot_move_first(server):
+    url, _ = open_table(server, {"bot": "mcts:20"}, ANN, game=FOUR)
+    wait_for(lambda: server.http.get(url).json()["waiting_for"] == [1])
 
 
 def test_a_bell_rings_for_another_process_and_closes_with_its_table(servers):

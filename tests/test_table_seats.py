@@ -3,9 +3,10 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from tabletop import ANN, BEN, BOT, NEVER, OPEN, call, create, join, play_out
+from tabletop import ANN, BEN, BOT, NEVER, OPEN, call, create, join, play_out, stored_ids
 
 from botsys.support.errors import BotsysError
+from botsys.tables import seating
 from botsys.tables.errors import ConflictError, NotAllowedError
 from botsys.tables.schemas import Move
 from botsys.tables.seating import ABSENT_SECONDS
@@ -62,6 +63,15 @@ def test_a_bot_stands_in_for_a_friend_until_they_come_back(lobby, throw):
     assert (names(back), back.seats[1].bot, back.waiting_for) == (["Ann", "Ben"], None, [1])
 
 
+def test_changing_seats_cannot_fill_the_disk(lobby, monkeypatch):
+    monkeypatch.setattr(seating, "MOST_SEAT_CHANGES", 4)
+    table = create(lobby, ANN, BEN)
+    lobby.give_to_bot(table.id, table.tokens[1], 1, "random")
+    join(lobby, table, "Ben", table.tokens[1])
+    with pytest.raises(ConflictError, match="only 4 times"):
+        lobby.give_to_bot(table.id, table.tokens[1], 1, "random")
+
+
 def test_a_guest_may_replace_the_host_only_after_a_long_wait(lobby, skip_time):
     table = create(lobby, ANN, BEN, {"name": "Cy"})
     call(lobby, table, 1, "roll")
@@ -93,4 +103,4 @@ def test_all_who_ask_to_play_again_meet_at_one_table(lobby):
     again = lobby.load(next_id).table
     assert (names(again), again.rounds, again.turn_seconds) == (["Ann", "Rex", "Ben"], 1, 60)
     assert play_out(lobby, next_id, table.tokens).status == "finished"
-    assert len(lobby.store.heads()) == 2
+    assert stored_ids(lobby) == {table.id, next_id}

@@ -13,11 +13,13 @@ from tabletop import (
     BEN,
     BOT,
     NEVER,
+    OPEN,
     call,
     check_record,
     create,
     lobby_at,
     play_out,
+    stored_ids,
 )
 
 from botsys.models.registry import ModelRegistry
@@ -44,34 +46,45 @@ def test_idle_tables_expire_and_take_their_events_and_models_along(lobby, skip_t
         assert not db.execute("SELECT * FROM model_sets").fetchall()
 
 
-def test_at_the_cap_abandoned_games_make_way_and_one_just_finished_stays(
+def test_a_flood_of_empty_tables_deletes_no_game_that_people_have_played(lobby, skip_time):
+    paused, finished = (create(lobby, ANN, BEN, rounds=1) for _ in range(2))
+    call(lobby, paused, 0, "roll")
+    play_out(lobby, finished.id, finished.tokens)
+    waiting, of_bots = create(lobby, ANN, OPEN), create(lobby, NEVER, NEVER, rounds=1)
+    skip_time(DAY)
+    lobby.store._connection.execute("PRAGMA synchronous = OFF")
+    for _ in range(1010):
+        create(lobby, OPEN, OPEN)
+    kept = stored_ids(lobby)
+    assert kept >= {paused.id, finished.id, waiting.id}
+    assert of_bots.id not in kept
+    assert len(kept) == store.MOST_UNPLAYED + 2
+
+
+def test_a_database_full_of_played_games_takes_no_more_until_they_expire(
     lobby, skip_time, monkeypatch
 ):
-    monkeypatch.setattr(store, "MAX_TABLES", 3)
-    abandoned, finished, playing = (create(lobby, ANN, BEN, rounds=1) for _ in range(3))
-    call(lobby, abandoned, 0, "roll")
-    skip_time(store.IN_USE_SECONDS + 1)
-    play_out(lobby, finished.id, finished.tokens)
-    call(lobby, playing, 0, "roll")
-    never_played = create(lobby, ANN, BEN)
-    newest = create(lobby, ANN, BEN)
-    assert lobby.store.heads().keys() == {finished.id, playing.id, newest.id}
-    assert lobby.store.count_open() == 2
-    with pytest.raises(NotFoundError):
-        lobby.load(never_played.id)
-    call(lobby, newest, 0, "roll")
+    played = [create(lobby, ANN, BEN)]
+    call(lobby, played[0], 0, "roll")
+    monkeypatch.setattr(store, "MOST_BYTES", lobby.store.path.stat().st_size + 20_000)
     with pytest.raises(TooManyTablesError):
-        create(lobby, ANN, BEN)
+        for _ in range(100):
+            played.append(create(lobby, ANN, BEN))
+            call(lobby, played[-1], 0, "roll")
+    assert stored_ids(lobby) == {table.id for table in played}
+    assert call(lobby, played[0], 1, "roll").turn == 2
+    skip_time(layout.IDLE_DAYS * DAY + 1)
+    assert create(lobby, ANN, BEN).status == "playing"
 
 
 def test_followers_cost_one_query_until_some_process_writes(lobby):
     table, statements = create(lobby, ANN, BEN), []
-    before = lobby.store.heads()
+    before = lobby.store.heads({table.id})
     lobby.store._connection.set_trace_callback(statements.append)
-    assert lobby.store.heads() == before
+    assert lobby.store.heads({table.id}) == before
     assert statements == ["PRAGMA data_version"]
     after = call(lobby_at(lobby.store.path), table, 0, "roll")
-    assert lobby.store.heads()[table.id].last_event == after.last_event > table.last_event
+    assert lobby.store.heads({table.id})[table.id].last_event == after.last_event > table.last_event
 
 
 def test_the_timeout_is_a_keyword_as_python_3_15_demands(lobby, monkeypatch):

@@ -168,6 +168,7 @@ def test_a_restart_during_a_timed_turn_gives_the_turn_back(lobby, skip_time):
     call(lobby, table, 0, "roll")
     skip_time(300)
     restarted = lobby_at(lobby.store.path)
+    restarted.load(table.id)
     record = restarted.record(table.id)
     assert (record.table.turn, record.table.waiting_for) == (1, [1])
     assert record.table.deadline == record.events[-1].deadline == restarted.opened + 30

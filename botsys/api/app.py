@@ -58,7 +58,7 @@ def app_for(service: Service) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     app.router.route_class = StrictRoute
-    handle_errors(app)
+    handle_errors(app, service.hide_folders)
     if settings.cors_origins:
         app.add_middleware(
             CORSMiddleware,

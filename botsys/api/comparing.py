@@ -1,14 +1,16 @@
 """Routes that compare bots: races and heatmaps."""
 
 import time
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 
-from botsys.api.queues import WorkQueue
+from botsys.api.clients import while_connected
+from botsys.api.scheduler import scheduler
 from botsys.api.service import Service
-from botsys.engine.deadline import stop_if_abandoned
+from botsys.engine.deadline import give_way
 from botsys.engine.rules import Goal
 from botsys.evaluation.heatmaps import Heatmap, heatmaps
 from botsys.evaluation.match import against, for_comparing, play_match
@@ -52,9 +54,6 @@ class Heatmaps(BaseModel):
 
 
 def install(router: APIRouter, service: Service) -> None:
-    races, solves = WorkQueue("racing bots"), WorkQueue("solving games")
-    drawings = WorkQueue("drawing heatmaps", most_waiting=64)
-
     @router.post("/v1/races", tags=["comparing"])
     async def race(client: Request, request: RaceRequest) -> Race:
         """Play two bots heads-up, or else at the usual table. Each takes each seat as often."""
@@ -64,7 +63,7 @@ def install(router: APIRouter, service: Service) -> None:
         deadline = time.monotonic() + RACE_SECONDS
 
         def check_time(games: int) -> None:
-            stop_if_abandoned()
+            give_way()
             if time.monotonic() > deadline or service.closing.is_set():
                 raise BotsysError("the race ran out of time; ask for fewer games")
 
@@ -82,7 +81,7 @@ def install(router: APIRouter, service: Service) -> None:
                 lead_ci95=outcome.lead().interval,
             )
 
-        return await races.serve(client, run)
+        return await while_connected(client, scheduler.run(run))
 
     @router.get("/v1/bots/{name}/heatmaps", tags=["comparing"])
     async def draw_heatmaps(
@@ -96,7 +95,5 @@ def install(router: APIRouter, service: Service) -> None:
         """The bot's chance of an option over planes of positions, for games that have them."""
         roster = service.roster(game)
         setup = roster.game.setup(players, rounds)
-        drawn = await (solves if roster.get(name).slow else drawings).serve(
-            client, lambda: heatmaps(roster.game, roster.get(name), setup, in_round)
-        )
-        return Heatmaps(heatmaps=drawn)
+        draw = partial(heatmaps, roster.game, roster.get(name), setup, in_round)
+        return Heatmaps(heatmaps=await while_connected(client, scheduler.run(draw)))

@@ -9,18 +9,17 @@ import re
 import time
 from collections.abc import Callable, Coroutine
 from functools import partial, reduce
-from math import inf
 from typing import Annotated, Any
 
 import orjson
-from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Body, Path, Request, Response
 from fastapi.openapi.models import Example
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, ValidationError, create_model
 
 from botsys.api.bodies import MAX_BULK_BODY, parse_json
-from botsys.api.queues import WorkQueue
+from botsys.api.clients import while_connected
+from botsys.api.scheduler import scheduler
 from botsys.api.service import Service
 from botsys.bots.decider import MOST_STATES, Decided, Decider
 from botsys.bots.definitions import plain_name
@@ -30,8 +29,6 @@ from botsys.support.errors import BotsysError, explain
 
 SMALL_BODY = 16 * 1024
 """A quick bot answers a body up to this size on the event loop, sparing it a thread."""
-SLOW_AT_ONCE = 32
-"""Of searches, and of solves. All but one of each wait for their turn, and cost only a thread."""
 
 BotName = Annotated[str, Path(examples=["bot"], description="With or without its `~`")]
 
@@ -44,7 +41,7 @@ class _Envelope(BaseModel):
     deadline_ms: float | None = Field(None, ge=0, description="When a bot that searches must stop")
 
     def time_left(self, arrived: float) -> float | None:
-        """Waiting for a thread counts too."""
+        """Waiting for a turn counts too."""
         waited = 1000 * (time.monotonic() - arrived)
         return None if self.deadline_ms is None else max(self.deadline_ms - waited, 0)
 
@@ -52,10 +49,6 @@ class _Envelope(BaseModel):
 class _One(_Envelope):
     state: Any
     rules: Any = None
-
-    @property
-    def states(self) -> list[Any]:
-        return [self.state]
 
     def decide(self, decider: Decider, arrived: float) -> list[Decided]:
         left = self.time_left(arrived)
@@ -87,33 +80,24 @@ class _DirectRoute(APIRoute):
 
 
 def install(router: APIRouter, service: Service) -> None:
-    # Apart, so that no kind of slow answer holds up another, and none holds up a quick one.
-    bulk_threads = CapacityLimiter(1)
-    searches = WorkQueue("searching", SLOW_AT_ONCE, most_waiting=inf)
-    solves = WorkQueue("solving games", SLOW_AT_ONCE, most_waiting=inf)
-
     async def answer(schema: type[_One | _Many], request: Request, name: str, body: bytes) -> bytes:
-        arrived, is_small = time.monotonic(), len(body) <= SMALL_BODY
-        if is_small:
-            asked = _parse(schema, body)
-        else:
-            asked = await to_thread.run_sync(_parse, schema, body, limiter=bulk_threads)
-        roster = service.roster(asked.game)
-        decider = Decider(roster, name)
+        arrived = time.monotonic()
 
-        def work() -> bytes:
+        def read() -> tuple[_One | _Many, Decider]:
+            asked = _parse(schema, body)
+            return asked, Decider(service.roster(asked.game), name)
+
+        def work(asked: _One | _Many, decider: Decider) -> bytes:
             decisions, bot = asked.decide(decider, arrived), re.split("[:@]", plain_name(name))[0]
-            service.metrics.count(roster.spec.name, bot, decisions)
+            service.metrics.count(asked.game or service.default_game, bot, decisions)
             return orjson.dumps(decisions[0] if schema is _One else {"decisions": decisions})
 
-        if is_small and decider.is_quick:
-            return work()
-        if decider.is_slow and not decider.searches:
-            return await solves.serve(request, work)
-        if decider.searches and _has_whole_state(roster.spec, asked.states):
-            return await searches.serve(request, partial(service.turns.take, work))
-        threads = None if is_small else bulk_threads
-        return await to_thread.run_sync(work, limiter=threads, abandon_on_cancel=True)
+        if len(body) > SMALL_BODY:
+            return await while_connected(request, scheduler.run(lambda: work(*read())))
+        asked, decider = read()
+        if decider.is_quick:
+            return work(asked, decider)
+        return await while_connected(request, scheduler.run(partial(work, asked, decider)))
 
     games = list(service.games.values())
 
@@ -142,13 +126,6 @@ def install(router: APIRouter, service: Service) -> None:
         response_model=Decisions,
         max_body_size=MAX_BULK_BODY,
     )
-
-
-def _has_whole_state(game: GameSpec, states: list[Any]) -> bool:
-    """From features alone, even a bot that searches answers at once."""
-    own = game.own_state
-    is_whole = (isinstance(state, dict) and own and own.key in state for state in states)
-    return bool(game.state_schema) or any(is_whole)
 
 
 def _parse(schema: type[_One | _Many], body: bytes) -> _One | _Many:

@@ -1,7 +1,7 @@
 """Turn errors into refusals that name their cause."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from fastapi import FastAPI, Request
@@ -10,7 +10,8 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.requests import ClientDisconnect
 
-from botsys.api.queues import CLIENT_LEFT
+from botsys.api.scheduler import BusyError
+from botsys.support.authors import AuthorError
 from botsys.support.errors import (
     BotsysError,
     CannotWriteError,
@@ -20,6 +21,10 @@ from botsys.support.errors import (
 )
 
 LONGEST_CAUSE = 500
+CLIENT_LEFT = 499
+"""nginx's status for this. Only an access log sees it."""
+RULES_FAILED = "the game's rules failed; the server's log has the details"
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}}
 
 logger = logging.getLogger(__name__)
 
@@ -32,14 +37,23 @@ def refuse_with(app: FastAPI, statuses: Mapping[type[BotsysError], int]) -> None
     """Answer each of these errors with its status and its message."""
 
     async def refuse(status: int, request: Request, error: Exception) -> JSONResponse:
-        return _refusal(status, str(error))
+        return _refusal(status, app.state.hide_folders(str(error)))
 
     for kind, status in statuses.items():
         app.add_exception_handler(kind, partial(refuse, status))
 
 
-def handle_errors(app: FastAPI) -> None:
-    refuse_with(app, {BotsysError: 422, NotFoundError: 404, TooLargeError: 413})
+def handle_errors(app: FastAPI, hide_folders: Callable[[str], str]) -> None:
+    app.state.hide_folders = hide_folders
+    refuse_with(app, {BotsysError: 422, NotFoundError: 404, TooLargeError: 413, BusyError: 429})
+
+    @app.exception_handler(AuthorError)
+    async def rules_failed(request: Request, error: AuthorError) -> JSONResponse:
+        """Its message names the author's file, and may quote anything that the rules hold."""
+        if isinstance(error.__cause__, BotsysError):  # A refusal that passed through their code.
+            return _refusal(422, hide_folders(str(error.__cause__)))
+        logger.error("%s", error)
+        return _refusal(422, RULES_FAILED)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
@@ -50,7 +64,7 @@ def handle_errors(app: FastAPI) -> None:
 
     @app.exception_handler(ClientDisconnect)
     async def abandoned(request: Request, error: ClientDisconnect) -> JSONResponse:
-        return _refusal(CLIENT_LEFT, "the client left while it sent the body")
+        return _refusal(CLIENT_LEFT, "the client left before the answer")
 
     @app.exception_handler(OSError)
     @app.exception_handler(CannotWriteError)
@@ -62,5 +76,4 @@ def handle_errors(app: FastAPI) -> None:
 def _refusal(status: int, cause: str) -> JSONResponse:
     # Causes quote input, which may be huge or hold lone surrogates.
     text = cause[:LONGEST_CAUSE].encode(errors="replace").decode()
-    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
-    return JSONResponse({"detail": text}, status, headers)
+    return JSONResponse({"detail": text}, status, _HEADERS.get(status))

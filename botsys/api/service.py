@@ -10,11 +10,11 @@ from typing import Annotated
 from fastapi import Depends, HTTPException
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
+from botsys.api.folders import folder_hider
 from botsys.api.metrics import ServerMetrics
 from botsys.api.runs import Runs
 from botsys.api.settings import ServerSettings
 from botsys.api.store import Store
-from botsys.api.turns import Turns
 from botsys.bots.catalog import load_game
 from botsys.bots.decider import Decider
 from botsys.bots.roster import Roster
@@ -50,9 +50,10 @@ class Service:
             self.store = Store(folders.models)
         else:
             self.store = Store(self.data / "saved", ModelRegistry())
+        self.hide_folders = folder_hider(settings)
+        """For any text that goes to clients and may name a file."""
         self.runs = Runs(self.data)
         self.metrics = ServerMetrics()
-        self.turns = Turns()
         self.lifespans: list[Callable[[], AbstractAsyncContextManager[object]]] = []
         """Each is entered at start-up and left at shutdown: the place for background tasks."""
         self.closing = asyncio.Event()

@@ -78,15 +78,15 @@ def install(router: APIRouter, service: Service) -> None:
         if (run := runs.latest()) is None:
             return Training(state="idle")
         game = service.games.get(run.game)
-        registry = ModelRegistry(runs.models(run))
+        registry, has_failed = ModelRegistry(runs.models(run)), run.state == "failed"
         return Training(
             state=run.state,
             run=run.id,
             game=run.game,
             asked=run.asked,
             metrics=read_metrics(registry.folder(game.slug, "bot")) if game else [],
-            log=runs.log(run),
-            error=runs.cause_of_failure(run) if run.state == "failed" else None,
+            log=[*map(service.hide_folders, runs.log(run))],
+            error=service.hide_folders(runs.cause_of_failure(run)) if has_failed else None,
         )
 
     @router.post("/v1/training", tags=["training"], dependencies=admin, status_code=202)

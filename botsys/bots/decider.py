@@ -2,9 +2,11 @@
 
 import operator
 import random
+import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
+from math import inf
 from typing import Annotated, Any, NamedTuple, NotRequired
 
 import numpy as np
@@ -17,16 +19,18 @@ from botsys.decisions.described import Action, GenericState, check_size, describ
 from botsys.decisions.kinds import Decision
 from botsys.decisions.picks import Origin
 from botsys.engine.answer import Answer, act, answer
-from botsys.engine.deadline import within
+from botsys.engine.deadline import give_way, within
 from botsys.engine.game import playable
 from botsys.engine.luck import draw, fold
 from botsys.engine.request import StateSchema
 from botsys.engine.spec import GameSpec
 from botsys.learning.trainer import Trainer
-from botsys.support.authors import placing_errors
+from botsys.support.authors import AuthorError, placing_errors
 from botsys.support.errors import BotsysError, TooLargeError, explain
 
 MOST_STATES, MOST_SEARCHED = 10_000, 100
+GRACE_SECONDS = 0.1
+"""How long a batch may run past its deadline, if its bot has no search to cut short."""
 
 
 class Pick(TypedDict):
@@ -52,8 +56,7 @@ class Decider:
     def __init__(self, roster: Roster, name: str) -> None:
         self._game, self._trainers, self._bot = roster.spec, roster.trainers, roster.get(name)
         self._schema = roster.spec.state_schema
-        self.is_slow, self.searches = self._bot.slow, self._bot.searches
-        self.is_quick = self._schema is not None and not self.is_slow
+        self.is_quick = self._schema is not None and not self._bot.slow
         """Whether one state is sure to take only microseconds."""
 
     @placing_errors
@@ -99,7 +102,7 @@ class Decider:
         *,
         deadline_ms: float | None = None,
     ) -> list[Decided]:
-        """A deadline is for all the states together."""
+        """A deadline is for all the states together. A batch that cannot meet it is refused."""
         if len(states) > MOST_STATES:
             raise TooLargeError(f"states: {len(states):,} is more than {MOST_STATES:,}")
         with within(deadline_ms):
@@ -138,12 +141,21 @@ class Decider:
                 f"states: a bot that searches takes at most {MOST_SEARCHED} whole ones"
             )
         check_size(generic)
-        return [
-            (self._decide_whole if isinstance(state, _Whole) else self._decide_generic)(
-                state, seed << 16 | at
-            )
-            for at, state in enumerate(states)
-        ]
+        decided: list[Decided] = []
+        with within(None) as deadline:
+            # Searches have a bound of their own: past the deadline, each takes one step.
+            is_searched = self._bot.searches and len(generic) < len(states) <= MOST_SEARCHED
+            give_up_at = inf if is_searched else deadline.at + GRACE_SECONDS
+            for at, state in enumerate(states):
+                give_way()
+                if at and time.monotonic() > give_up_at:
+                    raise BotsysError(
+                        f"deadline_ms: only {at:,} of {len(states):,} states could be answered "
+                        "in time; send fewer at once, or allow longer"
+                    )
+                decide = self._decide_whole if isinstance(state, _Whole) else self._decide_generic
+                decided.append(decide(state, seed << 16 | at))
+        return decided
 
     def _decide_positions(
         self, schema: StateSchema, described: list[Any], rules: object, seed: int
@@ -184,10 +196,15 @@ class Decider:
     def _decide_whole(self, whole: Any, seed: int) -> Decided:
         own, game = self._game.own_state, playable(self._game)
         assert own
+        try:
+            state = own.restore(whole.value)
+        except (BotsysError, ValueError) as error:  # The documented way to refuse a position.
+            raise BotsysError(f"{whole.field}: {error}") from error
+        except (TypeError, LookupError) as error:
+            raise BotsysError(f"{whole.field}: {type(error).__name__}: {error}") from error
 
         @placing_errors
         def decide() -> Decided:
-            state = own.restore(whole.value)
             with within(None) as deadline:
                 made = act(self._bot, game, state, seed)
             decided = _decided(own.as_json(state, made.action), made, ())
@@ -196,12 +213,10 @@ class Decider:
 
         try:
             return decide()
-        except (
-            BotsysError,
-            TypeError,
-            ValueError,
-            LookupError,
-        ) as error:  # The rules met no state of theirs.
+        except AuthorError as error:
+            raise AuthorError(f"{whole.field}: {error}") from error.__cause__
+        except (BotsysError, TypeError, ValueError, LookupError) as error:
+            # The rules met no state of theirs.
             raise BotsysError(f"{whole.field}: {error}") from error
 
 

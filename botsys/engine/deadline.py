@@ -3,7 +3,6 @@
 Without a deadline, a seed repeats the moves of bots that search.
 """
 
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -27,23 +26,7 @@ class Abandoned(BaseException):
 
 
 _deadline: ContextVar[Deadline | None] = ContextVar("deadline", default=None)
-_abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
-_pause: ContextVar[Callable[[float], None] | None] = ContextVar("pause", default=None)
-
-
-@contextmanager
-def until(abandoned: threading.Event) -> Iterator[None]:
-    """Once the event is set, the work within raises `Abandoned` at its next check."""
-    token = _abandoned.set(abandoned)
-    try:
-        yield
-    finally:
-        _abandoned.reset(token)
-
-
-def stop_if_abandoned() -> None:
-    if (abandoned := _abandoned.get()) and abandoned.is_set():
-        raise Abandoned
+_scheduler: ContextVar[Callable[[float], None] | None] = ContextVar("scheduler", default=None)
 
 
 @contextmanager
@@ -62,20 +45,29 @@ def within(milliseconds: float | None) -> Iterator[Deadline]:
 
 
 @contextmanager
-def pausing(pause: Callable[[float], None]) -> Iterator[None]:
-    """Searches call `pause` between their steps, with the seconds that they have left."""
-    token = _pause.set(pause)
+def scheduled(scheduler: Callable[[float], None]) -> Iterator[None]:
+    """Within this, `give_way` calls the scheduler, with the time of the work's deadline."""
+    token = _scheduler.set(scheduler)
     try:
         yield
     finally:
-        _pause.reset(token)
+        _scheduler.reset(token)
+
+
+def give_way() -> None:
+    """Long work calls this between its steps. Outside a server it does nothing.
+
+    In a server it lets other jobs run, and raises `Abandoned` if nobody waits for this one.
+    """
+    if scheduler := _scheduler.get():
+        deadline = _deadline.get()
+        scheduler(deadline.at if deadline else inf)
 
 
 def is_late() -> bool:
-    stop_if_abandoned()
+    """A search calls this between its steps, in place of `give_way`."""
+    give_way()
     deadline = _deadline.get()
-    if pause := _pause.get():
-        pause(deadline.at - time.monotonic() if deadline else inf)
     if deadline is None or time.monotonic() < deadline.at:
         return False
     deadline.was_met = False

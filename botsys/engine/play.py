@@ -9,6 +9,7 @@ import numpy as np
 
 from botsys.decisions.picks import Origin, Picks
 from botsys.engine.bot import Bot, RandomBot
+from botsys.engine.deadline import give_way
 from botsys.engine.game import Game
 from botsys.engine.luck import derive_seed, draw, fold, game_keys
 from botsys.engine.rules import MAX_MOVES, Setup
@@ -86,6 +87,7 @@ def play(
         return states
     games = np.arange(len(states))
     for move in range((batch.most_picks or MAX_MOVES) + 1):
+        give_way()
         done = game.over(states) | until(states) if until and move else game.over(states)
         if move == batch.most_picks:
             done = np.ones_like(done)

@@ -27,7 +27,7 @@ def ending_hangs() -> Iterator[None]:
 
     def look(number: int, frame: FrameType | None) -> None:
         nonlocal call, looks
-        found = _call_of_the_rules(frame)
+        found = call_of_the_rules(frame)
         call, looks = found, looks + 1 if found is call else 0
         if call and looks >= LOOKS:
             raise BotsysError(
@@ -43,7 +43,8 @@ def ending_hangs() -> Iterator[None]:
         signal.signal(signal.SIGALRM, signal.SIG_DFL if handler is None else handler)
 
 
-def _call_of_the_rules(frame: FrameType | None) -> FrameType | None:
+def call_of_the_rules(frame: FrameType | None) -> FrameType | None:
+    """The frame, in this stack, of the author's function that botsys called."""
     while frame and frame.f_back:
         caller = str(frame.f_back.f_globals.get("__name__"))
         if caller.startswith(_CALLERS) and is_authors(frame.f_globals):

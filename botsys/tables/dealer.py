@@ -3,18 +3,23 @@
 The rules are the game's own. This only waits for people, and tells what happened as events.
 """
 
+import logging
 import secrets
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property, partial
 
 import numpy as np
 from pydantic import ValidationError
 
+from botsys.api.errors import RULES_FAILED
+from botsys.api.scheduler import BusyError
 from botsys.decisions.described import indexed, plain
 from botsys.decisions.kinds import Chosen, Decision
 from botsys.decisions.wording import answer_in_words
 from botsys.engine.bot import Bot
-from botsys.engine.deadline import stop_if_abandoned, within
+from botsys.engine.deadline import give_way, within
 from botsys.engine.luck import derive_seed
 from botsys.engine.presenter import Json
 from botsys.engine.rules import MAX_MOVES, teams_of
@@ -22,7 +27,7 @@ from botsys.evaluation.wording import numbered
 from botsys.support.arrays import States
 from botsys.support.errors import BotsysError
 from botsys.tables.bots import TableBots
-from botsys.tables.errors import ConflictError
+from botsys.tables.errors import ConflictError, RulesError
 from botsys.tables.history import keep, question, restore
 from botsys.tables.saved import LONGEST_THOUGHT, Change, History
 from botsys.tables.schemas import Hint, Move, Own
@@ -31,6 +36,20 @@ SECONDS_TO_SHOW, LONGEST_SHOW = 0.8, 10
 """A turn's clock starts once a page has had this long for each thing that happened before it."""
 
 _luck = partial(secrets.randbits, 64)
+
+logger = logging.getLogger(__name__)
+
+
+@contextmanager
+def _running_rules() -> Iterator[None]:
+    """What the rules or a bot raise may quote a hidden card, so only the log gets it."""
+    try:
+        yield
+    except (ConflictError, BusyError):
+        raise
+    except Exception as error:
+        logger.exception("A game's rules failed at a table")
+        raise RulesError(RULES_FAILED) from error
 
 
 class Dealer:
@@ -51,12 +70,14 @@ class Dealer:
             history = History(key=secrets.randbits(64), loadouts=loadouts)
         except ValidationError as error:
             raise BotsysError("at a table, a bot's loadout must be plain JSON") from error
-        self.states = self.presenter.start(self.table.setup, history.key, history.loadouts)
-        self.saved.history, self.table.state = history, self.presenter.state(self.states)
+        with _running_rules():
+            self.states = self.presenter.start(self.table.setup, history.key, history.loadouts)
+            self.saved.history, self.table.state = history, self.presenter.state(self.states)
         keep(self.presenter, history, self.states)
         teams = teams_of(self.game)
         self.table.teams = teams.at(len(loadouts)) if teams.members else None
 
+    @_running_rules()
     def begin(self) -> None:
         self.deal()
         self.table.status = "playing"
@@ -78,6 +99,7 @@ class Dealer:
         self.change.tell("called", [seat], {seat: self._seal(seat, decision, chosen)})
         self.play_on()
 
+    @_running_rules()
     def time_out(self) -> None:
         late, option = {}, self.presenter.late_option
         for seat in [*self.table.waiting_for]:
@@ -92,10 +114,7 @@ class Dealer:
         self.change.tell("timed-out", [*late], late)
         self.play_on()
 
-    def resume(self, deadline: float) -> None:
-        self.table.deadline = deadline
-        self.change.tell("resumed", [*self.table.waiting_for], deadline=deadline)
-
+    @_running_rules()
     def play_on(self, searches: int = 0) -> None:
         """Play until a person must move, or to the end.
 
@@ -104,13 +123,14 @@ class Dealer:
         table = self.table
         if table.status != "playing" or table.waiting_for:
             return
+        states = self.states  # Restored first, since that checks whom the table waits for.
         table.deadline, table.thinking = None, []
         for _ in range(MAX_MOVES):
-            stop_if_abandoned()
-            if self.presenter.is_over(self.states):
+            give_way()
+            if self.presenter.is_over(states):
                 self._finish()
                 break
-            asked = self.presenter.decisions(self.states)
+            asked = self.presenter.decisions(states)
             left = [seat for seat in asked if seat not in self.saved.sealed]
             if people := {seat: asked[seat] for seat in left if not table.seats[seat].bot}:
                 self._open_turn(people)
@@ -123,13 +143,14 @@ class Dealer:
                 searches -= 1
             self._step(left)
         else:
-            raise BotsysError(f"a game of {table.game} is not over after {MAX_MOVES:,} moves")
-        keep(self.presenter, self.saved.history, self.states)
+            raise RulesError(f"a game of {table.game} is not over after {MAX_MOVES:,} moves")
+        keep(self.presenter, self.saved.history, states)
 
+    @_running_rules()
     def hint(self, seat: int) -> Hint:
         """Asking again gives the same one."""
         decision, bot = self._decision(seat), self.bots.roster.get("bot")
-        key = derive_seed("hint", self.table.id, self.table.turn)
+        key = self._private_key("hint", seat)
         with within(1000 * LONGEST_THOUGHT):
             chosen, chances, source = self.presenter.ask(bot, self.states, seat, key)
         _, menu = decision.next_pick(())
@@ -142,16 +163,21 @@ class Dealer:
         )
 
     def coach(self, seat: int) -> Json:
-        """Asking again gives the same advice. Its key is secret, so no rival can work it out."""
+        """Asking again gives the same advice."""
         self._decision(seat)
-        key = derive_seed("coach", self.saved.token_hashes[seat], self.table.id, self.table.turn)
+        key = self._private_key("coach", seat)
         advice = self.presenter.coach(self.bots.company(), self.states, seat, key)
         return {"turn": self.table.turn, **advice}
 
+    @_running_rules()
     def _decision(self, seat: int) -> Decision:
         if seat not in self.table.waiting_for:
             raise ConflictError(f"seat {seat} has no move to make on turn {self.table.turn}")
         return self.presenter.decision(self.states, seat)
+
+    def _private_key(self, purpose: str, seat: int) -> int:
+        """Fixed for a turn. It rests on the seat's token, so no rival can work it out."""
+        return derive_seed(purpose, self.saved.token_hashes[seat], self.table.id, self.table.turn)
 
     def _seal(self, seat: int, decision: Decision, chosen: Chosen) -> Own:
         self.saved.sealed[seat] = chosen

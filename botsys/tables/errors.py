@@ -15,8 +15,12 @@ class ConflictError(BotsysError):
     """The request does not fit where the game has got to."""
 
 
+class RulesError(ConflictError):
+    """The game's rules have failed or changed. Its message is fit for every player to read."""
+
+
 class TooManyTablesError(BotsysError):
-    """Every table that the server keeps is in use."""
+    """The database is full of games that people have played."""
 
 
 class StoreError(BotsysError):

@@ -9,27 +9,39 @@ from contextlib import suppress
 from typing import Annotated
 
 from anyio import to_thread
-from fastapi import APIRouter, Depends, Header, Query, Response, WebSocket, WebSocketDisconnect
+from fastapi import (
+    APIRouter,
+    Depends,
+    Header,
+    HTTPException,
+    Query,
+    Response,
+    WebSocket,
+    WebSocketDisconnect,
+)
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
-from botsys.support.authors import placing_errors
 from botsys.support.errors import BotsysError
 from botsys.tables.lobby import Lobby
-from botsys.tables.saved import stalled_at
 from botsys.tables.schemas import Record, SeenTable
 from botsys.tables.tokens import AnyToken
 from botsys.tables.watch import Watch
 
 HEARTBEAT_SECONDS = 10
+CATCH_UP_SECONDS = 2
+"""How long a read waits for a missed deadline to be enforced. Then it shows what is stored."""
+_ENDED = "finished", "stopped"
 
 After = Annotated[int, Query(ge=0, description="The last event already seen")]
 
 
 def install(router: APIRouter, lobby: Lobby, watch: Watch) -> None:
     async def read(table_id: str, token: str | None, after: int) -> Record:
-        record = await to_thread.run_sync(placing_errors(lobby.record), table_id, token, after)
-        if record.table.thinking and time.time() >= stalled_at(record.table):
-            watch.tend(table_id)
+        record = await to_thread.run_sync(lobby.record, table_id, token, after)
+        if lobby.is_due(record.table):
+            await asyncio.wait([watch.catch_up(table_id)], timeout=CATCH_UP_SECONDS)
+            record = await to_thread.run_sync(lobby.record, table_id, token, after)
+        watch.was_shown(record.table)
         return record
 
     @router.get("/{table_id}")
@@ -49,23 +61,33 @@ def install(router: APIRouter, lobby: Lobby, watch: Watch) -> None:
         response.headers["Server-Time"] = f"{time.time():.3f}"  # `Date` counts whole seconds.
         return record
 
-    @router.get("/{table_id}/events", response_class=EventSourceResponse)
-    async def follow_table(
+    async def last_seen(
         table: Annotated[SeenTable, Depends(get_table)],
-        token: AnyToken,
         after: After = 0,
         last_event_id: Annotated[int, Header(ge=0)] = 0,
+    ) -> int:
+        seen = max(after, last_event_id)
+        if table.status in _ENDED and seen >= table.last_event:
+            raise HTTPException(204)  # After any other answer, an EventSource connects again.
+        return seen
+
+    @router.get(
+        "/{table_id}/events",
+        response_class=EventSourceResponse,
+        responses={204: {"description": "The game has ended, and every event has been seen"}},
+    )
+    async def follow_table(
+        table_id: str, token: AnyToken, seen: Annotated[int, Depends(last_seen)]
     ) -> AsyncIterator[ServerSentEvent]:
         """Each event's data is a TableEvent. The stream ends with the game."""
-        seen = max(after, last_event_id)
         with suppress(BotsysError):  # Too late for a status. The client reconnects, and gets one.
             while True:
-                record = await read(table.id, token, seen)
+                record = await read(table_id, token, seen)
                 for event in record.events:
                     yield ServerSentEvent(data=event, id=str(event.id))
                 seen = max(seen, record.table.last_event)
-                is_over = record.table.status == "finished"
-                if is_over or await watch.news(table.id, record.table.last_event) is None:
+                is_over = record.table.status in _ENDED
+                if is_over or await watch.news(table_id, record.table.last_event) is None:
                     return
 
     @router.websocket("/{table_id}/bell")

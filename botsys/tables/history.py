@@ -1,30 +1,39 @@
 """From a table's history to its game's state, and back."""
 
-import hashlib
 import json
+from typing import Any
+
+from pydantic_core import to_json
 
 from botsys.decisions.described import describe
 from botsys.decisions.kinds import Decision
 from botsys.engine.presenter import Json, Presenter
 from botsys.support.arrays import States
-from botsys.tables.errors import ConflictError
+from botsys.tables.errors import RulesError
+from botsys.tables.samples import samples_of
 from botsys.tables.saved import History, SavedTable
 
 
 def restore(presenter: Presenter, saved: SavedTable) -> States:
-    history = saved.history
-    changed = ConflictError(
-        f"this game cannot go on: the rules of {saved.table.game} have changed since it began, "
+    """The state, if the rules are still those that the game began under. Wording may differ."""
+    table, history = saved.table, saved.history
+    changed = RulesError(
+        f"the rules of {table.game} have changed since this game began, "
         "or they use luck other than their `rng`"
     )
+    samples = zip(history.samples, samples_of(presenter, len(table.seats)), strict=False)
+    if any(then and now and then != now for then, now in samples):
+        raise changed
+    if history.game_version not in (None, str(presenter.game.version)):
+        raise changed
     try:
-        states = presenter.start(saved.table.setup, history.key, history.loadouts)
+        states = presenter.start(table.setup, history.key, history.loadouts)
         if history.cells is not None:
             states[0] = history.cells
             return states
         for answers, key in history.steps:
             presenter.advance(states, answers, key)
-        is_the_same = history.fingerprint == _fingerprint(presenter, states, len(history.loadouts))
+        is_the_same = _is_as_told(presenter, states, saved)
     except Exception as error:  # Under other rules, an old answer may fail in any way.
         raise changed from error
     if not is_the_same:
@@ -33,11 +42,11 @@ def restore(presenter: Presenter, saved: SavedTable) -> States:
 
 
 def keep(presenter: Presenter, history: History, states: States) -> None:
-    """Note the state that the history's steps have led to."""
+    """Note the state that the history's steps have led to, and the rules that they followed."""
     if states.dtype.kind in "iub" and states.ndim > 1:
         history.cells, history.steps = states[0].tolist(), []
-    else:
-        history.fingerprint = _fingerprint(presenter, states, len(history.loadouts))
+    history.game_version = str(presenter.game.version)
+    history.samples += samples_of(presenter, len(history.loadouts))[len(history.samples) :]
 
 
 def question(decision: Decision) -> Json:
@@ -48,9 +57,27 @@ def question(decision: Decision) -> Json:
     return fields
 
 
-def _fingerprint(presenter: Presenter, states: States, players: int) -> str:
+def _is_as_told(presenter: Presenter, states: States, saved: SavedTable) -> bool:
+    """Whether this is the position that the people were last shown, and asked about."""
+    table = saved.table
     asked = {} if presenter.is_over(states) else presenter.decisions(states)
-    views = [presenter.view(states, seat, [""] * players) for seat in range(players)]
-    questions = [(seat, question(decision)) for seat, decision in asked.items()]
-    facts = presenter.game.version, presenter.state(states), views, questions
-    return hashlib.sha256(json.dumps(facts, default=str).encode()).hexdigest()
+    if not asked.keys() >= {*table.waiting_for, *table.thinking}:
+        return False
+    for seat, own in saved.own.items():
+        view = presenter.view(states, seat, [""] * len(table.seats)) or {}
+        if not _agree((own.view or {}).get("seen", {}), view.get("seen", {})):
+            return False
+        is_asked = own.decision and seat in asked and seat in table.waiting_for
+        if is_asked and not _agree(own.decision or {}, question(asked[seat]), but="text"):
+            return False
+    return True
+
+
+def _agree(stored: Json, fresh: Json, but: str | None = None) -> bool:
+    """Only the keys that both have count, so a view may gain or lose a value."""
+    then, now = _as_stored(stored), _as_stored(fresh)
+    return all(then[key] == now[key] for key in (then.keys() & now.keys()) - {but})
+
+
+def _as_stored(value: Json) -> Any:
+    return json.loads(to_json(value, inf_nan_mode="null"))

@@ -83,5 +83,18 @@ def _admit_any_game(db: sqlite3.Connection) -> None:
         )
 
 
-_STEPS = _create, _admit_any_game
+def _rank_for_eviction(db: sqlite3.Connection) -> None:
+    """Format 2 evicted by age alone, and its tables' fingerprints covered the rules' wording."""
+    script = """
+    ALTER TABLE tables ADD seated INTEGER NOT NULL DEFAULT 0;
+    UPDATE tables SET seated = json_extract(saved, '$.token_hashes') != '{}',
+        saved = json_remove(saved, '$.history.fingerprint');
+    DROP INDEX heads;
+    CREATE INDEX expiry ON tables (expires, finished);
+    CREATE INDEX unplayed ON tables (seated, changed) WHERE NOT played;
+    CREATE INDEX users_of_models ON model_uses (version)"""
+    _run(db, script)
+
+
+_STEPS = _create, _admit_any_game, _rank_for_eviction
 FORMAT = len(_STEPS)

@@ -5,9 +5,11 @@ seconds with no lock held, and any number of processes can serve one table.
 """
 
 import hashlib
+import logging
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import TypeVar
 
@@ -18,11 +20,12 @@ from botsys.support.errors import BotsysError, NotFoundError
 from botsys.tables import seating
 from botsys.tables.bots import TableBots
 from botsys.tables.dealer import Dealer
-from botsys.tables.errors import ConflictError
+from botsys.tables.errors import ConflictError, RulesError
 from botsys.tables.saved import Change, SavedTable
 from botsys.tables.schemas import (
     CreatedTable,
     Guest,
+    Hint,
     Move,
     NewSeat,
     NewTable,
@@ -37,6 +40,8 @@ ID_DIGITS = 18
 """Hexadecimal ones: chat programs drop a link's last character if it is a dash."""
 
 Result = TypeVar("Result")
+
+logger = logging.getLogger(__name__)
 
 
 class Lobby:
@@ -81,27 +86,43 @@ class Lobby:
         self.store.add(dealer.change)
         return CreatedTable(**dict(table), tokens=tokens)
 
+    def is_due(self, table: Table) -> bool:
+        """Whether `load` would change the table."""
+        if table.fault:
+            return table.changed < self.opened  # The rules may have been mended since.
+        if table.deadline is None or table.turn_seconds is None:
+            return False
+        return table.deadline < self.opened + table.turn_seconds or table.deadline <= time.time()
+
     def load(self, table_id: str) -> SavedTable:
-        """The table as it is now. Whoever looks first after a deadline enforces it."""
-        while True:
-            table = (saved := self.store.load(table_id)).table
-            if table.deadline is None or table.turn_seconds is None:
-                return saved
-            now, earliest = time.time(), self.opened + table.turn_seconds
-            if table.deadline >= earliest and now < table.deadline:
-                return saved
+        """The table, once a missed deadline is enforced, or the game resumed after a restart."""
+        while self.is_due(table := (saved := self.store.load(table_id)).table):
+            earliest = (time.time() if table.fault else self.opened) + (table.turn_seconds or 0)
+            if table.fault or time.time() < earliest:
+                self.store.replace(_resumed(saved, earliest))
+                continue
             try:
-                dealer = self.dealer(saved)
-                if now < earliest:
-                    dealer.resume(earliest)
-                else:
+                with self._stopping_on_faults(table_id):
+                    dealer = self.dealer(saved)
                     dealer.time_out()
             except BotsysError:  # It cannot be played here, but can be read.
                 return self.store.load(table_id)
             self.store.replace(dealer.change)
+        return saved
+
+    def stop(self, table_id: str, fault: BotsysError) -> None:
+        """Tell a game's players that it cannot go on. The next server to start tries it again."""
+        while (saved := self.store.load(table_id)).table.status == "playing":
+            if saved.table.fault:
+                return
+            saved.table.fault, change = str(fault), Change(saved)
+            change.tell("stopped", [], text=saved.table.fault)
+            if self.store.replace(change):
+                logger.error("Table %s of %s has stopped: %s", table_id, saved.table.game, fault)
 
     def record(self, table_id: str, token: str | None = None, after: int = 0) -> Record:
-        saved = self.load(table_id)
+        """The table as it is stored. This runs none of the game's rules."""
+        saved = self.store.load(table_id)
         seat, last = saved.find_seat(token), saved.table.last_event
         events = self.store.events(table_id, min(after, last), last, seat)
         return Record(table=saved.seen_from(seat), events=events)
@@ -155,6 +176,14 @@ class Lobby:
         seating.require_host(saved, saved.seat_of(token))
         self.store.delete(table_id)
 
+    def hint(self, table_id: str, token: str) -> Hint:
+        saved = self.store.load(table_id)
+        return self.dealer(saved).hint(saved.seat_of(token))
+
+    def coach(self, table_id: str, token: str) -> Json:
+        saved = self.store.load(table_id)
+        return self.dealer(saved).coach(saved.seat_of(token))
+
     def review(self, table_id: str) -> Json:
         record = self.record(table_id)
         if record.table.status != "finished":
@@ -164,6 +193,8 @@ class Lobby:
         return dealer.presenter.review(record.table.setup, events, dealer.bots.company)
 
     def dealer(self, saved: SavedTable) -> Dealer:
+        if saved.table.fault:
+            raise ConflictError(f"this table has stopped: {saved.table.fault}")
         change = Change(saved)
         return Dealer(change, TableBots(change, self.roster(saved.table.game), self._models))
 
@@ -178,9 +209,27 @@ class Lobby:
         """Make a change, starting again from whatever came between."""
         while True:
             dealer = self.dealer(self.load(table_id))
-            result = change(dealer)
+            with self._stopping_on_faults(table_id):
+                result = change(dealer)
             if not dealer.change.told or self.store.replace(dealer.change):
                 return result
+
+    @contextmanager
+    def _stopping_on_faults(self, table_id: str) -> Iterator[None]:
+        """Trying other moves would let a player throw the dice again, or probe a rival's hand."""
+        try:
+            yield
+        except RulesError as error:
+            self.stop(table_id, error)
+            raise
+
+
+def _resumed(saved: SavedTable, deadline: float) -> Change:
+    """After a restart, an open turn has its whole time again."""
+    table, change = saved.table, Change(saved)
+    table.fault, table.deadline = None, table.deadline and deadline
+    change.tell("resumed", [*table.waiting_for], deadline=table.deadline)
+    return change
 
 
 def _again(table: Table) -> NewTable:

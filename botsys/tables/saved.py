@@ -24,8 +24,9 @@ class History(BaseModel):
     loadouts: list[dict[str, JsonValue]] = []
     steps: list[tuple[dict[int, Chosen], int]] = []
     """Each step's answers and luck."""
-    fingerprint: str = ""
-    """Of where the steps led. It tells if the rules have changed since."""
+    game_version: str | None = None
+    samples: list[str | None] = []
+    """How a few random games went under this table's rules: see `samples.py`."""
     cells: list[Any] | None = None
     """In place of the steps, a state that is only whole numbers."""
 
@@ -44,13 +45,16 @@ class SavedTable(BaseModel):
     sealed: dict[int, Chosen] = {}
     """Answers that wait for the others of their step."""
     own: dict[int, Own] = {}
+    seat_changes: int = 0
     unshown: int = 0
     """How much has happened since people were last asked."""
 
     @property
     def due(self) -> float | None:
-        """When to look at this table again, even if nobody moves."""
-        return stalled_at(self.table) if self.table.thinking else self.table.deadline
+        """From when on there is work to do at this table, even if nobody moves."""
+        if self.table.fault:
+            return None
+        return self.table.changed if self.table.thinking else self.table.deadline
 
     def find_seat(self, token: str | None) -> int | None:
         hashes = self.token_hashes.items() if token else ()
@@ -63,13 +67,16 @@ class SavedTable(BaseModel):
         return seat
 
     def seen_from(self, seat: int | None) -> SeenTable:
-        if seat is None:
-            return SeenTable(**dict(self.table))
-        own = self.own.get(seat, Own())
-        decision = own.decision if seat in self.table.waiting_for else None
-        answer = own.answer if seat in self.sealed else None
-        you = You(seat=seat, view=own.view, decision=decision, answer=answer)
-        return SeenTable(**dict(self.table), you=you)
+        table = SeenTable(**dict(self.table))
+        if table.fault:  # What is stored stays as it was, so that the game can go on later.
+            table.status, table.deadline = "stopped", None
+            table.waiting_for, table.thinking = [], []
+        if seat is not None:
+            own = self.own.get(seat, Own())
+            decision = own.decision if seat in table.waiting_for else None
+            answer = own.answer if seat in self.sealed else None
+            table.you = You(seat=seat, view=own.view, decision=decision, answer=answer)
+        return table
 
 
 class Told(NamedTuple):
@@ -103,11 +110,6 @@ class Change:
         for seat, news in (own or {}).items():
             view = news.view or self.saved.own.get(seat, news).view
             self.saved.own[seat] = news.model_copy(update={"view": view})
-
-
-def stalled_at(table: Table) -> float:
-    """If its bots are still thinking by then, the process that was asking them has died."""
-    return table.changed + 2 * LONGEST_THOUGHT
 
 
 def hash_of(token: str) -> str:

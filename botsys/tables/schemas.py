@@ -85,7 +85,8 @@ class TableSeat(BaseModel):
 class Table(BaseModel):
     id: str
     game: str
-    status: Literal["waiting", "playing", "finished"] = "waiting"
+    status: Literal["waiting", "playing", "finished", "stopped"] = "waiting"
+    fault: str | None = Field(default=None, description="Why it is stopped")
     seats: list[TableSeat]
     host: int | None = Field(default=None, description="The first person to sit down who stayed")
     teams: Sequence[Sequence[int]] | None = Field(default=None, description="If the game has any")

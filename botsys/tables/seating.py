@@ -12,6 +12,8 @@ from botsys.tables.schemas import TableSeat, Ticket
 
 ABSENT_SECONDS = 120
 """Once a seat has held a table up for so long, any player may give it away: it may be the host."""
+MOST_SEAT_CHANGES = 1000
+"""Each is stored as an event, so a table without a limit could grow for ever."""
 
 Value = TypeVar("Value")
 
@@ -96,6 +98,9 @@ def require_host(saved: SavedTable, seat: int) -> None:
 def _settle(dealer: Dealer, what: str, seats: list[int], **details: object) -> None:
     """Tell of a change of seats, and play on if the table was waiting for it."""
     saved, table = dealer.saved, dealer.table
+    saved.seat_changes += 1
+    if saved.seat_changes > MOST_SEAT_CHANGES:
+        raise ConflictError(f"a table's seats may change only {MOST_SEAT_CHANGES:,} times")
     table.host = next((seat for seat in saved.token_hashes if not table.seats[seat].bot), None)
     dealer.change.tell(what, seats, None, **details)
     if table.status == "waiting" and not _open_seats(saved):

@@ -1,9 +1,10 @@
 """Tables in SQLite: all that server processes share, and all that outlives them."""
 
+import json
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,11 +17,12 @@ from botsys.support.errors import NotFoundError
 from botsys.tables.errors import StoreError, TooManyTablesError
 from botsys.tables.layout import DAY, FINISHED_DAYS, IDLE_DAYS, upgrade
 from botsys.tables.saved import Change, SavedTable
-from botsys.tables.schemas import Own, TableEvent
+from botsys.tables.schemas import Own, Table, TableEvent
 
-MAX_TABLES = 1000
-IN_USE_SECONDS = 600
-"""For so long after its last event, a table at which people have played never makes way."""
+MOST_UNPLAYED = 1000
+"""Tables at which no person has moved. Only these are ever deleted to make room."""
+MOST_BYTES = 2**30
+"""While the database holds more than this, no table is opened."""
 
 _MODEL_FILES = TypeAdapter(list[ModelFile])
 _OWN = TypeAdapter(dict[int, Own])
@@ -90,15 +92,30 @@ class TableStore:
                 event.own = _OWN.validate_json(own).get(seat)
         return events
 
-    def heads(self) -> Mapping[str, Head]:
-        """Every table's. They are read again only if some process has written since."""
+    def heads(self, table_ids: Set[str]) -> Mapping[str, Head]:
+        """Those of these tables that exist. They are read again only if something has changed."""
         with self._transaction() as db:
-            writes = db.execute("PRAGMA data_version").fetchone(), db.total_changes
-            if writes != self._heads[0]:
-                query = "SELECT id, last_event, due FROM tables WHERE expires > ?"
-                rows = db.execute(query, (time.time(),)).fetchall()
-                self._heads = writes, {name: Head(last, due) for name, last, due in rows}
+            asked = db.execute("PRAGMA data_version").fetchone(), db.total_changes, table_ids
+            if asked != self._heads[0]:
+                query = """SELECT id, last_event, due FROM tables
+                    WHERE id IN (SELECT value FROM json_each(?)) AND +expires > ?"""
+                rows = db.execute(query, (json.dumps([*table_ids]), time.time())).fetchall()
+                self._heads = asked, {name: Head(last, due) for name, last, due in rows}
             return self._heads[1]
+
+    def claim(self, table: Table, seconds: float) -> bool:
+        """Keep other processes from this table's next step for so long, unless one has it."""
+        with self._transaction() as db:
+            query = "UPDATE tables SET due = ? WHERE id = ? AND last_event = ? AND due <= ?"
+            now = time.time()
+            claimed = db.execute(query, (now + seconds, table.id, table.last_event, now))
+            return bool(claimed.rowcount)
+
+    def release(self, table: Table) -> None:
+        """Give up a claim whose step was not taken."""
+        with self._transaction() as db:
+            query = "UPDATE tables SET due = changed WHERE id = ? AND last_event = ?"
+            db.execute(query, (table.id, table.last_event))
 
     def count_open(self) -> int:
         """The tables that are waiting or playing. Asking makes no file."""
@@ -156,6 +173,7 @@ def _row(saved: SavedTable) -> dict[str, Any]:
         "changed": table.changed,
         "expires": table.changed + (FINISHED_DAYS if finished else IDLE_DAYS) * DAY,
         "played": bool(saved.moves),
+        "seated": bool(saved.token_hashes),
         "due": saved.due,
         "saved": saved.model_dump_json(),
     }
@@ -180,10 +198,23 @@ def _append(db: sqlite3.Connection, change: Change, models: Mapping[str | None, 
 
 
 def _make_room(db: sqlite3.Connection) -> None:
-    """At the cap, the table that has been quiet for longest makes way, unless it is in use."""
-    if db.execute("SELECT count(*) FROM tables").fetchone()[0] >= MAX_TABLES:
-        quietest = "SELECT id FROM tables WHERE changed < ? OR NOT played ORDER BY changed LIMIT 1"
-        in_use_since = time.time() - IN_USE_SECONDS
-        if not db.execute(f"DELETE FROM tables WHERE id = ({quietest})", (in_use_since,)).rowcount:
-            raise TooManyTablesError(f"all {MAX_TABLES:,} tables are in use; try again later")
-    db.execute("DELETE FROM model_sets WHERE version NOT IN (SELECT version FROM model_uses)")
+    """Delete tables at which no person has moved: first those where none sits, quietest first."""
+    unplayed = db.execute("SELECT count(*) FROM tables WHERE NOT played").fetchone()[0]
+    while True:
+        db.execute(
+            "DELETE FROM model_sets WHERE NOT EXISTS "
+            "(SELECT 1 FROM model_uses WHERE model_uses.version = model_sets.version)"
+        )
+        if unplayed < MOST_UNPLAYED and _bytes_in_use(db) <= MOST_BYTES:
+            return
+        if not unplayed:
+            raise TooManyTablesError("the server has no room for another table; try again later")
+        first = "SELECT rowid FROM tables WHERE NOT played ORDER BY seated, changed LIMIT 1"
+        db.execute(f"DELETE FROM tables WHERE rowid = ({first})")
+        unplayed -= 1
+
+
+def _bytes_in_use(db: sqlite3.Connection) -> int:
+    names = "page_count", "freelist_count", "page_size"
+    pages, free, size = (int(db.execute(f"PRAGMA {name}").fetchone()[0]) for name in names)
+    return (pages - free) * size

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from botsys.engine.bot import Bot
-from botsys.engine.deadline import stop_if_abandoned
+from botsys.engine.deadline import give_way
 from botsys.engine.game import Game
 from botsys.engine.luck import game_keys
 from botsys.engine.play import Batch, play
@@ -92,7 +92,7 @@ def play_out(
 
     The rivals' calls on this roll are drawn too, since a state holds no sealed call.
     """
-    stop_if_abandoned()
+    give_way()
     rng = np.random.default_rng([seed, games.start])
     bots, seating = _seated(company, state, seat, len(games), rng)
     states, seating = np.repeat(state[None], 2 * len(games), axis=0), np.vstack([seating, seating])

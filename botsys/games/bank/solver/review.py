@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from botsys.engine.deadline import stop_if_abandoned
+from botsys.engine.deadline import give_way
 from botsys.games.bank.solver.induction import stages
 from botsys.games.bank.solver.perfect import by_round, read
 from botsys.games.bank.solver.solution import wins_after
@@ -19,7 +19,7 @@ def call_values(state_vectors: Floats) -> Floats:
     """
     values = np.zeros((len(state_vectors), 2))
     for rules, rounds_left, rows in by_round(state_vectors):
-        stop_if_abandoned()
+        give_way()
         safe_left = state_vectors[rows, SAFE_LEFT]
         each_stage = stages(rules, wins_after(rules, rounds_left), every_pot=True)
         for left, stage in zip(range(int(safe_left.max()) + 1), each_stage, strict=False):

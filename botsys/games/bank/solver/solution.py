@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from rich.console import Console
 from rich.progress import track
 
-from botsys.engine.deadline import stop_if_abandoned
+from botsys.engine.deadline import give_way
 from botsys.games.bank.house_rules import MAX_ROUNDS, HouseRules
 from botsys.games.bank.solver.grid import POTS, throws
 from botsys.games.bank.solver.induction import FINAL, stages
@@ -50,7 +50,7 @@ def solved(rules: HouseRules, rounds_left: int) -> Round:
     console = Console(stderr=True)
     for left in track(todo, "Solving heads-up BANK", console=console) if todo else ():
         with _solving:  # A round at a time, so that a short solve need not wait for a long one.
-            stop_if_abandoned()
+            give_way()
             ended = found.wins if found else FINAL
             if not (found := _kept.get((rules, left))):
                 found = _solve(rules, ended)

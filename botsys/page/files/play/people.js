@@ -76,7 +76,7 @@ export class People {
     const row = ({ name, bot, is_stand_in }, seat) => {
       const isMine = seat === you?.seat;
       const notes = [isMine && "you", seat === host && "host", is_stand_in && `played by ~${bot}`];
-      const mayGive = you && !bot && status !== "finished";
+      const mayGive = you && !bot && ["waiting", "playing"].includes(status);
       // Anyone may ask for an open seat to be filled. The server says when it is too soon.
       const isOffered = mayGive && (isMine || you.seat === host || name === null);
       const give = button(".link", isMine ? "Leave it to a bot" : "Give to a bot", () =>

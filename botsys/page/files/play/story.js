@@ -36,6 +36,8 @@ export function storyOf(event, game, table, me) {
       return { text: `${name} takes seat ${seats[0] + 1}` };
     case "timed-out":
       return { text: `${who} ran out of time`, tone: "late", pause: 700 };
+    case "stopped":
+      return { text: "The table stops", tone: "late" };
     case "finished":
       return { text: resultOf(game, table, me), tone: isWinner(game, table, me) ? "won" : "over" };
     default:

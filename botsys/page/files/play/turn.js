@@ -58,7 +58,7 @@ export class Turn {
     const open = this.#isShown && this.#isAsked() ? table.turn : null;
     if (!this.signal.aborted) showTitle(this.#isAsked() && "● Your turn");
     this.#status.textContent = this.#words();
-    this.#status.classList.toggle("trouble", Boolean(this.#outage));
+    this.#status.classList.toggle("trouble", Boolean(this.#outage || table.fault));
     this.#tick();
     if (open === this.#open) return;
     this.#open = open;
@@ -73,6 +73,7 @@ export class Turn {
     const { table, me } = this;
     const isSending = table.waiting_for.includes(me) && !this.#isAsked();
     if (this.#outage) return `Reconnecting…${isSending ? " Your move will be sent." : ""}`;
+    if (table.fault) return `This table has stopped: ${table.fault}.`;
     if (isSending) return "Sending…";
     if (this.#isShown && this.#isAsked()) return "Your turn.";
     const names = namesOf(table);

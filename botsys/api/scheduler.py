@@ -1,0 +1,228 @@
+"""The server's one way to do slow work: jobs in threads, which take turns at the interpreter.
+
+Python threads share one core, and every busy one delays the event loop. So one job runs at a time,
+and lets the next have a turn wherever long work calls `engine.deadline.give_way`. Jobs that have
+run the least go first, so a short job never waits for a long one to end.
+"""
+
+import asyncio
+import ctypes
+import logging
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from math import inf
+from types import FrameType
+from typing import Any, TypeVar
+
+from botsys.engine.deadline import Abandoned, scheduled
+from botsys.support import hangs
+from botsys.support.authors import placing_errors
+from botsys.support.errors import BotsysError
+
+MOST_JOBS = 500
+TURN_SECONDS = 0.005
+LONGEST_TURN = 0.025
+"""In seconds. A job that has not given way by then goes on, but the next one starts beside it."""
+LONG_JOB = 1.0
+"""Jobs that have run for this many seconds rank alike, so none is passed over for longer."""
+LONGEST_SILENCE = 120
+"""Seconds without giving way that count as a hang in any code. An author's gets far fewer."""
+
+Result = TypeVar("Result")
+
+logger = logging.getLogger(__name__)
+
+
+class BusyError(BotsysError):
+    def __init__(self) -> None:
+        super().__init__("the server has too much slow work; try again shortly")
+
+
+class HungError(BotsysError):
+    def __init__(self) -> None:
+        super().__init__("the game's rules did not answer; the server's log has the details")
+
+
+@dataclass(eq=False)
+class _Job:
+    work: Callable[[], Any]
+    on_hang: Callable[[HungError], object] | None
+    used: float
+    """Seconds of turns so far."""
+    future: Future[Any] = field(default_factory=Future)
+    is_wanted: bool = True
+    thread: threading.Thread | None = None
+    has_turn: threading.Event = field(default_factory=threading.Event)
+    turn_began: float = 0
+    rank: float = 0
+    """While it waits: the lowest goes next."""
+    deadline: float = inf
+    """While it waits: from this time on it goes before any other, to answer with what it has."""
+    call: FrameType | None = None
+    """The call of an author's code that the watchdog last saw it in."""
+    call_began: float = 0
+
+
+class Scheduler:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._jobs: set[_Job] = set()
+        self._waiting: set[_Job] = set()
+        self._current: _Job | None = None
+        self._has_watchdog = False
+
+    async def run(self, work: Callable[[], Result]) -> Result:
+        """If this is cancelled, the work stops when it next gives way."""
+        return await asyncio.wrap_future(self.submit(work))
+
+    def submit(
+        self,
+        work: Callable[[], Result],
+        *,
+        in_background: bool = False,
+        on_hang: Callable[[HungError], object] | None = None,
+    ) -> Future[Result]:
+        """Cancelling the future stops the work. Background work ranks as a long job from the start.
+
+        `on_hang` is called even if the future has been cancelled.
+        """
+        job = _Job(placing_errors(work), on_hang, used=LONG_JOB if in_background else 0)
+        job.future.add_done_callback(lambda _: self._dismiss(job))
+        self._make_room()
+        with self._lock:
+            self._jobs.add(job)
+            self._queue(job, inf)
+            if not self._has_watchdog:
+                threading.Thread(target=self._watch, name="watchdog", daemon=True).start()
+                self._has_watchdog = True
+        return job.future
+
+    def _make_room(self) -> None:
+        """At the limit the longest job is refused, or the new one if all are short."""
+        with self._lock:
+            if len(self._jobs) < MOST_JOBS:
+                return
+            wanted = (job for job in self._waiting if job.is_wanted)
+            longest = max(wanted, key=lambda job: job.used, default=None)
+        if longest is None or longest.used < TURN_SECONDS:
+            raise BusyError
+        _fail(longest, BusyError())
+
+    def _work(self, job: _Job) -> None:
+        """A job's thread."""
+        try:
+            with scheduled(partial(self._give_way, job)):
+                result = job.work()
+            with suppress(InvalidStateError):
+                job.future.set_result(result)
+        except Abandoned:
+            pass
+        except Exception as error:
+            _fail(job, error)
+        except BaseException as error:  # Such as a game's `sys.exit`, which must not end the loop.
+            _fail(job, RuntimeError(f"a job raised {error!r}"))
+        finally:
+            with self._lock:
+                self._jobs.discard(job)
+                self._end_turn(job)
+
+    def _give_way(self, job: _Job, deadline: float) -> None:
+        if (now := time.monotonic()) > job.turn_began + TURN_SECONDS:
+            with self._lock:
+                if job.is_wanted:
+                    job.used, job.call = job.used + now - job.turn_began, None
+                    self._queue(job, deadline if deadline > now else inf)
+            job.has_turn.wait()
+        if not job.is_wanted:
+            raise Abandoned
+
+    def _dismiss(self, job: _Job) -> None:
+        """Nobody waits for the job any more. If it has begun, it is woken so that it can unwind."""
+        with self._lock:
+            job.is_wanted = False
+            if job in self._waiting:
+                self._waiting.remove(job)
+                job.turn_began = time.monotonic()
+                job.has_turn.set()
+            if job.thread is None:
+                self._jobs.discard(job)
+
+    def _queue(self, job: _Job, deadline: float) -> None:
+        """The caller holds the lock."""
+        job.rank, job.deadline = time.monotonic() + min(job.used, LONG_JOB), deadline
+        job.has_turn.clear()
+        self._waiting.add(job)
+        self._end_turn(job)
+
+    def _end_turn(self, job: _Job) -> None:
+        """Start the next turn, unless another job is having one. The caller holds the lock."""
+        if self._current not in (job, None):
+            return
+        now = time.monotonic()
+        first = min(self._waiting, key=lambda each: (each.deadline > now, each.rank), default=None)
+        self._current = first
+        if first:
+            self._waiting.remove(first)
+            first.turn_began = now
+            first.has_turn.set()
+            if first.thread is None:
+                first.thread = threading.Thread(target=self._work, args=[first], daemon=True)
+                first.thread.start()
+
+    def _watch(self) -> None:
+        """The watchdog's thread, which lasts while there are jobs. It ends long turns and hangs."""
+        while True:
+            time.sleep(LONGEST_TURN)
+            with self._lock:
+                if not self._jobs:
+                    self._has_watchdog = False
+                    return
+                begun_by = time.monotonic() - LONGEST_TURN
+                overdue = [job for job in self._jobs - self._waiting if job.turn_began < begun_by]
+                if self._current and self._current in overdue:
+                    self._end_turn(self._current)
+            for job in overdue:
+                if frame := _hung_at(job):
+                    self._end_hang(job, frame)
+
+    def _end_hang(self, job: _Job, frame: FrameType) -> None:
+        stack = "".join(traceback.format_stack(frame)[-3:]).rstrip()
+        logger.error("A call hangs, and is given up:\n%s", stack)
+        with self._lock:
+            # This ends a loop in Python. A thread that is blocked stays so, and is forgotten.
+            if job in self._jobs and job.thread and job.thread.ident:
+                thread, error = ctypes.c_ulong(job.thread.ident), ctypes.py_object(Abandoned)
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, error)
+            self._jobs.discard(job)
+        try:
+            if job.on_hang:
+                job.on_hang(HungError())
+        except Exception:
+            logger.exception("The hang could not be recorded")
+        _fail(job, HungError())
+
+
+def _hung_at(job: _Job) -> FrameType | None:
+    """Where the job's thread is, if it has been stuck for too long."""
+    frame = sys._current_frames().get(job.thread.ident or 0) if job.thread else None
+    now, call = time.monotonic(), hangs.call_of_the_rules(frame)
+    if call is None or call is not job.call:
+        job.call, job.call_began = call, now
+    is_hung = now > min(job.call_began + hangs.PATIENCE, job.turn_began + LONGEST_SILENCE)
+    return frame if is_hung else None
+
+
+def _fail(job: _Job, error: Exception) -> None:
+    with suppress(InvalidStateError):  # It has been cancelled, or refused already.
+        job.future.set_exception(error)
+
+
+scheduler = Scheduler()
+"""One for the process, since that has one interpreter."""
