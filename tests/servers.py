@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, contextmanager
+from http.client import HTTPResponse
 
 import httpx
 import orjson
@@ -100,6 +101,30 @@ def asking(server, path, body, times):
             client = clients.enter_context(socket.create_connection(("127.0.0.1", server.port)))
             client.sendall(f"{head}Content-Length: {len(content)}\r\n\r\n".encode() + content)
         yield
+
+
+def offer_http2(server, path, body, is_chunked=False):
+    """Post three times on one connection, as Java's stock client does. Gives statuses and bodies.
+
+    The first body is sent with its head, the second after it, and the third byte by byte.
+    """
+    content = orjson.dumps(body)
+    size = b"Transfer-encoding: chunked" if is_chunked else b"Content-Length: %d" % len(content)
+    content = b"%x\r\n%s\r\n0\r\n\r\n" % (len(content), content) if is_chunked else content
+    head = (
+        b"POST %s HTTP/1.1\r\nConnection: Upgrade, HTTP2-Settings\r\n%s\r\nHost: 127.0.0.1\r\n"
+        b"HTTP2-Settings: AAEAAEAAAAIAAAABAAMAAABkAAQBAAAAAAUAAEAA\r\nUpgrade: h2c\r\n"
+        b"User-Agent: Java-http-client/17\r\nContent-Type: application/json\r\n\r\n"
+    ) % (path.encode(), size)
+    answers = []
+    with socket.create_connection(("127.0.0.1", server.port), timeout=30) as client:
+        client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        for parts in [head + content], [head, content], [bytes([n]) for n in head + content]:
+            for part in parts:
+                client.sendall(part)
+            (answer := HTTPResponse(client)).begin()
+            answers.append((answer.status, orjson.loads(answer.read())))
+    return answers
 
 
 def is_idle(server):

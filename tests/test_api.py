@@ -7,15 +7,17 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from servers import ADMIN, TOKEN, running, wait_for
+from servers import ADMIN, TOKEN, offer_http2, running, wait_for
 
 from botsys import load_bot
 from botsys.api.bodies import MAX_BULK_BODY
+from botsys.bots.catalog import load_game
 from botsys.games.bank.request import SCHEMA
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 STATE = dict(SCHEMA.example)
 DECIDE, BATCH = "/v1/bots/bot/decide", "/v1/bots/bot/decide-batch"
+FEATURES = [0] * len(load_game(EXAMPLES / "skirmish.toml").features)
 ORIGIN = "https://game.example"
 JSON = {"Content-Type": "application/json"}
 
@@ -91,6 +93,45 @@ def test_hostile_values_get_422_on_every_kind_of_route(server, value):
         assert response.status_code == 422, response.text
 
 
+@pytest.mark.parametrize("is_chunked", [False, True])
+def test_an_offer_of_http2_is_ignored_and_the_body_is_read(server, is_chunked):
+    request = {"state": STATE, "seed": 7}
+    wanted = 200, server.http.post(DECIDE, json=request).json()
+    assert offer_http2(server, DECIDE, request, is_chunked) == [wanted] * 3
+
+
+def skirmish(decision, **beside):
+    return {"game": "skirmish", "state": {"features": FEATURES, "decision": decision}, **beside}
+
+
+ALL_KINDS = {"options": [], "candidates": [], "low": 0, "high": 0, "may_pass": True, "items": None}
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        (DECIDE, skirmish({"kind": "yes-no", "name": "keep", "phase": None, "text": None})),
+        (DECIDE, skirmish({"kind": "candidate", "candidates": None, "may_pass": None})),
+        (DECIDE, skirmish({"kind": "subset", "candidates": [{"label": "", "features": None}]})),
+        (DECIDE, skirmish({"kind": "yes-no", **ALL_KINDS})),
+        (DECIDE, {"game": "", "state": STATE, "rules": {"safe_rolls": None, "calls": ""}}),
+        (BATCH, {"states": None}),
+        ("/v1/races", {"game": "", "bots": ["random", "random"], "games": 2, "seed": None}),
+        ("/v1/tables", {"seats": [{"name": "Ann", "bot": ""}, {"name": ""}], "rules": None}),
+    ],
+)
+def test_unset_fields_may_be_written_as_csharp_and_go_write_them(server, path, body):
+    answer = server.http.post(path, json=body)
+    assert answer.is_success, answer.text
+
+
+@pytest.mark.parametrize("extra", [{"phaze": None}, {"optoins": []}, {"options": ["a", "b"]}])
+def test_a_misspelt_field_or_a_filled_one_of_another_kind_is_refused(server, extra):
+    answer = server.http.post(DECIDE, json=skirmish({"kind": "yes-no", **extra}))
+    assert answer.status_code == 422
+    assert next(iter(extra)) in answer.json()["detail"]
+
+
 def test_oversized_bodies_get_413(server):
     def chunks(size):  # With no Content-Length to go by.
         yield from [b" " * 65_536] * (size // 65_536 + 1)
@@ -143,8 +184,10 @@ def test_a_body_sent_as_a_form_is_asked_for_its_content_type(server, route):
 
 GATED_GAME = """
 import time
+from http.client import HTTPResponse
 from pathlib import Path
 from botsys.engine.bot import RandomBot
+from botsys.bots.catalog import load_game
 from botsys.games.pig.game import Pig
 
 class Waiting(RandomBot):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import httpx
 import numpy as np
-from servers import wait_for
+from servers import ADMIN, client_for, offer_http2, wait_for
 
 from botsys.api.settings import server_settings
 from botsys.bots.catalog import trainers_of
@@ -69,6 +69,21 @@ def test_what_keeps_a_server_from_starting_is_named(bank, botsys, tmp_path):
     damaged = tmp_path / "m/bank/bot" / version / "BankNowTrainer.model"
     damaged.write_bytes(damaged.read_bytes()[:100])
     assert "BankNowTrainer.model" in fault()
+
+
+def test_games_that_the_models_folder_lacks_get_shipped_bots_or_can_be_trained(bank, tmp_path):
+    version = save_set(bank, tmp_path, 1)
+    ModelRegistry(tmp_path).publish(*PLACE, version)
+    untrained = str(Path(__file__).with_name("tally.py"))
+    with client_for(models=tmp_path, game=["bank", untrained, "pig"]) as client:
+        bots = client.get("/v1/bots").json()["bots"]
+        assert {bot["game"]: bot["model_version"] for bot in bots if bot["name"] == "~bot"} == {
+            "bank": version,
+            "tally": None,
+            "pig": ModelRegistry().published("pig", "bot"),
+        }
+        started = client.post("/v1/training", json={"game": "tally"}, headers=ADMIN)
+        assert (started.status_code, started.json()["game"]) == (202, "tally")
 
 
 def test_workers_swap_models_under_load_and_keep_the_last_good_set(bank, serve, tmp_path):
@@ -139,7 +154,8 @@ def test_training_mode_swaps_in_what_it_trains_and_retrain_mode_refits_it(bank, 
     trained = decide_both(server.url)
     assert not any(decided["fallback"] for decided in trained)
 
-    refitted = serve("--mode", "retrain", "--models", "again", "--data", folders.data)
+    games = "--game", "bank", "pig"  # Pig has no logs.
+    refitted = serve("--mode", "retrain", "--models", "again", "--data", folders.data, *games)
     assert decide_both(refitted.url)[0]["model_version"] == version
 
 
@@ -147,4 +163,6 @@ def test_uvicorn_serves_server_py_and_writes_nothing(serve, tmp_path):
     command = sys.executable, "-m", "uvicorn", "server:app", "--app-dir", SERVER_PY.parent
     server = serve(command=command)
     assert not decide_both(server.url)[0]["fallback"]
+    answers = offer_http2(server, "/v1/bots/bot/decide", {"state": ALONE})
+    assert [status for status, _ in answers] == [200] * 3
     assert [path.suffix for path in tmp_path.iterdir()] == [".log"]

@@ -63,6 +63,17 @@ def test_no_refusal_shows_a_path_of_the_server(server, path, body, cause):
     assert str(HERE) not in answer.text
 
 
+@pytest.mark.parametrize(
+    "state",
+    [
+        {"position": {"moves": []}, "features": None, "decision": None},
+        {"position": None, "features": [0, 0], "decision": {"kind": "yes-no"}},
+    ],
+)
+def test_one_class_may_serve_for_both_forms_of_a_state(server, state):
+    assert server.http.post("/v1/bots/bot/decide", json={"state": state}).status_code == 200
+
+
 def test_a_hang_stops_its_table_however_often_that_is_read(server):
     url, tokens = open_table(server, ANN, BEN, turn_seconds=2)
     move(server, url, tokens[0], 1, "trap")

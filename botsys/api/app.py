@@ -17,24 +17,35 @@ from botsys.api.bodies import MAX_BODY, StrictRoute
 from botsys.api.errors import Refusal, handle_errors
 from botsys.api.service import Service
 from botsys.api.settings import ServerSettings
+from botsys.api.upgrades import ignore_upgrade_offers
 from botsys.bots.catalog import load_game
 from botsys.training.folders import RunFolders
+from botsys.training.logs import log_files
 
 
 def create_app(settings: ServerSettings) -> FastAPI:
     if settings.mode == "retrain":
-        from botsys.training.run import retrain
-
-        for source in settings.game:
-            retrain(RunFolders.of(load_game(source), settings.models, settings.data))
+        _retrain(settings)
     service = Service(settings)
     service.check_models()
     return app_for(service)
 
 
+def _retrain(settings: ServerSettings) -> None:
+    """Refit the games that have logs. If none has, the first is refused for that."""
+    from botsys.training.run import retrain
+
+    runs = [
+        RunFolders.of(load_game(game), settings.models, settings.data) for game in settings.game
+    ]
+    for folders in [run for run in runs if log_files(run.logs, run.game.slug)] or runs[:1]:
+        retrain(folders)
+
+
 def app_for(service: Service) -> FastAPI:
     """A worker's app. What `create_app` does first is for one process to do."""
     settings = service.settings
+    ignore_upgrade_offers()
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:

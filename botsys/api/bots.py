@@ -34,7 +34,7 @@ def install(router: APIRouter, service: Service) -> None:
     async def list_bots(game: str | None = None) -> Bots:
         """The bots of one game, or of all."""
         bots = []
-        for roster in map(service.roster, service.games if game is None else [game]):
+        for roster in map(service.roster, [game] if game else service.games):
             for name in roster.names():
                 definition = roster.definitions[name]
                 models = roster.sets.get(definition.models or "")

@@ -15,15 +15,14 @@ from botsys.engine.rules import Goal
 from botsys.evaluation.heatmaps import Heatmap, heatmaps
 from botsys.evaluation.match import against, for_comparing, play_match
 from botsys.library.lineup import places
+from botsys.support.client_model import ClientModel
 from botsys.support.errors import BotsysError
 
 RACE_SECONDS = 120
 
 
-class RaceRequest(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", json_schema_extra={"examples": [{"bots": ["bot", "threshold:200"]}]}
-    )
+class RaceRequest(ClientModel):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"bots": ["bot", "threshold:200"]}]})
 
     game: str | None = None
     bots: tuple[str, str]

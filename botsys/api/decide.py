@@ -15,7 +15,7 @@ import orjson
 from fastapi import APIRouter, Body, Path, Request, Response
 from fastapi.openapi.models import Example
 from fastapi.routing import APIRoute
-from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, ValidationError, create_model
+from pydantic import BaseModel, Field, GetPydanticSchema, ValidationError, create_model
 
 from botsys.api.bodies import MAX_BULK_BODY, parse_json
 from botsys.api.clients import while_connected
@@ -25,6 +25,7 @@ from botsys.bots.decider import MOST_STATES, Decided, Decider
 from botsys.bots.definitions import plain_name
 from botsys.decisions.described import GenericState
 from botsys.engine.spec import GameSpec
+from botsys.support.client_model import ClientModel
 from botsys.support.errors import BotsysError, explain
 
 SMALL_BODY = 16 * 1024
@@ -33,9 +34,7 @@ SMALL_BODY = 16 * 1024
 BotName = Annotated[str, Path(examples=["bot"], description="With or without its `~`")]
 
 
-class _Envelope(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class _Envelope(ClientModel):
     game: str | None = None
     seed: int | None = Field(None, ge=-(2**63), lt=2**64, description="Makes the draw repeatable")
     deadline_ms: float | None = Field(None, ge=0, description="When a bot that searches must stop")

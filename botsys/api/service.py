@@ -46,10 +46,12 @@ class Service:
         self.data = folders.data
         """It may not exist, nor be writable: create it only once there is something to keep."""
         has_shipped = any(game.is_played_here for game in self.games.values())
-        if settings.models or settings.mode != "production" or not has_shipped:
+        if settings.mode == "training":
+            self.store = Store(folders.models, in_training=folders.game.slug)
+        elif settings.models or settings.mode == "retrain" or not has_shipped:
             self.store = Store(folders.models)
         else:
-            self.store = Store(self.data / "saved", ModelRegistry())
+            self.store = Store(self.data / "saved")
         self.hide_folders = folder_hider(settings)
         """For any text that goes to clients and may name a file."""
         self.runs = Runs(self.data)
@@ -64,7 +66,7 @@ class Service:
 
     def roster(self, game: str | None = None) -> Roster:
         """The game's bots as they are now. A request that keeps to one never mixes versions."""
-        roster = self._rosters.get(self.default_game if game is None else game)
+        roster = self._rosters.get(game or self.default_game)
         if roster is None:
             raise NotFoundError(f"unknown game {game!r}; this server has {', '.join(self.games)}")
         return roster
@@ -94,19 +96,27 @@ class Service:
                     self._faults[name] = str(error)
 
     def check_models(self) -> None:
-        """Never start a random ~bot in silence, nor at all where models were promised."""
-        settings = self.settings
+        """Say which games lack the models that one might expect, and refuse a wrong folder."""
+        settings, own = self.settings, ModelRegistry(self.store.root)
+        trained = {
+            name
+            for name, roster in self._rosters.items()
+            if any(own.published(roster.spec.slug, each) for each in roster.sets)
+        }
+        playable = [name for name, game in self.games.items() if game.is_played_here]
+        if settings.models and settings.mode != "training" and playable and not trained:
+            raise BotsysError(
+                f"{settings.models} has no published models for {' or '.join(playable)}; "
+                "train some, or serve with --mode training"
+            )
         for name, roster in self._rosters.items():
-            if players := roster.sets["bot"].only_players:
+            models = roster.sets["bot"]
+            if players := models.only_players:
                 logger.warning("%s's ~bot was trained for tables of %s only", name, players)
-            if roster.sets["bot"].version or settings.mode == "training":
-                continue
-            if settings.models and roster.spec.is_played_here and not self._published(roster):
-                raise BotsysError(
-                    f"{settings.models} has no published models for {name}; "
-                    "train some, or serve with --mode training"
-                )
-            logger.warning("%s has no models yet, so ~bot moves at random and says so", name)
+            if not models.version and roster.spec.slug != self.store.in_training:
+                logger.warning("%s has no models yet, so ~bot moves at random and says so", name)
+            elif models.version and settings.models and not own.published(roster.spec.slug, "bot"):
+                logger.info("%s has no ~bot for %s, so the shipped one plays", own.root, name)
 
     def warm_up(self) -> None:
         """Load the kernels now, or the first decision would hold up every other request."""

@@ -17,6 +17,7 @@ from botsys.bots.roster import Roster
 from botsys.bots.trained import TrainedBot
 from botsys.evaluation.metrics import Metrics, read_metrics
 from botsys.models.registry import ModelRegistry
+from botsys.support.client_model import ClientModel
 from botsys.support.errors import BotsysError
 from botsys.training.learners import settle
 from botsys.training.pool import check_pool, pool_of
@@ -25,11 +26,10 @@ from botsys.training.pool import check_pool, pool_of
 Opponent = Annotated[str, Field(pattern=r"^~?[A-Za-z0-9][A-Za-z0-9_:.@-]{0,79}$")]
 
 
-class TrainingRequest(BaseModel):
+class TrainingRequest(ClientModel):
     """What is left out takes the default of `botsys train`."""
 
     model_config = ConfigDict(
-        extra="forbid",
         json_schema_extra={"examples": [{"learner": "self-play", "generations": 10}]},
     )
 

@@ -113,9 +113,13 @@ class Decider:
         if self._schema:
             return _validated(_adapter(self._schema, "state"), state, field)
         if (own := self._game.own_state) and isinstance(state, Mapping) and own.key in state:
-            return _Whole(
-                _validated(_own_adapter(own.schema), state, field)[own.key], f"{field}.{own.key}"
-            )
+            # A client may have one class for both forms, and send the other's fields empty.
+            is_whole = not (state.get("decision") and _is_empty(state[own.key]))
+            unused = ("features", "decision") if is_whole else (own.key,)
+            state = {k: v for k, v in state.items() if not (k in unused and _is_empty(v))}
+            if is_whole:
+                value = _validated(_own_adapter(own.schema), state, field)[own.key]
+                return _Whole(value, f"{field}.{own.key}")
         if isinstance(state, Mapping) and isinstance(decision := state.get("decision"), Decision):
             state = {**state, "decision": describe(decision)}
         generic: GenericState = _validated(_GENERIC, state, field)
@@ -251,6 +255,10 @@ def _decided(action: Action, made: Answer, forced: Sequence[str]) -> Decided:
         fallback=made.source.fallback,
         picks=picks,
     )
+
+
+def _is_empty(value: object) -> bool:
+    return value is None or (isinstance(value, str | list) and not value)
 
 
 def _seed(given: int | None) -> int:

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field, ValidationError, model_validator
 
 from botsys.decisions import kinds
 from botsys.decisions.kinds import Chosen, Decision
 from botsys.decisions.ranges import INTEGER_COLUMNS, WIDEST_RANGE
+from botsys.support.client_model import ClientModel
 from botsys.support.errors import BotsysError, TooLargeError, explain
 
 LONGEST_LIST = 20_000
@@ -25,11 +26,7 @@ Label = Annotated[str, Field(max_length=10_000)]
 Whole = Annotated[int, Field(ge=-kinds.LARGEST_INTEGER, le=kinds.LARGEST_INTEGER)]
 
 
-class _Described(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class Candidate(_Described):
+class Candidate(ClientModel):
     label: Label
     features: list[Feature] = Field([], max_length=LONGEST_LIST)
 
@@ -49,10 +46,19 @@ class _Indexed(int):
         return indexed
 
 
-class DescribedDecision(_Described):
+class DescribedDecision(ClientModel):
     name: Label = ""
     phase: Label = ""
     text: str = Field("", max_length=10_000)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_other_kinds_fields(cls, given: Any) -> Any:
+        """A client may have one class for all kinds, and send the fields that it left unset."""
+        if not isinstance(given, dict) or given.keys() <= cls.model_fields.keys():
+            return given
+        others = _UNSET.keys() - cls.model_fields.keys()
+        return {k: value for k, value in given.items() if k not in others or value not in _UNSET[k]}
 
     @abstractmethod
     def decision(self) -> Decision: ...
@@ -155,7 +161,15 @@ class Assignment(DescribedDecision):
         return len(self.items) * (len(self.slots) + 1), _width(self.items) * _width(self.slots)
 
 
-class GenericState(_Described):
+_UNSET: dict[str, tuple[object, ...]] = {
+    name: (None, "", [], 0, field.default)
+    for kind in DescribedDecision.__subclasses__()
+    for name, field in kind.model_fields.items()
+}
+"""For each field of any kind, the values that say nothing."""
+
+
+class GenericState(ClientModel):
     """What the deciding player may know, and what they must decide."""
 
     features: list[Feature] = Field(description="A number for each of the game's features")

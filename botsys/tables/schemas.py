@@ -7,13 +7,13 @@ from pydantic import (
     AfterValidator,
     AliasChoices,
     BaseModel,
-    ConfigDict,
     Field,
     StringConstraints,
 )
 
 from botsys.decisions.described import Action
 from botsys.engine.rules import Setup
+from botsys.support.client_model import ClientModel
 
 MOST_SEATS = 100
 
@@ -32,18 +32,14 @@ Name = Annotated[
 BotSpec = Annotated[str, Field(min_length=1, max_length=80, examples=["bot", "threshold:200"])]
 
 
-class _Request(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class NewSeat(_Request):
+class NewSeat(ClientModel):
     """A bot, a named person or, with neither, a seat that is open to whoever has the link."""
 
     name: Name | None = None
     bot: BotSpec | None = None
 
 
-class NewTable(_Request):
+class NewTable(ClientModel):
     game: str | None = None
     seats: list[NewSeat] = Field(
         min_length=1, max_length=MOST_SEATS, examples=[[{"name": "Ann"}, {"bot": "bot"}]]
@@ -53,7 +49,7 @@ class NewTable(_Request):
     turn_seconds: float | None = Field(None, ge=1, le=3600, description="The time for a move")
 
 
-class Guest(_Request):
+class Guest(ClientModel):
     name: Name = Field(examples=["Ben"])
     token: str | None = Field(
         None,
@@ -63,11 +59,11 @@ class Guest(_Request):
     )
 
 
-class StandIn(_Request):
+class StandIn(ClientModel):
     bot: BotSpec = "bot"
 
 
-class Move(_Request):
+class Move(ClientModel):
     turn: int = Field(ge=1, description="The turn that this answers")
     action: Action = Field(
         validation_alias=AliasChoices("action", "call"),

@@ -6,7 +6,7 @@ import { KINDS } from "./kinds.js";
 import { deriveSeed, draw, mix, randomSeed } from "./luck.js";
 import { loadModel } from "./models.js";
 import { randomPlayer, route, rulePlayer, trainedPlayer } from "./players.js";
-import { checked, isObject } from "./schema.js";
+import { checked, isEmpty, isObject } from "./schema.js";
 import { checkFeatures, valueOf } from "./value.js";
 
 const SEED = { type: "integer", minimum: -(2 ** 63), exclusiveMaximum: 2 ** 64 };
@@ -21,7 +21,7 @@ function opened(request, options, key, gameName) {
   const { [key]: held = rest, ...unknown } = rest;
   for (const extra of held === rest ? [] : Object.keys(unknown)) refuse(extra, "unknown key");
   for (const extra of Object.keys(options)) if (extra in rest) refuse(extra, "unknown option");
-  if (String(game ?? gameName).toLowerCase() !== gameName.toLowerCase()) {
+  if (String(game || gameName).toLowerCase() !== gameName.toLowerCase()) {
     refuse("game", `this module plays ${gameName}, not ${game}`);
   }
   const luck = BigInt.asUintN(64, BigInt(checked(SEED, seed ?? randomSeed(), "seed")));
@@ -60,6 +60,8 @@ function genericStates({ game, schemas, trainers, features: names, wholeState })
   const notOwn = () => refuse("", `${game} has no state of its own here; give \`decide\` features`);
   function checkedState(given, field) {
     if (wholeState && isObject(given) && wholeState in given) {
+      const { [wholeState]: whole, ...rest } = given;
+      if (given.decision && isEmpty(whole)) return checkedState(rest, field);
       refuse(`${field}.${wholeState}`, "this module has no rules; give `features` and `decision`");
     }
     const state = checked(schemas.state, given, field);

@@ -13,6 +13,21 @@ const BOUNDS = [
 
 export const isObject = (value) => Object.prototype.toString.call(value) === "[object Object]";
 
+export const isEmpty = (value) =>
+  value === null || value === "" || (Array.isArray(value) && !value.length);
+
+/** Whether a field of another kind of decision says nothing. */
+const isUnset = (value, schema) =>
+  isEmpty(value) ||
+  (["number", "boolean"].includes(typeof value) && [0, +schema.default].includes(+value));
+
+/** As the routes' ClientModel: null or "" is left out if it may be, and a null list is empty. */
+function withoutUnset(value, schema, isRequired) {
+  if (value !== null && value !== "") return value;
+  if (!isRequired) return undefined;
+  return value === null && schema.type === "array" ? [] : value;
+}
+
 /** A copy of `value` with its defaults filled in, or an error that names the field. */
 export function checked(schema, value, field, definitions = schema.$defs) {
   const inner = (part, ...rest) => checked(part, ...rest, definitions);
@@ -22,7 +37,12 @@ export function checked(schema, value, field, definitions = schema.$defs) {
     const { propertyName: key, mapping } = schema.discriminator;
     if (!isObject(value)) refuse(field, "it must be an object");
     const tag = inner({ enum: Object.keys(mapping) }, value[key], `${field}.${key}`);
-    return inner({ $ref: mapping[tag] }, value, field);
+    const fieldsOf = (ref) => definitions[ref.split("/").pop()].properties;
+    const [own, all] = [fieldsOf(mapping[tag]), Object.values(mapping).map(fieldsOf)];
+    const isIdle = ([key, given]) =>
+      !(key in own) && all.some((other) => Object.hasOwn(other, key) && isUnset(given, other[key]));
+    const rest = Object.fromEntries(Object.entries(value).filter((entry) => !isIdle(entry)));
+    return inner({ $ref: mapping[tag] }, rest, field);
   }
   if (schema.enum && !schema.enum.includes(value)) {
     refuse(field, `it must be one of ${schema.enum.join(", ")}`);
@@ -78,8 +98,11 @@ const TYPES = {
     if (!isObject(value)) refuse(field, "it must be an object");
     const [copy, known] = [{}, Object.keys(properties)];
     for (const key of known) {
-      if (value[key] !== undefined)
-        copy[key] = inner(properties[key], value[key], `${field}.${key}`);
+      const given =
+        additionalProperties === false
+          ? withoutUnset(value[key], properties[key], required.includes(key))
+          : value[key];
+      if (given !== undefined) copy[key] = inner(properties[key], given, `${field}.${key}`);
       else if (required.includes(key)) refuse(`${field}.${key}`, "it is required");
       else copy[key] = properties[key].default;
     }

@@ -2,14 +2,16 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import ConfigDict, Field
+
+from botsys.support.client_model import ClientModel
 
 MAX_ROUNDS = 100
 USUAL_ROUNDS = 10
 
 
-class HouseRules(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+class HouseRules(ClientModel):
+    model_config = ConfigDict(frozen=True)
 
     safe_rolls: int = Field(3, ge=0, le=20, description="Rolls a round that cannot end it")
     seven_bonus: int = Field(70, ge=0, le=10_000, description="What a safe seven adds")
