@@ -82,6 +82,15 @@ def test_games_that_the_models_folder_lacks_get_shipped_bots_or_can_be_trained(b
             "tally": None,
             "pig": ModelRegistry().published("pig", "bot"),
         }
+        first = client.get("/v1/snapshots?game=pig").json()["served"]
+        for serving in (
+            ModelRegistry(tmp_path).save(
+                "pig", "bot", ModelRegistry().load("pig", "bot").models, 999
+            ),
+            first,
+        ):
+            client.put("/v1/served", json={"game": "pig", "version": serving}, headers=ADMIN)
+            assert ModelRegistry(tmp_path).load("pig", "bot").version == serving
         started = client.post("/v1/training", json={"game": "tally"}, headers=ADMIN)
         assert (started.status_code, started.json()["game"]) == (202, "tally")
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from botsys.models.registry import ModelRegistry, ModelSet, generation_of
 from botsys.support.errors import NotFoundError
+from botsys.support.files import write_atomically
 
 _SHIPPED = ModelRegistry()
 
@@ -24,6 +25,16 @@ class Store(ModelRegistry):
     def published(self, game: str, name: str) -> str | None:
         own = super().published(game, name)
         return own or (None if game == self.in_training else _SHIPPED.published(game, name))
+
+    def publish(self, game: str, name: str, version: str) -> None:
+        """A shipped snapshot is copied in first, so that commands can read this folder too."""
+        if version not in super().versions(game, name):
+            shipped = self.load(game, name, version).folder
+            draft = self.folder(game, name) / f".draft-{version}"
+            for file in shipped.iterdir():
+                write_atomically(draft / file.name, file.read_bytes())
+            draft.rename(self.folder(game, name) / version)
+        super().publish(game, name, version)
 
     def load(self, game: str, name: str, snapshot: str | None = None) -> ModelSet:
         wanted = self.published(game, name) if snapshot is None else snapshot
