@@ -60,7 +60,7 @@ class Dealer:
 
     @cached_property
     def states(self) -> States:
-        return restore(self.presenter, self.saved)
+        return restore(self.game, self.saved)
 
     def deal(self) -> None:
         """A new game, for the seats as they are now."""
@@ -73,7 +73,7 @@ class Dealer:
         with _running_rules():
             self.states = self.presenter.start(self.table.setup, history.key, history.loadouts)
             self.saved.history, self.table.state = history, self.presenter.state(self.states)
-        keep(self.presenter, history, self.states)
+        keep(self.game, history, self.states)
         teams = teams_of(self.game)
         self.table.teams = teams.at(len(loadouts)) if teams.members else None
 
@@ -144,7 +144,7 @@ class Dealer:
             self._step(left)
         else:
             raise RulesError(f"a game of {table.game} is not over after {MAX_MOVES:,} moves")
-        keep(self.presenter, self.saved.history, states)
+        keep(self.game, self.saved.history, states)
 
     @_running_rules()
     def hint(self, seat: int) -> Hint:

@@ -7,24 +7,22 @@ from pydantic_core import to_json
 
 from botsys.decisions.described import describe
 from botsys.decisions.kinds import Decision
+from botsys.engine.game import Game
 from botsys.engine.presenter import Json, Presenter
 from botsys.support.arrays import States
 from botsys.tables.errors import RulesError
-from botsys.tables.samples import samples_of
+from botsys.tables.fingerprints import rules_of
 from botsys.tables.saved import History, SavedTable
 
 
-def restore(presenter: Presenter, saved: SavedTable) -> States:
+def restore(game: Game, saved: SavedTable) -> States:
     """The state, if the rules are still those that the game began under. Wording may differ."""
-    table, history = saved.table, saved.history
+    table, history, presenter = saved.table, saved.history, game.presenter
     changed = RulesError(
         f"the rules of {table.game} have changed since this game began, "
         "or they use luck other than their `rng`"
     )
-    samples = zip(history.samples, samples_of(presenter, len(table.seats)), strict=False)
-    if any(then and now and then != now for then, now in samples):
-        raise changed
-    if history.game_version not in (None, str(presenter.game.version)):
+    if not _agree(history.rules, rules_of(game, len(table.seats))):
         raise changed
     try:
         states = presenter.start(table.setup, history.key, history.loadouts)
@@ -41,12 +39,11 @@ def restore(presenter: Presenter, saved: SavedTable) -> States:
     return states
 
 
-def keep(presenter: Presenter, history: History, states: States) -> None:
+def keep(game: Game, history: History, states: States) -> None:
     """Note the state that the history's steps have led to, and the rules that they followed."""
     if states.dtype.kind in "iub" and states.ndim > 1:
         history.cells, history.steps = states[0].tolist(), []
-    history.game_version = str(presenter.game.version)
-    history.samples += samples_of(presenter, len(history.loadouts))[len(history.samples) :]
+    history.rules |= rules_of(game, len(history.loadouts))
 
 
 def question(decision: Decision) -> Json:

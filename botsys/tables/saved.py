@@ -24,9 +24,8 @@ class History(BaseModel):
     loadouts: list[dict[str, JsonValue]] = []
     steps: list[tuple[dict[int, Chosen], int]] = []
     """Each step's answers and luck."""
-    game_version: str | None = None
-    samples: list[str | None] = []
-    """How a few random games went under this table's rules: see `samples.py`."""
+    rules: dict[str, str] = {}
+    """What `fingerprints.rules_of` has said of the rules that the steps followed."""
     cells: list[Any] | None = None
     """In place of the steps, a state that is only whole numbers."""
 
