@@ -1,7 +1,6 @@
 """A result says what it measured and how far it holds, and long work is never silent."""
 
 import json
-import re
 import subprocess
 import time
 from types import SimpleNamespace
@@ -10,9 +9,7 @@ import pytest
 from browsing import program
 from exported import V1, in_node, roster_for
 from manual import blocks
-from small_games import Gamble, Noughts, Throw
 
-import botsys as package
 from botsys.bots.planning import trained_bot
 from botsys.bots.roster import Roster
 from botsys.bots.trained import TrainedBot
@@ -21,37 +18,7 @@ from botsys.library import progress
 from botsys.support.workers import in_process
 from botsys.training.conclusion import FEWEST_GAMES, Examination
 
-FIRST = package.RuleBot(lambda state, seat, decision, rng: decision.options[0])
-LAST = package.RuleBot(lambda state, seat, decision, rng: decision.options[-1])
 _, DECIDING, LOOKING_AHEAD = blocks("export.md", "js")
-
-
-class Habits(Noughts):
-    strategies = {"habit": FIRST, "other": LAST}  # noqa: RUF012
-
-
-class Rocks(Throw):
-    strategies = {"habit": FIRST, "other": LAST}  # noqa: RUF012
-
-
-class Rolls(Gamble):
-    strategies = {"habit": package.RuleBot(lambda *_: True)}  # noqa: RUF012
-
-
-@pytest.mark.parametrize(
-    ("game", "rival", "distinct"),
-    [
-        (Habits, "habit", ["1"]),
-        (Habits, "other", ["2"]),
-        (Rocks, "other", ["2"]),
-        (Habits, "random", []),
-        (Rocks, "random", []),
-        (Rolls, "habit", []),
-    ],
-)
-def test_evaluate_warns_if_its_games_are_repeats(caplog, game, rival, distinct):
-    package.evaluate(game, bot="habit", opponents=rival, games=200, workers=1)
-    assert re.findall(r"These 200 games are repeats of only (\d+),", caplog.text) == distinct
 
 
 def test_long_work_prints_lines_where_there_is_no_terminal(capsys, monkeypatch):

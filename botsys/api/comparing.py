@@ -46,6 +46,7 @@ class Race(BaseModel):
     places: int = Field(description="Seats, or teams. The second bot has all but one.")
     results: list[Racer]
     lead_ci95: tuple[float, float] = Field(description="The first bot's, by the game's goal")
+    opening: int = Field(description="Random moves that began each game, if games would repeat")
 
 
 class Heatmaps(BaseModel):
@@ -78,6 +79,7 @@ def install(router: APIRouter, service: Service) -> None:
                 places=len(lineup),
                 results=[Racer.model_validate(place) for place in places(request.bots, outcome)],
                 lead_ci95=outcome.lead().interval,
+                opening=outcome.opening,
             )
 
         return await while_connected(client, scheduler.run(run))

@@ -116,6 +116,10 @@ class Rules(GameSpec, ABC):
     def scores(self, states: States) -> Floats:
         """(games, seats). The highest final score wins."""
 
+    def is_mid_decision(self, states: States) -> Bools:
+        """Whether a seat has made some of the picks of a decision, and not yet all."""
+        return np.zeros(len(states), np.bool_)
+
     def win_shares(self, states: States) -> Floats:
         """(games, seats): 1 for a win, split in a tie.
 

@@ -11,16 +11,24 @@ import numpy as np
 from botsys.engine.bot import Bot, RandomBot
 from botsys.engine.game import Game
 from botsys.engine.luck import derive_seed, game_keys
-from botsys.engine.play import Batch, pick_limit, play, random_games
+from botsys.engine.play import Batch, Transition, pick_limit, play, random_games
 from botsys.engine.rules import Goal, Setup, final_scores, teams_of
 from botsys.engine.teams import Teams
 from botsys.evaluation.estimates import Estimate, Z, mean_of, share_of
-from botsys.evaluation.repeats import Fingerprints
+from botsys.evaluation.openings import (
+    FEW_GAMES,
+    FirstOption,
+    games_differ,
+    opening_length,
+    play_opening,
+)
 from botsys.support.arrays import Floats, Ints, Keys
 from botsys.support.workers import Workers, in_process, most_at_once
 
 SCORES_KEPT = 100_000
 SEARCHED_AT_ONCE = 6
+PROBED_GAMES, PROBED_PICKS = 16, 12
+"""To see whether a match repeats: games for each seating, or picks of two games with search."""
 BATCH_GROWTH = 8
 """Against the clock, a batch is at most this many times as large as the one before."""
 
@@ -49,23 +57,30 @@ class Outcome:
     """These three are of the first SCORES_KEPT games. A game's number sets its luck and seating."""
     z: float = Z
     """Standard errors on each side of an interval. A match that may stop early needs more."""
+    opening: int = 0
+    """The random picks that began each game."""
     distinct: int | None = None
-    """How many of the games differ, if they were told apart."""
+    """Set if each seating gave one game over and over. Intervals then count only those."""
 
     def interval(self, place: int = 0) -> tuple[float, float]:
-        return share_of(float(self.win_rates[place]), self.games, self.z).interval
+        return share_of(float(self.win_rates[place]), self.distinct or self.games, self.z).interval
 
     def median_score(self, place: int = 0) -> float:
         return float(np.median(self.scores[:, place]))
 
     def mean_score(self, place: int = 0) -> Estimate:
-        return mean_of(self.scores[:, place], float(self.mean_scores[place]), self.games, self.z)
+        return mean_of(
+            self.scores[:, place],
+            float(self.mean_scores[place]),
+            self.distinct or self.games,
+            self.z,
+        )
 
     def result(self, place: int = 0) -> Estimate:
         """What the game is played for: the win share, or the mean score."""
         if self.goal == "score":
             return self.mean_score(place)
-        return share_of(float(self.win_rates[place]), self.games, self.z)
+        return share_of(float(self.win_rates[place]), self.distinct or self.games, self.z)
 
     def result_as(self, team: int, place: int = 0) -> Estimate | None:
         """The same over the games in which the place had one team's seats, if there were any."""
@@ -74,12 +89,12 @@ class Outcome:
             return None
         if self.goal == "score":
             return mean_of(self.scores[own], z=self.z)
-        return share_of(float(shares.mean()), len(shares), self.z)
+        return share_of(float(shares.mean()), 1 if self.distinct else len(shares), self.z)
 
     def lead(self) -> Estimate:
         """How far the first place's result is above an even share, or above the others' mean."""
         if self.goal == "score":
-            return mean_of(Teams().margins(self.scores)[:, 0], z=self.z)
+            return mean_of(Teams().margins(self.scores)[:, 0], None, self.distinct, self.z)
         return Estimate(*(each - self.even_share for each in self.result()))
 
     @property
@@ -93,7 +108,7 @@ class _Table(NamedTuple):
     setup: Setup
     lineup: Sequence[Bot]
     seed: object
-    tell_apart: bool
+    opening: int
 
 
 class _Played(NamedTuple):
@@ -101,7 +116,6 @@ class _Played(NamedTuple):
     shares: Floats
     scores: Floats
     stalled: int
-    fingerprints: list[int]
 
 
 def teams_at(game: Game, setup: Setup) -> Teams:
@@ -140,7 +154,8 @@ def games_at_once(game: Game, lineup: Sequence[Bot]) -> int:
 class Match:
     """A match in progress. Seats rotate, and matches with one seed share their dice.
 
-    If the table seats only one bot, each of the lineup plays the same deals by itself.
+    If the table seats only one bot, each of the lineup plays the same deals by itself. If games
+    would repeat, each starts from a random opening, which every seating plays.
     """
 
     def __init__(
@@ -150,15 +165,15 @@ class Match:
         lineup: Sequence[Bot],
         seed: object = 0,
         workers: Workers = in_process,
-        tell_apart: bool = False,
     ) -> None:
         places = places_at(game, setup)
         lineup = lineup[:places] if places > 1 else lineup
         pick_limit(game, setup)  # Found once, it travels to the workers with the game.
-        self._table, self._workers = _Table(game, setup, lineup, seed, tell_apart), workers
+        self._repeats = repeats(game, setup, lineup)
+        self.opening = opening_length(game, setup) if self._repeats else 0
+        self._table, self._workers = _Table(game, setup, lineup, seed, self.opening), workers
         self.games = self._stalled = self._next = 0
         self._totals, self._kept = np.zeros((4, len(lineup))), list[_Played]()
-        self._seen = set[int]()
 
     def play(
         self,
@@ -181,7 +196,6 @@ class Match:
                 self._kept.append(played)
             self.games += len(played.numbers)
             self._stalled += played.stalled
-            self._seen.update(played.fingerprints)
             progress(len(played.numbers))
 
     def outcome(self) -> Outcome:
@@ -192,7 +206,11 @@ class Match:
         wins, ties, losses, means = self._totals / self.games
         counts = self._table.game.plays_for, self.games, self._stalled
         outcome = Outcome(*counts, wins, ties, losses, means, shares, scores, numbers)
-        return replace(outcome, distinct=len(self._seen)) if self._table.tell_apart else outcome
+        if self._repeats and not self.opening:  # The game is too short for one.
+            seatings = places_at(self._table.game, self._table.setup)
+            distinct = len(np.unique(np.column_stack([numbers % seatings, scores]), axis=0))
+            return replace(outcome, distinct=distinct if distinct <= seatings else None)
+        return replace(outcome, opening=self.opening)
 
 
 def play_match(
@@ -203,12 +221,30 @@ def play_match(
     seed: object = 0,
     workers: Workers = in_process,
     progress: Callable[[int], None] = lambda games: None,
-    tell_apart: bool = False,
 ) -> Outcome:
     """Play a whole `Match`, on dice that training never sees."""
-    match = Match(game, setup, lineup, seed, workers, tell_apart)
+    match = Match(game, setup, lineup, seed, workers)
     match.play(games, progress=progress)
     return match.outcome()
+
+
+def repeats(game: Game, setup: Setup, lineup: Sequence[Bot]) -> bool:
+    """Whether neither luck nor the bots would give a seating more than a few different games."""
+    places = places_at(game, setup)
+    if places == 1 < len(lineup):
+        return all(repeats(game, setup, [bot]) for bot in lineup)
+
+    def probe(bots: Sequence[Bot], numbers: Ints) -> Batch:
+        return start_match(game, setup, bots, "repeats", numbers)[0]
+
+    numbers, few = np.arange(PROBED_GAMES * places), FEW_GAMES * places
+    quick = [FirstOption() if bot.slow or bot.searches else bot for bot in lineup]
+    if quick != [*lineup] and games_differ(probe(quick, numbers), few):
+        return False
+    if any(bot.searches for bot in lineup):
+        twins = replace(probe(lineup, np.array([0, places])), most_picks=PROBED_PICKS)
+        return not games_differ(twins, 1)
+    return not games_differ(probe(lineup, numbers), few)
 
 
 def places_of_seats(game: Game, setup: Setup, numbers: Ints) -> Ints:
@@ -218,15 +254,27 @@ def places_of_seats(game: Game, setup: Setup, numbers: Ints) -> Ints:
 
 
 def start_match(
-    game: Game, setup: Setup, lineup: Sequence[Bot], seed: object, numbers: Ints
+    game: Game,
+    setup: Setup,
+    lineup: Sequence[Bot],
+    seed: object,
+    numbers: Ints,
+    opening: int = 0,
+    follow: Callable[[Transition], None] | None = None,
 ) -> tuple[Batch, Ints]:
-    """These games of a match, and (games, places): the first seat of each of the lineup."""
+    """These games of a match, and (games, places): the first seat of each of the lineup.
+
+    `opening` random picks are made at once, which `follow` sees.
+    """
     bots = list({id(bot): bot for bot in lineup}.values())
     which = np.array([[id(other) for other in bots].index(id(bot)) for bot in lineup])
     firsts = teams_at(game, setup).firsts(setup.players)
     seats = firsts[(np.arange(len(firsts)) + numbers[:, None]) % len(firsts)]
     seating = which[places_of_seats(game, setup, numbers)]
-    return Batch.start(game, setup, match_keys(seed, numbers), bots, seating), seats
+    batch = Batch.start(game, setup, match_keys(seed, numbers), bots, seating)
+    if opening:
+        play_opening(batch, match_keys((seed, "opening"), numbers // len(firsts)), opening, follow)
+    return batch, seats
 
 
 def sample_games(
@@ -258,17 +306,15 @@ def _play_until(table: _Table, first: int, last: int, deadline: float | None) ->
 
 
 def _play_batch(match: _Table, first: int, last: int) -> _Played:
-    game, setup, lineup, seed, tell_apart = match
-    batch, seats = start_match(game, setup, lineup, seed, np.arange(first, last))
-    prints = Fingerprints(batch.seating) if tell_apart else None
-    final = play(batch, prints.watch if prints else None)
+    game, setup, lineup, seed, opening = match
+    batch, seats = start_match(game, setup, lineup, seed, np.arange(first, last), opening)
+    final = play(batch)
     scores = teams_at(game, setup).pooled(final_scores(game, final))
     return _Played(
         np.arange(first, last),
         np.take_along_axis(game.win_shares(final), seats, axis=1),
         np.take_along_axis(scores, seats, axis=1),
         int(np.count_nonzero(~game.over(final))),
-        prints.ending_in(scores) if prints else [],
     )
 
 
@@ -276,7 +322,4 @@ def _play_apart(match: _Table, first: int, last: int) -> _Played:
     """The best score on a deal wins it."""
     played = [_play_batch(match._replace(lineup=[bot]), first, last) for bot in match.lineup]
     scores, stalled = np.hstack([own.scores for own in played]), max(own.stalled for own in played)
-    deals = zip(*(own.fingerprints for own in played), strict=True)
-    return _Played(
-        played[0].numbers, Teams().win_shares(scores), scores, stalled, [*map(hash, deals)]
-    )
+    return _Played(played[0].numbers, Teams().win_shares(scores), scores, stalled)

@@ -42,6 +42,8 @@ class Results:
     cross_scores: Floats | None
     """Heads-up only: the row's result against the column, NaN where the two did not meet."""
     stalled: int
+    opened: int
+    """How many tables began their games with random openings."""
 
 
 def draw_tables(entrants: int, places: int, seed: int) -> Ints:
@@ -77,13 +79,16 @@ def play_tournament(
     for result in workers(_play_table, jobs):
         played_tables.append(result)
         progress(1)
-    rates, scores, ranks, stalled = map(np.array, zip(*played_tables, strict=True))
+    rates, scores, ranks, stalled, openings, counted = map(
+        np.array, zip(*played_tables, strict=True)
+    )
 
     standings = []
     for entrant, rating in enumerate(_rate(len(entrants), tables, ranks)):
         own = tables == entrant
         # Tables share their dice, so only one table's games are sure to be independent.
-        share, score = share_of(float(rates[own].mean()), games), scores[own].mean(axis=0).tolist()
+        share = share_of(float(rates[own].mean()), int(counted[own.any(axis=1)].min()))
+        score = scores[own].mean(axis=0).tolist()
         played = games * int(own.any(axis=1).sum())
         standings.append(Standing(entrant, played, share, Estimate(*score), *rating))
     standings.sort(key=lambda each: -(each.win_share if game.plays_for == "win" else each.score)[0])
@@ -91,15 +96,18 @@ def play_tournament(
     crosses = (
         _cross_play(tables, each) if is_heads_up else None for each in (rates, scores[..., 0])
     )
-    return Results(standings, next(crosses), next(crosses), int(stalled.sum()))
+    return Results(
+        standings, next(crosses), next(crosses), int(stalled.sum()), int(np.count_nonzero(openings))
+    )
 
 
 def _play_table(
     game: Game, setup: Setup, lineup: Sequence[Bot], games: int, seed: int, rated: int
-) -> tuple[Floats, list[Estimate], Floats, int]:
+) -> tuple[Floats, list[Estimate], Floats, int, int, int]:
     outcome = play_match(game, setup, lineup, games, seed)
     scores = [outcome.mean_score(place) for place in range(len(lineup))]
-    return outcome.win_rates, scores, _ranks(outcome, rated), outcome.stalled
+    counts = outcome.stalled, outcome.opening, outcome.distinct or games
+    return outcome.win_rates, scores, _ranks(outcome, rated), *counts
 
 
 def _ranks(outcome: Outcome, rated: int) -> Floats:

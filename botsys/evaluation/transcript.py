@@ -4,10 +4,23 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from botsys.engine.game import Game
 from botsys.engine.play import Answers, Batch, Transition, play
 from botsys.engine.rules import teams_of
 from botsys.evaluation.wording import listed
 from botsys.support.arrays import States
+
+
+def narrator(
+    game: Game, names: Sequence[str], say: Callable[[str], None], *, with_secrets: bool
+) -> Callable[[Transition], None]:
+    narrate = game.narrate_secrets if with_secrets else game.narrate
+
+    def follow(move: Transition) -> None:
+        for line in narrate(move.states, move.choices, move.luck, names):
+            say(line)
+
+    return follow
 
 
 def tell(
@@ -20,13 +33,7 @@ def tell(
 ) -> States:
     """Play a batch of one game, saying each line of its story. `names` goes by seat."""
     game = batch.game
-    narrate = game.narrate_secrets if with_secrets else game.narrate
-
-    def follow(move: Transition) -> None:
-        for line in narrate(move.states, move.choices, move.luck, names):
-            say(line)
-
-    final = play(batch, watch, follow=follow)
+    final = play(batch, watch, follow=narrator(game, names, say, with_secrets=with_secrets))
     if not game.over(final)[0]:
         say(f"The game stalled, and is scored as it stands after {batch.most_picks:,} moves.")
     scores, teams = game.scores(final), teams_of(game)

@@ -66,8 +66,12 @@ def stalls_in_words(stalled: int, games: int) -> str:
     )
 
 
-def repeats_in_words(distinct: int, games: int) -> str:
-    return (
-        f"These {games:,} games are repeats of only {distinct:,}, so the result says far less "
-        "about strength than its interval suggests. Try a rival that varies its play."
-    )
+def openings_in_words(opening: int, distinct: int | None = None) -> str:
+    """What was done about games that would repeat, if anything. Both are an `Outcome`'s."""
+    if opening:
+        moves = counted(opening, "random move")
+        return f"Each game began with {moves}, since these bots would repeat a few games."
+    if distinct:
+        games = counted(distinct, "game")
+        return f"These bots played the same {games} over and over, so intervals count {distinct}."
+    return ""

@@ -1,6 +1,5 @@
 """Measure a bot against others."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import product
@@ -14,6 +13,7 @@ from botsys.engine.bot import Bot
 from botsys.engine.game import Game
 from botsys.engine.rules import Goal, Setup, teams_of
 from botsys.evaluation.match import (
+    Match,
     Outcome,
     for_comparing,
     games_at_once,
@@ -21,13 +21,12 @@ from botsys.evaluation.match import (
     play_match,
     start_match,
 )
-from botsys.evaluation.repeats import is_repetitive
 from botsys.evaluation.report.study import Study
-from botsys.evaluation.transcript import tell
+from botsys.evaluation.transcript import narrator, tell
 from botsys.evaluation.wording import (
     MEASURES,
     counted,
-    repeats_in_words,
+    openings_in_words,
     seats_in_words,
     setup_in_words,
     with_interval,
@@ -50,8 +49,6 @@ from botsys.library.results import Result, Table
 from botsys.support.arrays import Floats
 from botsys.support.errors import BotsysError
 from botsys.support.workers import open_workers
-
-logger = logging.getLogger(__name__)
 
 GAMES, SEARCHED_GAMES, VERBOSE_GAMES = 10_000, 200, 10
 REPORT = "report.html"
@@ -91,27 +88,22 @@ def evaluate(
     games = games or (VERBOSE_GAMES if verbose else usual_games([*lineup.values()]))
     if verbose:
         _tell_games(game, setup, lineup, games, seed)
-    tell_apart = not game.is_quick_to_play_out  # Watching would slow a batched game.
     with open_workers(1 if games <= games_at_once(game, [*lineup.values()]) else workers) as pool:
         with progress_bar("Playing", games) as advance:
-            outcome = play_match(
-                game, setup, [*lineup.values()], games, seed, pool, advance, tell_apart
-            )
+            outcome = play_match(game, setup, [*lineup.values()], games, seed, pool, advance)
         rows = places([*lineup], outcome)
         fields = match_fields(game, setup, seed) | {"games": games, "stalled": outcome.stalled}
-        fields |= {**rows[0], "lineup": rows}
+        fields |= {"opening": outcome.opening, **rows[0], "lineup": rows}
         warn_of_stalls(outcome.stalled, games)
-        distinct = outcome.distinct
-        if distinct and is_repetitive(game, distinct, games, places_at(game, setup)):
-            logger.warning(repeats_in_words(distinct, games))
         if report:
             rivals = {label(spec): bot_from(roster, spec) for spec in opponents}
             _report(report, Study(roster, setup, lineup, rivals, outcome, seed, pool))
             fields["report"] = str(report.resolve())
     title = f"{setup_in_words(game, setup)}: {counted(games, 'game')}"
-    tables = [_table(title, outcome.goal, rows)]
+    tables: list[Table | str] = [_table(title, outcome.goal, rows)]
     if 1 < places_at(game, setup) < setup.players:
         tables.append(_by_team(teams_of(game).at(setup.players), [*lineup], outcome))
+    tables += filter(None, [openings_in_words(outcome.opening, outcome.distinct)])
     return Result(fields, tables, partial(_plots, outcome.goal, rows, outcome.scores))
 
 
@@ -122,10 +114,13 @@ def usual_games(lineup: Sequence[Bot]) -> int:
 def _tell_games(game: Game, setup: Setup, lineup: Mapping[str, Bot], games: int, seed: int) -> None:
     """Luck is keyed by a game's number, so these are the very games that the match counts."""
     everyone = [lineup] if places_at(game, setup) > 1 else [dict([each]) for each in lineup.items()]
+    opening = Match(game, setup, [*lineup.values()]).opening
     for number, table in product(range(games), everyone):
-        batch, _ = start_match(game, setup, [*table.values()], seed, np.array([number]))
         names = names_by_seat(game, setup, [*table], number)
         print(f"Game {number + 1} of {games}: {', '.join(names)}")
+        follow = narrator(game, [f"{name}, at random," for name in names], print, with_secrets=True)
+        bots, numbers = [*table.values()], np.array([number])
+        batch, _ = start_match(game, setup, bots, seed, numbers, opening, follow)
         tell(batch, names, print, with_secrets=True)
         print()
 

@@ -65,8 +65,14 @@ def tournament(
         )
     fields = match_fields(game, setup, seed) | {"tables": len(tables), "games": games}
     warn_of_stalls(results.stalled, games * len(tables))
-    fields |= _summary([*entrants], results)
-    return Result(fields, [*_tables(setup_in_words(game, setup), fields)], partial(_plots, fields))
+    fields |= {"opened_tables": results.opened} | _summary([*entrants], results)
+    parts: list[Table | str] = [*_tables(setup_in_words(game, setup), fields)]
+    if results.opened:
+        parts.append(
+            f"At {counted(results.opened, 'table')}, games began with random moves, "
+            "since those bots would repeat a few games."
+        )
+    return Result(fields, parts, partial(_plots, fields))
 
 
 def _snapshots(roster: Roster, count: int) -> list[str]:

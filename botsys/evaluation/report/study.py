@@ -92,7 +92,8 @@ class Study:
     def points_by_round(self, rounds: int) -> Floats:
         """(games, rounds, places): what each of the lineup scored, in the match's first games."""
         game, numbers = self.roster.game, np.arange(self.games)
-        batch, seats = start_match(game, self.setup, [*self.lineup.values()], self.seed, numbers)
+        bots, opening = [*self.lineup.values()], self.outcome.opening
+        batch, seats = start_match(game, self.setup, bots, self.seed, numbers, opening)
         totals = np.full((self.games, rounds + 1, len(self.lineup)), np.nan)
 
         def note_round_starts(move: Transition) -> None:

@@ -150,6 +150,9 @@ class PlainGame(Game, Generic[State]):
     def over(self, states: States) -> Bools:
         return np.array([position.menu is None for position in states], np.bool_)
 
+    def is_mid_decision(self, states: States) -> Bools:
+        return np.array([bool(p.menu and p.chosen) for p in states], np.bool_)
+
     def scores(self, states: States) -> Floats:
         return np.array([*map(self.scores_at, states)], np.float64)
 

@@ -67,7 +67,7 @@ export class Comparison {
   }
 }
 
-function report({ games, goal, places, results, lead_ci95: [low, high] }, sides) {
+function report({ games, goal, places, opening, results, lead_ci95: [low, high] }, sides) {
   const winner = low > 0 ? sides[0] : high < 0 ? sides[1] : null;
   const ties = results[0].tie_rate;
   const undecided = ties === 1 ? "Every game was a tie" : "Too close to call";
@@ -76,6 +76,7 @@ function report({ games, goal, places, results, lead_ci95: [low, high] }, sides)
     `, over ${number(games)} games.`,
     places > 2 && `${sides[1].label} had the other ${places - 1} places, and is shown for one.`,
     goal === "win" && `${percent(ties, 1)} were ties, which count as shared wins.`,
+    opening > 0 && "Games began with random moves, since these bots would repeat a few games.",
     "Brackets hold 95% intervals.",
   ];
   const bounds = results.flatMap(({ mean_score_ci95 }) => mean_score_ci95);
