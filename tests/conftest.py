@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import chdir
 
 import pytest
 
@@ -16,6 +17,13 @@ BOTSYS = [sys.executable, "-m", "botsys"]
 signal.signal(signal.SIGINT, signal.default_int_handler)
 # OpenBLAS's idle threads would spin in every process that a test starts. This puts them to sleep.
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def away_from_trained_models(tmp_path_factory):
+    """Bots would play from a `models` folder that someone has trained in the repository."""
+    with chdir(tmp_path_factory.mktemp("empty")):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -108,8 +108,8 @@ def test_overwrite_keeps_a_snapshot_that_a_server_saved(botsys):
     (version,) = (path.name for path in saved.glob("g*"))
     Shelf(Service(server_settings(game=["pig"], models="models")), None).save(version, "Mine")
     train = "train", "--game", "pig", "--workers", 1, "--generations", 0, "--overwrite"
-    assert "a server saved" in botsys(*train, status=1).stderr
-    assert (saved / version).exists()
+    assert f"so they stay: {version}" in botsys(*train).stderr
+    assert (saved / version).exists() and "Mine" in (saved / "notes.json").read_text()
 
 
 def test_episodes_are_not_posted_into_a_runs_logs(server):

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from botsys.bots.catalog import model_sets, trainers_of
+from botsys.bots.changes import check_models
 from botsys.bots.definitions import Definition, plain_name, read_definitions
 from botsys.bots.planning import MctsBot, trained_bot
 from botsys.bots.trained import TrainedBot
@@ -44,6 +45,8 @@ class Roster:
         """The sets in use. Put one here beforehand to use it in place of the published one."""
         self.bots: dict[str, Bot] = {}
         """The bots in use. One that is put here needs no definition."""
+        self.used: dict[Path, str] = {}
+        """The snapshots that bots were made from, each with the name of the first such bot."""
         self._strategies: dict[str, Bot | Callable[..., Bot]] = {"random": RandomBot}
         if isinstance(game, Game) and game.look_ahead:
             self._strategies["mcts"] = partial(MctsBot, game)
@@ -103,6 +106,9 @@ class Roster:
     def trained(self, name: str, models: ModelSet) -> Bot:
         """The named bot, playing from these models."""
         definition = self.definitions[name]
+        if models.version and models.folder not in self.used:
+            check_models(self.spec, models)
+            self.used[models.folder] = name
         if definition.has_temperament:
             guard = None if definition.blunders else self.spec
             playing = {t.name for t in self.trainers if t.model_set != "*"} & models.models.keys()
@@ -156,9 +162,9 @@ class Roster:
             _require(name, "lean option", option, game.options)
 
     def _home(self, name: str) -> ModelRegistry:
-        """Where a folder has ~bot's models and lacks another set, the shipped one plays."""
+        """Where a folder has some of the game's sets and lacks this one, the shipped one plays."""
         slug, own, shipped = self.spec.slug, self.registry, ModelRegistry()
-        is_lacking = own.versions(slug, "bot") and not own.versions(slug, name)
+        is_lacking = not own.versions(slug, name) and own.has_published(slug)
         return shipped if is_lacking and shipped.published(slug, name) else own
 
     def _models(self, name: str, snapshot: str | None) -> ModelSet:

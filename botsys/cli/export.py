@@ -51,7 +51,7 @@ def _js(args: Namespace) -> dict[str, bytes]:
     from botsys.export.declarations import declarations
     from botsys.export.javascript import bots_to_export, module_text
     from botsys.export.vectors import vectors
-    from botsys.library.lineup import roster_of
+    from botsys.library.lineup import roster_of, tell_models
 
     roster = roster_of(args.game, args.models, args.model, args.bots)
     names = bots_to_export(roster, args.bot)
@@ -60,6 +60,7 @@ def _js(args: Namespace) -> dict[str, bytes]:
         "bot.d.mts": declarations(roster.spec, names).encode(),
         "vectors.json": orjson.dumps(vectors(roster, names), option=orjson.OPT_APPEND_NEWLINE),
     }
+    tell_models(roster)
     sets = (bot.models for bot in map(roster.get, names) if isinstance(bot, TrainedBot))
     _warn_of_weak_policy(sets, "`decide` answers by a policy that", "`value`")
     return files
@@ -83,11 +84,13 @@ def _onnx(args: Namespace) -> dict[str, bytes]:
 
 def _site(args: Namespace) -> dict[str, bytes]:
     from botsys.export.site import site_page
-    from botsys.library.lineup import roster_of
+    from botsys.library.lineup import roster_of, tell_models
 
     if args.bot:
         args.refuse("--bot does not go with --format site, which has all the bots")
-    return {"index.html": site_page(roster_of(args.game, args.models, args.model, args.bots))}
+    page = site_page(roster := roster_of(args.game, args.models, args.model, args.bots))
+    tell_models(roster)
+    return {"index.html": page}
 
 
 def _warn_of_weak_policy(sets: "Iterable[ModelSet]", policy: str, value: str) -> None:
@@ -105,17 +108,25 @@ def _warn_of_weak_policy(sets: "Iterable[ModelSet]", policy: str, value: str) ->
 
 def _set_of_models(args: Namespace) -> "tuple[GameSpec, ModelSet]":
     from botsys.bots.catalog import load_game, model_sets
+    from botsys.bots.changes import check_models
     from botsys.bots.definitions import plain_name
     from botsys.bots.roster import Roster
-    from botsys.models.registry import SHIPPED, models_at
+    from botsys.library.lineup import registry_of, tell_snapshot
+    from botsys.models.registry import ModelRegistry, models_at
     from botsys.support.errors import BotsysError
 
     game, name = load_game(args.game), plain_name((args.bot or ["bot"])[-1])
-    path = args.model or args.models or SHIPPED
+    registry = registry_of(game, args.models)
+    if not args.models and not registry.published(game.slug, name):
+        registry = ModelRegistry()
+    path = args.model or registry.root
     is_set = name in model_sets(game) or (path / game.slug / name).is_dir()
     if not is_set and name in Roster(game, bots_file=args.bots).definitions:
         raise BotsysError(f"~{name} has no models of its own; only --format js exports named bots")
-    return game, models_at(path, game.slug, name)
+    models = models_at(path, game.slug, name)
+    check_models(game, models)
+    tell_snapshot(name, models.folder)
+    return game, models
 
 
 _FORMATS = {"joblib": _joblib, "js": _js, "onnx": _onnx, "site": _site}

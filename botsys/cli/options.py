@@ -58,7 +58,8 @@ ROSTER = ("game", "models", "model", "bots")
 SETUP = ("num-players", "num-rounds", "rule")
 NAME_HELP = (
     "A NAME is a bot (bold, threshold:200), a snapshot (bot@12) or a path (./models). "
-    "Without --models, bots play from the shipped models."
+    "Without --models, bots play from ./models if the game was trained there, or else from the "
+    "shipped models, which `--models shipped` always names."
 )
 
 

@@ -35,7 +35,7 @@ def run(args: Namespace) -> None:
     from botsys.library.lineup import named_bots, roster_of, seats_around
     from botsys.training.people import PeoplesGames
 
-    roster = roster_of(args.game, args.models, args.model, args.bots)
+    roster = roster_of(args.game, args.models, args.model, args.bots, args.opponents)
     game, (opponents, players) = roster.game, _opponents(args)
     setup = game.setup(args.num_players or players, args.num_rounds, args.rule)
     seed = secrets.randbelow(10**6) if args.seed is None else args.seed

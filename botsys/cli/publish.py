@@ -15,23 +15,29 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from botsys.bots.catalog import load_game, model_sets, trainers_of
+    from botsys.bots.changes import check_models
     from botsys.bots.definitions import plain_name
     from botsys.bots.trained import TrainedBot
     from botsys.evaluation.metrics import read_metrics, write_metrics
-    from botsys.models.registry import ModelRegistry, models_at
+    from botsys.library.progress import messages
+    from botsys.models.registry import models_at
     from botsys.support.errors import NotFoundError
     from botsys.training.budget import ENDING
     from botsys.training.difficulty import copy_snapshot
+    from botsys.training.folders import RunFolders
 
     game, model_set = load_game(args.game), plain_name(args.bot)
     if model_set not in model_sets(game):
         raise NotFoundError(f"{game.name} has no set of models called {model_set!r}")
     models = models_at(args.source, game.slug, model_set)
     TrainedBot(trainers_of(game), models)  # Refuses models that do not fit the game.
-    registry, place = ModelRegistry(args.models), (game.slug, model_set)
-    version = copy_snapshot(game, models, registry, model_set, ENDING)
-    registry.publish(*place, version)
-    history = read_metrics(models.folder.parent)
-    if history and not read_metrics(registry.folder(*place)):
-        write_metrics(registry.folder(*place), history)
+    check_models(game, models)
+    folders = RunFolders.of(game, args.models, None, model_set)
+    with folders.snapshots_locked():
+        version = copy_snapshot(game, models, folders.registry, model_set, ENDING)
+        folders.registry.publish(*folders.place, version)
+        history = read_metrics(models.folder.parent)
+        if history and not read_metrics(folders.snapshots):
+            write_metrics(folders.snapshots, history)
+    messages.print(f"The models are those of {models.folder}")
     announce(args.game, args.models, version)

@@ -20,10 +20,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from botsys.bots.catalog import load_game
     from botsys.bots.definitions import plain_name
+    from botsys.support.errors import BotsysError
     from botsys.training.folders import RunFolders
     from botsys.training.run import retrain
 
     folders = RunFolders.of(load_game(args.game), args.models, args.data, plain_name(args.bot))
     # Another engine's server must go on storing its episodes beside the earlier ones.
     data = None if folders.game.is_played_here else folders.data
-    announce(args.game, folders.models, retrain(folders, args.method), data)
+    metrics = retrain(folders, args.method)
+    if not metrics.published:
+        raise BotsysError(
+            "the new set is worse, so the one in service stays. To serve it all the same, "
+            f"give {folders.snapshots / metrics.version} to botsys publish"
+        )
+    announce(args.game, folders.models, metrics.version, data)

@@ -18,6 +18,7 @@ from botsys.learning.options import FitOptions
 from botsys.models.encoded import EncodedModel
 from botsys.models.model import Layout, Model
 from botsys.steps.log import StepLog
+from botsys.steps.names import Names
 from botsys.steps.step import LearningStep
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats, Ints
@@ -211,6 +212,11 @@ class Trainer:
         if model.layout != self.layout:
             return f"its features are not those of {self.name}"
         return None
+
+    @property
+    def names(self) -> Names:
+        """Of the numbers in the steps that it logs."""
+        return Names(tuple(self.features), tuple(self.layout.columns))
 
     def log(self, folder: Path) -> StepLog:
         words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", self.name).lower()

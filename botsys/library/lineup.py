@@ -1,6 +1,7 @@
 """From the names that a user gives to a table's lineup, and the names that it shows."""
 
 import logging
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from itertools import cycle, islice
@@ -16,31 +17,67 @@ from botsys.bots.trained import TrainedBot
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game
 from botsys.engine.rules import Goal, Setup, teams_of
+from botsys.engine.spec import GameSpec
 from botsys.evaluation.estimates import Estimate
 from botsys.evaluation.match import Outcome, places_at, places_of_seats
 from botsys.evaluation.wording import numbered, stalls_in_words
 from botsys.library.keywords import AnyGame, Location, path_of
-from botsys.models.registry import ModelRegistry, models_at
+from botsys.library.progress import messages
+from botsys.models.registry import SHIPPED, ModelRegistry, models_at
 from botsys.support.errors import BotsysError, NotFoundError
+from botsys.training.folders import USUAL_MODELS
 
 logger = logging.getLogger(__name__)
 
 
 def roster_of(
-    game: AnyGame, models: Location | None, model: Location | None, bots: Location | None
+    game: AnyGame,
+    models: Location | None,
+    model: Location | None,
+    bots: Location | None,
+    specs: Sequence[str] = (),
 ) -> Roster:
     """The game's bots, with those of a bots file. `model` stands in for ~bot's set alone."""
-    folder = path_of(models)
-    roster = Roster(load_game(game), ModelRegistry(folder) if folder else None, path_of(bots))
+    loaded = load_game(game)
+    roster = Roster(loaded, registry_of(loaded, models, specs), path_of(bots))
     if snapshot := path_of(model):
         roster.sets["bot"] = models_at(snapshot, roster.spec.slug)
     return roster
 
 
+def registry_of(
+    game: GameSpec, models: Location | None, specs: Sequence[str] = ()
+) -> ModelRegistry:
+    """By default, the folder that `train` writes to if it has this game, else the shipped models.
+
+    If one of `specs` is a path into that folder, the named bots beside it are the shipped ones.
+    """
+    if folder := path_of(models):
+        is_shipped = os.fspath(models or "") == "shipped" and not folder.exists()
+        return ModelRegistry() if is_shipped else ModelRegistry(folder)
+    paths = (Path(spec).expanduser().resolve() for spec in specs if _is_path(spec))
+    is_entrant = any(path.is_relative_to(USUAL_MODELS.resolve()) for path in paths)
+    trained = ModelRegistry(USUAL_MODELS)
+    return trained if trained.has_published(game.slug) and not is_entrant else ModelRegistry()
+
+
+def tell_models(roster: Roster) -> None:
+    """Say which snapshots the bots that have been made so far play from."""
+    for folder, name in roster.used.items():
+        tell_snapshot(name, folder)
+
+
+def tell_snapshot(name: str, folder: Path) -> None:
+    source = f"the shipped models, {folder.name}" if folder.is_relative_to(SHIPPED) else folder
+    messages.print(f"{label(name)} plays from {source}")
+
+
 def bot_from(roster: Roster, spec: str) -> Bot:
     """A named bot or the path of some models, so a server must never pass a client's spec."""
     if _is_path(spec):
-        return roster.trained("bot", models_at(Path(spec).expanduser(), roster.spec.slug))
+        models = models_at(Path(spec).expanduser(), roster.spec.slug)
+        bot, roster.used[models.folder] = roster.trained("bot", models), spec
+        return bot
     name = plain_name(spec)
     if name not in roster.definitions and (Path(name) / roster.spec.slug).is_dir():
         raise NotFoundError(f"unknown bot {name!r}; for the folder of that name, write ./{name}")
@@ -55,6 +92,7 @@ def named_bots(roster: Roster, specs: Sequence[str], players: int) -> dict[str, 
     """A bot for each spec, under a name of its own. Each distinct one is loaded once."""
     labels = [label(spec) for spec in specs]
     bots = {name: bot_from(roster, name) for name in dict.fromkeys(labels)}
+    tell_models(roster)
     for name, bot in bots.items():
         if isinstance(bot, TrainedBot) and (only := bot.models.only_players) not in (None, players):
             logger.warning("%s was trained for tables of %s only, not %s", name, only, players)

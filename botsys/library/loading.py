@@ -3,7 +3,8 @@
 from botsys.bots.catalog import DEFAULT_GAME
 from botsys.bots.decider import Decider
 from botsys.library.keywords import AnyGame, Location, public
-from botsys.library.lineup import roster_of
+from botsys.library.lineup import roster_of, tell_models
+from botsys.models.registry import SHIPPED
 
 
 @public
@@ -15,5 +16,8 @@ def load_bot(
     model: Location | None = None,
     bots: Location | None = None,
 ) -> Decider:
-    """A named bot of this game, playing from this folder of models or else the shipped ones."""
-    return Decider(roster_of(game, models, model, bots), name)
+    """A named bot of this game. By default it plays from ./models, or else the shipped models."""
+    bot = Decider(roster := roster_of(game, models, model, bots), name)
+    if not (models or model) and roster.registry.root != SHIPPED:  # Nobody named that folder.
+        tell_models(roster)
+    return bot

@@ -79,7 +79,7 @@ def evaluate(
     report = path_of(REPORT if analyze is True else analyze or None)
     if report and report.is_dir():
         raise BotsysError(f"{report} is a folder; --analyze takes the name of a file")
-    roster = roster_of(game, models, model, bots)
+    roster = roster_of(game, models, model, bots, [bot, *(opponents or ())])
     game = roster.game
     setup = game.setup(num_players, num_rounds, rule)
     if opponents is None:

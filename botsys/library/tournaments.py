@@ -44,7 +44,7 @@ def tournament(
 
     `generations` also enters that many of ~bot's snapshots, and makes the tables heads-up.
     """
-    roster = roster_of(game, models, model, bots)
+    roster = roster_of(game, models, model, bots, names)
     game = roster.game
     specs = [*(_snapshots(roster, generations) if generations else ()), *names]
     if len(specs) < 2:

@@ -1,10 +1,10 @@
 """Where sets of models are kept, and which one is in service.
 
 ROOT/{game}/{set}/{version}/{TrainerName}.model    a snapshot; it never changes
+ROOT/{game}/{set}/{version}/manifest.json          its models, and the game that they learned
 ROOT/{game}/{set}/published.json                   the version in service
 """
 
-import hashlib
 import os
 import re
 import shutil
@@ -15,15 +15,26 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from botsys.engine.fingerprint import Fingerprint
 from botsys.models.file import SUFFIX, model_bytes, read_model
 from botsys.models.levels import LEVELS_FILE
+from botsys.models.manifest import (
+    MANIFEST_FILE,
+    Manifest,
+    Origin,
+    check_whole,
+    content_hash,
+    read_manifest,
+)
+from botsys.models.manifest import VERSION as VERSION
 from botsys.models.model import Model
-from botsys.support.errors import BotsysError, NotFoundError, worded
+from botsys.support.errors import BotsysError, NotFoundError
 from botsys.support.files import read_document, write_atomically
 
 SHIPPED = Path(__file__).parents[2] / "bot_models"
-VERSION = worded(r"^g(\d+)-[0-9a-f]{8}$", "a snapshot's version, such as g040-5d41402a")
-"""A snapshot's generation, then a hash of its files."""
+DRAFT, REMOVED = ".draft-", ".removed-"
+"""How the hidden folder of a snapshot is named while it is being saved, or deleted."""
+PUBLISHED_FILE = "published.json"
 
 
 @dataclass(frozen=True)
@@ -34,13 +45,20 @@ class ModelSet:
     models: Mapping[str, Model]
     folder: Path = Path()
     """Or the file, of a model that is a set by itself."""
+    fingerprint: Fingerprint | None = None
+    """Of the game that they learned, if that was recorded."""
 
     @classmethod
     def read(cls, folder: Path) -> "ModelSet":
-        models = {path.stem: read_model(path) for path in sorted(folder.glob(f"*{SUFFIX}"))}
-        if not models:
+        """A snapshot, which must be whole."""
+        files, manifest = sorted(folder.glob(f"[!.]*{SUFFIX}")), read_manifest(folder)
+        if not files:
             raise NotFoundError(f"there are no {SUFFIX} files in {folder}")
-        return cls(folder.resolve().name, models, folder)
+        models = {path.stem: read_model(path) for path in files}
+        check_whole(folder, files, manifest)
+        return cls(
+            folder.resolve().name, models, folder, manifest.fingerprint if manifest else None
+        )
 
     def file_of(self, trainer: str) -> Path:
         return self.folder if self.folder.is_file() else self.folder / f"{trainer}{SUFFIX}"
@@ -75,8 +93,12 @@ class ModelRegistry:
         return sorted(sorted(v for v in found if re.match(VERSION, v)), key=generation_of)
 
     def published(self, game: str, name: str) -> str | None:
-        path = self.folder(game, name) / "published.json"
+        path = self.folder(game, name) / PUBLISHED_FILE
         return read_document(path, _Published).version if path.exists() else None
+
+    def has_published(self, game: str) -> bool:
+        """Whether any of the game's sets is in service here."""
+        return any((self.root / game).glob(f"*/{PUBLISHED_FILE}"))
 
     def load(self, game: str, name: str, snapshot: str | None = None) -> ModelSet:
         """The snapshot with this version or generation number; by default, the published one."""
@@ -92,18 +114,28 @@ class ModelRegistry:
                 return ModelSet.read(self.folder(game, name) / version)
         raise NotFoundError(f"{self.folder(game, name)} has no snapshot {wanted!r}")
 
-    def save(self, game: str, name: str, models: Mapping[str, Model], generation: int) -> str:
+    def save(
+        self,
+        game: str,
+        name: str,
+        models: Mapping[str, Model],
+        generation: int,
+        origin: Origin = "copy",
+        fingerprint: Fingerprint | None = None,
+    ) -> str:
         """Keep a snapshot, whole or not at all, and return its version."""
         contents = {trainer: model_bytes(models[trainer]) for trainer in sorted(models)}
-        version = f"g{generation:03}-{hashlib.sha256(b''.join(contents.values())).hexdigest()[:8]}"
+        version = f"g{generation:03}-{content_hash(contents.values())}"
         folder = self.folder(game, name) / version
-        draft = folder.with_name(f".draft-{os.urandom(4).hex()}")
+        draft = folder.with_name(f"{DRAFT}{os.urandom(4).hex()}")
         try:
             for trainer, content in contents.items():
                 # Saving a version again writes the same bytes, which mends a damaged file.
                 place = folder if folder.exists() else draft
                 write_atomically(place / f"{trainer}{SUFFIX}", content)
             if draft.exists():
+                manifest = Manifest(models=[*contents], origin=origin, fingerprint=fingerprint)
+                write_atomically(draft / MANIFEST_FILE, f"{manifest.model_dump_json()}\n".encode())
                 draft.rename(folder)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
@@ -113,8 +145,9 @@ class ModelRegistry:
         """Put a saved snapshot into service. Readers see the old set or the new, never a mix."""
         if version not in self.versions(game, name):
             raise BotsysError(f"{self.folder(game, name)} has no snapshot {version!r}")
+        self.load(game, name, version)  # Refuses one that is not whole.
         pointer = _Published(version=version).model_dump_json()
-        write_atomically(self.folder(game, name) / "published.json", f"{pointer}\n".encode())
+        write_atomically(self.folder(game, name) / PUBLISHED_FILE, f"{pointer}\n".encode())
 
     def remove(self, game: str, name: str, version: str) -> None:
         """Delete a snapshot that is not in service. It goes whole or not at all."""
@@ -123,7 +156,7 @@ class ModelRegistry:
         if version == self.published(game, name):
             raise BotsysError(f"{version} is in service; serve another first")
         folder = self.folder(game, name) / version
-        shutil.rmtree(folder.rename(folder.with_name(f".removed-{os.urandom(4).hex()}")))
+        shutil.rmtree(folder.rename(folder.with_name(f"{REMOVED}{os.urandom(4).hex()}")))
 
 
 def models_at(path: Path, game: str, name: str = "bot") -> ModelSet:
@@ -136,7 +169,7 @@ def models_at(path: Path, game: str, name: str = "bot") -> ModelSet:
     if (path / game).is_dir():
         return ModelRegistry(path).load(game, name)
     folder = path if path.is_dir() else path.parent
-    if path.is_file() and path.name != LEVELS_FILE:
+    if path.is_file() and path.name not in (LEVELS_FILE, MANIFEST_FILE):
         model = read_model(path)
         if model.trainer != path.stem:
             return ModelSet(path.stem, {model.trainer: model}, path)

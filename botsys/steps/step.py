@@ -44,6 +44,8 @@ class LearningStep:
     """What the value model made of the position, before the choice."""
     seat: Annotated[int, Field(ge=0, lt=MOST_SEATS)] | None = None
     feature_version: Annotated[str | None, Field(validation_alias="featureVersion")] = None
+    names: Annotated[str | None, Field(validation_alias="namesKey")] = None
+    """The key, in the log's names file, of the names of its features and columns."""
 
     __pydantic_config__ = ConfigDict(allow_inf_nan=False)
 
@@ -60,6 +62,7 @@ class LearningStep:
         }
         extras = _present(
             featureVersion=self.feature_version,
+            namesKey=self.names,
             generation=self.generation,
             game=self.game,
             seat=self.seat,

@@ -1,5 +1,6 @@
 """Write files so that a crash leaves the old or the new, and read them with named errors."""
 
+import glob
 import os
 import time
 import tomllib
@@ -27,6 +28,12 @@ def write_atomically(path: Path, content: bytes) -> None:
     except OSError as error:
         raise CannotWriteError(path, error.strerror) from error
     finally:
+        draft.unlink(missing_ok=True)
+
+
+def remove_drafts(path: Path) -> None:
+    """Delete what killed writers of this file left behind. Nobody may be writing it."""
+    for draft in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 8}"):
         draft.unlink(missing_ok=True)
 
 

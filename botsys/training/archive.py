@@ -3,10 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 
+from botsys.bots.changes import check_game_unchanged
+from botsys.engine.fingerprint import Fingerprint, fingerprint_of
+from botsys.engine.game import Game
 from botsys.evaluation.metrics import Metrics, read_metrics, write_metrics
 from botsys.learning.trainer import Trainer
 from botsys.models.file import model_bytes
+from botsys.models.manifest import Origin
 from botsys.models.model import Model
+from botsys.steps.names import record_names
+from botsys.support.files import read_document, write_atomically
 from botsys.training.folders import RunFolders
 from botsys.training.judge import Verdict
 from botsys.training.learners.sparring import SparringLearner
@@ -27,21 +33,35 @@ class Effort:
 
 
 class Archive:
-    """Puts each snapshot straight into service. No snapshot is ever deleted."""
+    """Keeps each snapshot, and puts it into service if the judge passed it."""
+
+    origin: Origin = "retrain"
 
     def __init__(self, folders: RunFolders, trainers: Sequence[Trainer]) -> None:
         self.folders, self.registry = folders, folders.registry
         self._logs = {trainer.name: trainer.log(folders.logs) for trainer in trainers}
+        self._unrecorded = {trainer.name: trainer.names for trainer in trainers}
+        game = folders.game
+        self._fingerprint = fingerprint_of(game) if isinstance(game, Game) else None
+        if folders.checkpoint.exists() and folders.fingerprint.exists():
+            then = read_document(folders.fingerprint, Fingerprint)
+            check_game_unchanged(game, then, f"the run in {folders.logs}")
+            now = self._fingerprint
+            if self.origin == "retrain" and now and then.changed_rules(now):
+                self._fingerprint = then  # The logs know only the earlier rules.
 
     def log(self, played: Played) -> None:
         for name, lines in played.lines.items():
+            if names := self._unrecorded.pop(name, None):
+                record_names(self._logs[name], names)
             self._logs[name].append(lines)
 
     def publish(
         self, generation: int, fitted: Mapping[str, Model], verdict: Verdict, effort: Effort
     ) -> Metrics:
         metrics = self._save(generation, fitted, verdict, effort)
-        self.registry.publish(*self.folders.place, metrics.version)
+        if metrics.published:
+            self.registry.publish(*self.folders.place, metrics.version)
         return metrics
 
     def _save(
@@ -49,7 +69,9 @@ class Archive:
     ) -> Metrics:
         return Metrics(
             generation=generation,
-            version=self.registry.save(*self.folders.place, fitted, generation),
+            version=self.registry.save(
+                *self.folders.place, fitted, generation, self.origin, self._fingerprint
+            ),
             model_bytes=sum(len(model_bytes(model)) for model in fitted.values()),
             **asdict(effort),
             **asdict(verdict),
@@ -58,6 +80,8 @@ class Archive:
 
 class RunArchive(Archive):
     """Also keeps a run's checkpoint, and serves only the snapshots that the judge passed."""
+
+    origin = "train"
 
     def __init__(self, folders: RunFolders, learner: SparringLearner) -> None:
         super().__init__(folders, learner.trainers)
@@ -80,6 +104,10 @@ class RunArchive(Archive):
         """Undo what an interrupted generation logged, and finish what a complete one had left."""
         self.folders.check_nothing_posted()
         saved = self._learner.saved
+        if saved.published:
+            self.registry.load(*self.folders.place, saved.published.version)  # It must be whole.
+        if self._fingerprint:
+            write_atomically(self.folders.fingerprint, self._fingerprint.model_dump_json().encode())
         for name, log in self._logs.items():
             log.cut_to(saved.log_sizes.get(name, 0))
         if read_metrics(self.folders.snapshots) != saved.history:

@@ -46,7 +46,7 @@ def copy_snapshot(
 ) -> str:
     """Keep a snapshot in another registry, with its levels, and return its version."""
     generation = max(model.training.get("generation", 0) for model in models.models.values())
-    version = registry.save(game.slug, name, models.models, generation)
+    version = registry.save(game.slug, name, models.models, generation, "copy", models.fingerprint)
     copy = registry.load(game.slug, name, version)
     if levels := read_levels(models.folder):
         write_levels(copy.folder, levels)

@@ -1,8 +1,9 @@
 """Where a run keeps its models and logs, and the guards that keep other runs out of them."""
 
+import logging
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,17 +11,23 @@ from filelock import FileLock, Timeout
 
 from botsys.bots.catalog import trainers_of
 from botsys.engine.spec import GameSpec
-from botsys.evaluation.metrics import read_metrics
+from botsys.evaluation.metrics import METRICS_FILE, read_metrics
 from botsys.learning.buckets import BucketTrainer
 from botsys.learning.trainer import COMPANIONS, Trainer
-from botsys.models.registry import ModelRegistry
+from botsys.models.manifest import read_manifest
+from botsys.models.registry import DRAFT, PUBLISHED_FILE, REMOVED, ModelRegistry
 from botsys.steps.episodes import ledger_of
 from botsys.steps.log import StepLog
+from botsys.steps.names import NamesFile
 from botsys.support.errors import BotsysError
+from botsys.support.files import remove_drafts
 
+USUAL_MODELS = Path("models")
 CHECKPOINT = "checkpoint.json"
 SERVERS_NOTES = "notes.json"
 """It lies among the snapshots once a server has saved or served one."""
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -36,7 +43,7 @@ class RunFolders:
     ) -> "RunFolders":
         """By default `models` and `data`. If only `models` is given, the logs go inside it."""
         usual_data = models / "data" if models else Path("data")
-        return cls(game, models or Path("models"), data or usual_data, model_set)
+        return cls(game, models or USUAL_MODELS, data or usual_data, model_set)
 
     @property
     def registry(self) -> ModelRegistry:
@@ -60,20 +67,47 @@ class RunFolders:
         return self.logs / f"{self.game.slug}-{CHECKPOINT}"
 
     @property
+    def fingerprint(self) -> Path:
+        """Of the game that the run's logs and checkpoint come from."""
+        return self.logs / f"{self.game.slug}-fingerprint.json"
+
+    @property
     def ledger(self) -> Path:
         return ledger_of(self.logs, self.game.slug)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Keep a second trainer out. The system frees the locks if this process dies."""
-        with ExitStack() as stack:
-            for lock in (self.logs / f".{self.game.slug}.lock", self.snapshots / ".lock"):
-                try:
-                    lock.parent.mkdir(parents=True, exist_ok=True)
-                    stack.enter_context(FileLock(lock, timeout=0))
-                except Timeout as error:
-                    raise BotsysError(f"another run is training in {lock.parent}") from error
+        """Keep other writers out. The system frees the locks if this process dies."""
+        with _locked(self.logs / f".{self.game.slug}.lock"), self.snapshots_locked():
+            self._remove_drafts()
             yield
+
+    def snapshots_locked(self) -> AbstractContextManager[None]:
+        """For whoever changes which snapshot is in service."""
+        return _locked(self.snapshots / ".lock")
+
+    def _remove_drafts(self) -> None:
+        """A process that is killed while it writes leaves a hidden draft."""
+        for prefix in DRAFT, REMOVED:
+            for folder in self.snapshots.glob(f"{prefix}*"):
+                shutil.rmtree(folder, ignore_errors=True)
+        for draft in self.snapshots.glob(f"g*/.*.{'[0-9a-f]' * 8}"):
+            draft.unlink(missing_ok=True)
+        for path in self._files():
+            remove_drafts(path)
+
+    def _files(self) -> list[Path]:
+        """All that a run writes, but for its snapshots. The checkpoint is the last."""
+        logs = self._step_logs()
+        return [
+            *(self.snapshots / name for name in (PUBLISHED_FILE, METRICS_FILE)),
+            *(path for log in logs for path in (log.path, NamesFile.beside(log))),
+            self.fingerprint,
+            self.checkpoint,
+        ]
+
+    def _step_logs(self) -> list[StepLog]:
+        return [t.log(self.logs) for t in trainers_of(self.game) if self._logs_here(t)]
 
     def _logs_here(self, trainer: Trainer) -> bool:
         is_table = isinstance(trainer, BucketTrainer)  # It always plays as ~bot.
@@ -98,34 +132,66 @@ class RunFolders:
                 "whose logs have the same names; give another folder"
             )
 
-    def _check_all_is_a_runs(self, logs: Sequence[StepLog]) -> None:
+    def _check_logs_are_a_runs(self) -> None:
         self.check_nothing_posted()
-        for log in logs:
+        for log in self._step_logs():
             if log.size() and not self.checkpoint.exists():
                 raise BotsysError(
                     f"{log.path} has no checkpoint beside it, so no run could make it again. "
                     "Learn from it (botsys retrain), move it, or train with another --data folder"
                 )
-        if (self.snapshots / SERVERS_NOTES).exists():
-            trained = {metrics.version for metrics in read_metrics(self.snapshots)}
-            for version in sorted({*self.registry.versions(*self.place)} - trained):
-                raise BotsysError(
-                    f"a server saved {self.snapshots / version}, so no run could make it again. "
-                    "Move it, or train with another --models folder"
-                )
+
+    def _trained_here(self) -> list[str]:
+        """The snapshots that a run made in this folder, as against those that were put there."""
+        versions = self.registry.versions(*self.place)
+        recorded = {metrics.version for metrics in read_metrics(self.snapshots)}
+        # `publish` copies a run's metrics too, but only one of the snapshots that they list.
+        is_a_run = recorded <= {*versions} and (len(recorded) > 1 or self.checkpoint.exists())
+
+        def is_own(version: str) -> bool:
+            manifest = read_manifest(self.snapshots / version)
+            return manifest.origin == "train" if manifest else is_a_run and version in recorded
+
+        return [*filter(is_own, versions)]
 
     def clear(self, overwrite: bool) -> None:
-        """Make way for a new run. An earlier one is deleted only with `overwrite`."""
-        logs = [t.log(self.logs) for t in trainers_of(self.game) if self._logs_here(t)]
-        self._check_all_is_a_runs(logs)
-        # The checkpoint goes last, so that an interrupted clearing can be done again.
-        files = [*(log.path for log in logs), self.checkpoint]
-        earlier = [*self.snapshots.glob("[!.]*"), *filter(Path.exists, files)]
-        if earlier and not overwrite:
+        """Make way for a new run. Only an earlier run's own files go, and only with `overwrite`."""
+        self._check_logs_are_a_runs()
+        versions, files = self.registry.versions(*self.place), [*filter(Path.exists, self._files())]
+        if (versions or files) and not overwrite:
             resume = "go on with it (--resume), " if self.checkpoint.exists() else ""
             raise BotsysError(
-                f"{earlier[0].parent} holds an earlier run: {resume}"
+                f"{self.snapshots if versions else files[0].parent} holds an earlier run: {resume}"
                 "replace it (--overwrite), or name other folders (--models, --data)"
             )
-        for path in earlier:
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        own = self._trained_here()
+        if kept := [version for version in versions if version not in own]:
+            logger.info(
+                "No run made these in %s, so they stay: %s", self.snapshots, ", ".join(kept)
+            )
+        else:
+            (self.snapshots / SERVERS_NOTES).unlink(missing_ok=True)
+        if kept and self.registry.published(*self.place) in kept:
+            files.remove(self.snapshots / PUBLISHED_FILE)
+        for version in own:
+            shutil.rmtree((self.snapshots / version).rename(self.snapshots / f"{REMOVED}{version}"))
+        # The checkpoint goes last, so that an interrupted clearing can be done again.
+        for path in files:
+            path.unlink()
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path, timeout=0)
+    try:
+        lock.acquire()
+    except Timeout as error:
+        raise BotsysError(
+            f"another run is training in {path.parent}, or publishing there; "
+            "wait until it ends, or stop it"
+        ) from error
+    try:
+        yield
+    finally:
+        lock.release()

@@ -4,6 +4,7 @@ import glob
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -11,12 +12,15 @@ from typing import Any
 
 from botsys.bots.trained import route
 from botsys.learning.trainer import Trainer
+from botsys.models.file import SUFFIX, ModelFile, read_model
 from botsys.steps.episodes import LEDGER, acknowledged_size, ledger_of
 from botsys.steps.gemp import GempLine, UnusableError
 from botsys.steps.log import StepLog
+from botsys.steps.names import Names, NamesFile, Translation, record_names
 from botsys.steps.step import LearningStep
 from botsys.steps.table import StepTable
-from botsys.training.folders import CHECKPOINT
+from botsys.support.errors import BotsysError
+from botsys.training.folders import CHECKPOINT, RunFolders
 
 CHUNK = 10_000
 
@@ -48,6 +52,79 @@ def _longer_game(path: Path, game: str) -> str | None:
     return None
 
 
+def check_logs_present(
+    folders: RunFolders, trainers: Sequence[Trainer], sizes: Mapping[str, int]
+) -> None:
+    """`sizes` are those that a run's checkpoint records."""
+    for trainer in trainers:
+        log, size = trainer.log(folders.logs), sizes.get(trainer.name, 0)
+        if size and not log.size():
+            raise BotsysError(
+                f"{log.path} is missing or empty, but the run logged {size:,} bytes there. Restore "
+                f"it, or move {folders.checkpoint} away to fit on the other logs alone"
+            )
+        if log.size() < size:
+            logger.warning("%s has only %d of the run's %d bytes", log.path, log.size(), size)
+
+
+def infer_names(
+    folders: RunFolders, trainers: Sequence[Trainer], run: Mapping[str, ModelFile]
+) -> None:
+    """Where botsys logged steps without names, take those of the models fitted on them."""
+    if not (run or folders.ledger.exists()):
+        return
+    served = folders.registry.published(*folders.place)
+    for trainer in trainers:
+        log, file = trainer.log(folders.logs), run.get(trainer.name)
+        if not log.size() or NamesFile.beside(log).exists():
+            continue
+        if served and not file:
+            with suppress(BotsysError):  # A model that is lost or damaged tells nothing.
+                path = folders.snapshots / served / f"{trainer.name}{SUFFIX}"
+                file = ModelFile.of(read_model(path))
+        own, terms = trainer.names, _plain(trainer.layout.terms)
+        if file and terms == own.features:
+            own = Names(_plain(file.terms), file.columns)
+        if file and own != trainer.names:
+            record_names(log, own)
+
+
+def _plain(terms: Sequence[str]) -> tuple[str, ...]:
+    """The features among a model's terms, unless its trainer computes its own."""
+    return tuple(term for term in terms if term != "bias" and " × " not in term)
+
+
+class _ByName:
+    """Reads one trainer's lines by the names that they were logged under."""
+
+    def __init__(self, trainer: Trainer, log: StepLog) -> None:
+        self._path, self._file, self._key = log.path, NamesFile.of(log), trainer.names.key
+        self._translations = {
+            key: Translation(names, trainer.names, len(trainer._added_features))
+            for key, names in self._file.names.items()
+        }
+        self._told: set[str] = set()
+
+    def translate(self, fields: dict[str, Any]) -> None:
+        key = str(fields.get("namesKey") or self._file.unkeyed or self._key)
+        if key == self._key:
+            return
+        if not (translation := self._translations.get(key)):
+            file = NamesFile.beside(StepLog(self._path)).name
+            raise UnusableError(f"they have other features, and {file} does not name those")
+        if missing := translation.missing(fields):
+            raise UnusableError(f"they were logged without the feature {missing!r}")
+        if key not in self._told:
+            self._told.add(key)
+            logger.info("%s has steps with other features, which are read by name", self._path)
+            for old, new in translation.renamed:
+                logger.warning(
+                    f"{self._path}: {old!r} is read as {new!r}, which has its place. If that is "
+                    "another feature, and not a new name, raise the game's `version`"
+                )
+        translation.apply(fields)
+
+
 @dataclass
 class LogReader:
     trainers: Sequence[Trainer]
@@ -76,7 +153,8 @@ class LogReader:
         def flush(trainer: Trainer) -> dict[str, StepTable]:
             return {trainer.name: StepTable.of(waiting.pop(trainer), trainer.layout.columns)}
 
-        for found in StepLog(path).read(partial(self._parse, owner), size):
+        by_name = _ByName(owner, StepLog(path)) if owner else None
+        for found in StepLog(path).read(partial(self._parse, owner, by_name), size):
             if isinstance(found, str):
                 unused[found] += 1
                 continue
@@ -90,7 +168,7 @@ class LogReader:
             logger.warning("%s: %s of its lines not used: %s", path, f"{count:,}", reason)
 
     def _parse(
-        self, owner: Trainer | None, fields: Any
+        self, owner: Trainer | None, by_name: _ByName | None, fields: Any
     ) -> tuple[Trainer, list[LearningStep]] | str:
         """A line's trainer and steps, or why it is of no use."""
         try:
@@ -103,6 +181,8 @@ class LogReader:
             version = str(recorded or self.versions.get(owner.name, owner.full_version))
             if owner.outdated(version):
                 raise UnusableError(f"their feature version is {version}, not {owner.full_version}")
+            if by_name and isinstance(fields, dict):
+                by_name.translate(fields)
             return owner, [owner.parse(fields)]
         except UnusableError as error:
             return str(error)

@@ -12,6 +12,7 @@ from botsys.decisions.picks import Picks
 from botsys.engine.game import Game
 from botsys.learning.trainer import Trainer
 from botsys.steps.episodes import Episode, store_episodes
+from botsys.steps.names import record_names
 from botsys.steps.step import LearningStep
 from botsys.support.arrays import States
 from botsys.training.folders import RunFolders
@@ -43,6 +44,8 @@ class PeoplesGames:
             step.game, step.reward = name, rewards[step.seat]
         played, logs = Played.of(self._steps, 0), self._folders.logs
         lines = {trainer.log(logs): played.lines[trainer.name] for trainer in self._steps}
+        for trainer in self._steps:
+            record_names(trainer.log(logs), trainer.names)
         store_episodes(self._folders.ledger, [Episode(name, b"", lines)])
         self._steps.clear()
         return played.steps

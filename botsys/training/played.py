@@ -31,8 +31,10 @@ class Played:
     ) -> "Played":
         """Stamp the steps with their generation and feature version, and convert them."""
         for trainer, own in steps.items():
+            key = trainer.names.key
             for step in own:
                 step.generation, step.feature_version = generation, trainer.full_version
+                step.names = key
         return cls(
             {t.name: b"".join(step.to_line() for step in own) for t, own in steps.items()},
             {t.name: StepTable.of(own, t.layout.columns) for t, own in steps.items() if own},

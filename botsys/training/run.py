@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from botsys.bots.catalog import trainers_of
+from botsys.bots.changes import check_models
 from botsys.bots.planning import trained_bot
 from botsys.bots.roster import Roster
 from botsys.bots.trained import TrainedBot
@@ -59,17 +60,24 @@ def train(
     rival_models = rival_models or (folders.models if beside else None)
     roster = Roster(game, ModelRegistry(rival_models) if rival_models else None, bots_file)
 
+    start = None
+    if teacher and not (resume and folders.checkpoint.exists()):
+        start = models_at(teacher, *folders.place)
+        logger.info("Starting from %s", start.folder)
+        check_models(game, start, may_refuse=False)
+
     def prepare() -> tuple[SparringLearner, bool]:
         """The learner, and whether it goes on with an earlier run."""
         if earlier := resume and (Checkpoint.of(folders) or Checkpoint.of_table(folders)):
             saved = _resumed(folders, earlier, asked)
         else:
-            start = models_at(teacher, *folders.place) if teacher else None
             saved = new_run(game, asked, start)
         return learner_class(game, saved.settings)(folders, saved, roster, workers), bool(earlier)
 
     prepare()  # Bad settings, and then a faulty game, fail here, before any folder is touched.
     check_quickly(game)
+    for folder, name in roster.used.items():
+        logger.info("The rival ~%s plays from %s", name, folder)
     with folders.locked():
         learner, is_resumed = prepare()
         if not is_resumed:
@@ -138,8 +146,8 @@ def _examined(learner: SparringLearner, share: float) -> Checkpoint:
     return saved
 
 
-def retrain(folders: RunFolders, method: Method | None = None) -> str:
-    """Fit, save and publish a set from the logs, and return its version."""
+def retrain(folders: RunFolders, method: Method | None = None) -> Metrics:
+    """Fit and save a set from the logs, and publish it unless it is worse than that in service."""
     if not log_files(folders.logs, folders.game.slug):
         raise BotsysError(
             f"{folders.logs} holds no logs called {folders.game.slug}-*.jsonl; "
@@ -148,9 +156,11 @@ def retrain(folders: RunFolders, method: Method | None = None) -> str:
     with folders.locked():
         learner = Outcomes(folders, method)
         (metrics,) = run_generations(learner, Archive(folders, learner.trainers))
-    if isinstance(folders.game, Game) and folders.model_set == "bot":
+    if not metrics.published:
+        logger.warning("%s is held back, and the set in service stays.", metrics.version)
+    elif isinstance(folders.game, Game) and folders.model_set == "bot":
         level_snapshot(folders.game, folders.registry.load(*folders.place, metrics.version))
-    return metrics.version
+    return metrics
 
 
 def _resumed(folders: RunFolders, saved: Checkpoint, asked: Mapping[str, Any]) -> Checkpoint:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from botsys.bots.catalog import trainers_of
-from botsys.engine.game import playable
+from botsys.engine.game import Game, playable
 from botsys.evaluation.estimates import share_of
 from botsys.evaluation.wording import counted, with_interval
 from botsys.learning.agreement import agreement
@@ -20,9 +20,10 @@ from botsys.training.folders import RunFolders
 from botsys.training.judge import UNJUDGED, Verdict
 from botsys.training.learners import learner_class, settle
 from botsys.training.learners.base import Learner
-from botsys.training.logs import LogReader, log_files
+from botsys.training.logs import LogReader, check_logs_present, infer_names, log_files
 from botsys.training.played import Played
 from botsys.training.settings import FitSettings
+from botsys.training.succession import incumbent_of, judge_succession
 
 POSTED = FitSettings(learner="outcomes", region_steps=2000)
 """The steps since the models last changed, and earlier ones too if those are few."""
@@ -50,6 +51,10 @@ class Outcomes(Learner):
         logger.info("Fitting by %s: %s.", self.settings.method, METHODS[self.settings.method])
         self.starts = saved.starts_for(trainers) if saved else {}
 
+        self._folders, self._incumbent = folders, incumbent_of(folders)
+        check_logs_present(folders, trainers, saved.log_sizes if saved else {})
+        infer_names(folders, trainers, saved.learner if saved else {})
+
         latest, counts = dict[str, int](), Counter[str]()
         for tables in reader.read(log_files(folders.logs, folders.game.slug)):
             self.remember(tables)
@@ -71,8 +76,23 @@ class Outcomes(Learner):
         """Others have played the games."""
         return iter(())
 
+    def fit(self, generation: int) -> dict[str, Model]:
+        """A decision with nothing to learn from keeps its model, and is not left to chance."""
+        fitted, serving = super().fit(generation), self._incumbent
+        for trainer in self.players:
+            if trainer.name in fitted:
+                continue
+            if not (log := trainer.log(self._folders.logs).path).exists():
+                logger.warning("%s has no log: %s is missing", trainer.name, log)
+            if serving and trainer.name in serving.models:
+                logger.warning("%s keeps the model that is in service", trainer.name)
+                fitted[trainer.name] = serving.models[trainer.name]
+        return fitted
+
     def judge(self, generation: int, fitted: Mapping[str, Model]) -> Verdict:
-        """The rules may be another engine's, and the user asked for just this set."""
+        """Another engine's game cannot be played here, so its set goes unjudged."""
+        if self._incumbent and isinstance(game := self._folders.game, Game):
+            return judge_succession(game, fitted, self._incumbent)
         return UNJUDGED
 
     def _report_agreement(self, trainer: Trainer, steps: StepTable) -> None:
