@@ -7,22 +7,34 @@ from typing import TypeVar
 from fastapi import Request
 from starlette.requests import ClientDisconnect
 
+QUICK_SECONDS = 0.05
+"""Work that ends within this is spared the cost of listening for its client."""
+
 Result = TypeVar("Result")
 
 
 async def while_connected(request: Request, work: Awaitable[Result]) -> Result:
     """Await the work, and cancel it if the client leaves first. The body must have been read."""
-    working, leaving = asyncio.ensure_future(work), asyncio.create_task(_left(request))
+    task, listening = asyncio.current_task(), list[asyncio.Task[None]]()
+    assert task
+
+    def listen() -> None:
+        listening.append(asyncio.create_task(_cancel_on_leaving(request, task)))
+
+    timer = asyncio.get_running_loop().call_later(QUICK_SECONDS, listen)
     try:
-        await asyncio.wait((working, leaving), return_when=asyncio.FIRST_COMPLETED)
-        if not working.done():
-            raise ClientDisconnect
-        return working.result()
+        return await work
+    except asyncio.CancelledError:
+        if listening and listening[0].done() and not task.uncancel():
+            raise ClientDisconnect from None
+        raise
     finally:
-        working.cancel()
-        leaving.cancel()
+        timer.cancel()
+        for listener in listening:
+            listener.cancel()
 
 
-async def _left(request: Request) -> None:
+async def _cancel_on_leaving(request: Request, task: asyncio.Task[object]) -> None:
     while (await request.receive())["type"] != "http.disconnect":
         pass
+    task.cancel()

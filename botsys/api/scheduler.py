@@ -18,6 +18,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from math import inf
+from queue import Empty, SimpleQueue
 from types import FrameType
 from typing import Any, TypeVar
 
@@ -32,6 +33,8 @@ LONGEST_TURN = 0.025
 """In seconds. A job that has not given way by then goes on, but the next one starts beside it."""
 LONG_JOB = 1.0
 """Jobs that have run for this many seconds rank alike, so none is passed over for longer."""
+IDLE_SECONDS = 10
+"""A thread that has had no job for so long ends."""
 LONGEST_SILENCE = 120
 """Seconds without giving way that count as a hang in any code. An author's gets far fewer."""
 
@@ -58,7 +61,9 @@ class _Job:
     """Seconds of turns so far."""
     future: Future[Any] = field(default_factory=Future)
     is_wanted: bool = True
-    thread: threading.Thread | None = None
+    has_begun: bool = False
+    thread: int = 0
+    """The id of the thread that runs it."""
     has_turn: threading.Event = field(default_factory=threading.Event)
     turn_began: float = 0
     rank: float = 0
@@ -76,6 +81,9 @@ class Scheduler:
         self._jobs: set[_Job] = set()
         self._waiting: set[_Job] = set()
         self._current: _Job | None = None
+        self._ready = SimpleQueue[_Job]()
+        """Jobs whose first turn has come, on their way to an idle thread."""
+        self._idle_threads = 0
         self._has_watchdog = False
 
     async def run(self, work: Callable[[], Result]) -> Result:
@@ -115,8 +123,21 @@ class Scheduler:
             raise BusyError
         _fail(longest, BusyError())
 
+    def _serve(self) -> None:
+        """A worker thread. Starting one for each job would cost more than a quick job does."""
+        while True:
+            try:
+                job = self._ready.get(timeout=IDLE_SECONDS)
+            except Empty:
+                with self._lock:
+                    if self._idle_threads:  # Else a job is on its way to this thread.
+                        self._idle_threads -= 1
+                        return
+            else:
+                self._work(job)
+
     def _work(self, job: _Job) -> None:
-        """A job's thread."""
+        job.thread = threading.get_ident()
         try:
             with scheduled(partial(self._give_way, job)):
                 result = job.work()
@@ -131,6 +152,7 @@ class Scheduler:
         finally:
             with self._lock:
                 self._jobs.discard(job)
+                self._idle_threads += 1
                 self._end_turn(job)
 
     def _give_way(self, job: _Job, deadline: float) -> None:
@@ -151,7 +173,7 @@ class Scheduler:
                 self._waiting.remove(job)
                 job.turn_began = time.monotonic()
                 job.has_turn.set()
-            if job.thread is None:
+            if not job.has_begun:
                 self._jobs.discard(job)
 
     def _queue(self, job: _Job, deadline: float) -> None:
@@ -172,9 +194,17 @@ class Scheduler:
             self._waiting.remove(first)
             first.turn_began = now
             first.has_turn.set()
-            if first.thread is None:
-                first.thread = threading.Thread(target=self._work, args=[first], daemon=True)
-                first.thread.start()
+            if not first.has_begun:
+                self._begin(first)
+
+    def _begin(self, job: _Job) -> None:
+        """The caller holds the lock. The threads are daemons, since a hung one never ends."""
+        job.has_begun = True
+        self._ready.put(job)
+        if self._idle_threads:
+            self._idle_threads -= 1
+        else:
+            threading.Thread(target=self._serve, name="job", daemon=True).start()
 
     def _watch(self) -> None:
         """The watchdog's thread, which lasts while there are jobs. It ends long turns and hangs."""
@@ -197,8 +227,8 @@ class Scheduler:
         logger.error("A call hangs, and is given up:\n%s", stack)
         with self._lock:
             # This ends a loop in Python. A thread that is blocked stays so, and is forgotten.
-            if job in self._jobs and job.thread and job.thread.ident:
-                thread, error = ctypes.c_ulong(job.thread.ident), ctypes.py_object(Abandoned)
+            if job in self._jobs:
+                thread, error = ctypes.c_ulong(job.thread), ctypes.py_object(Abandoned)
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, error)
             self._jobs.discard(job)
         try:
@@ -211,7 +241,7 @@ class Scheduler:
 
 def _hung_at(job: _Job) -> FrameType | None:
     """Where the job's thread is, if it has been stuck for too long."""
-    frame = sys._current_frames().get(job.thread.ident or 0) if job.thread else None
+    frame = sys._current_frames().get(job.thread)
     now, call = time.monotonic(), hangs.call_of_the_rules(frame)
     if call is None or call is not job.call:
         job.call, job.call_began = call, now
