@@ -12,6 +12,7 @@ import sys
 import threading
 import time
 import traceback
+import weakref
 from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
@@ -102,7 +103,9 @@ class Scheduler:
         `on_hang` is called even if the future has been cancelled.
         """
         job = _Job(placing_errors(work), on_hang, used=LONG_JOB if in_background else 0)
-        job.future.add_done_callback(lambda _: self._dismiss(job))
+        # A strong reference would make a cycle, and keep the request's body until a collection.
+        weak = weakref.ref(job)
+        job.future.add_done_callback(lambda _: self._dismiss(weak()))
         self._make_room()
         with self._lock:
             self._jobs.add(job)
@@ -135,6 +138,7 @@ class Scheduler:
                         return
             else:
                 self._work(job)
+                del job
 
     def _work(self, job: _Job) -> None:
         job.thread = threading.get_ident()
@@ -165,8 +169,10 @@ class Scheduler:
         if not job.is_wanted:
             raise Abandoned
 
-    def _dismiss(self, job: _Job) -> None:
+    def _dismiss(self, job: _Job | None) -> None:
         """Nobody waits for the job any more. If it has begun, it is woken so that it can unwind."""
+        if job is None:
+            return
         with self._lock:
             job.is_wanted = False
             if job in self._waiting:
