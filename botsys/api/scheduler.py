@@ -130,17 +130,18 @@ class Scheduler:
         """A worker thread. Starting one for each job would cost more than a quick job does."""
         while True:
             try:
-                job = self._ready.get(timeout=IDLE_SECONDS)
+                job: _Job | None = self._ready.get(timeout=IDLE_SECONDS)
             except Empty:
                 with self._lock:
                     if self._idle_threads:  # Else a job is on its way to this thread.
                         self._idle_threads -= 1
                         return
             else:
-                self._work(job)
-                del job
+                while job:
+                    job = self._work(job)
 
-    def _work(self, job: _Job) -> None:
+    def _work(self, job: _Job) -> _Job | None:
+        """Returns the next job, if that needs a thread: waking another would take longer."""
         job.thread = threading.get_ident()
         try:
             with scheduled(partial(self._give_way, job)):
@@ -153,11 +154,11 @@ class Scheduler:
             _fail(job, error)
         except BaseException as error:  # Such as a game's `sys.exit`, which must not end the loop.
             _fail(job, RuntimeError(f"a job raised {error!r}"))
-        finally:
-            with self._lock:
-                self._jobs.discard(job)
-                self._idle_threads += 1
-                self._end_turn(job)
+        with self._lock:
+            self._jobs.discard(job)
+            following = self._pass_turn(job)
+            self._idle_threads += following is None
+        return following
 
     def _give_way(self, job: _Job, deadline: float) -> None:
         if (now := time.monotonic()) > job.turn_began + TURN_SECONDS:
@@ -190,27 +191,28 @@ class Scheduler:
         self._end_turn(job)
 
     def _end_turn(self, job: _Job) -> None:
-        """Start the next turn, unless another job is having one. The caller holds the lock."""
+        """The caller holds the lock. The threads are daemons, since a hung one never ends."""
+        if following := self._pass_turn(job):
+            self._ready.put(following)
+            if self._idle_threads:
+                self._idle_threads -= 1
+            else:
+                threading.Thread(target=self._serve, name="job", daemon=True).start()
+
+    def _pass_turn(self, job: _Job) -> _Job | None:
+        """Start the next turn, unless another job has one. Returns a job that needs a thread."""
         if self._current not in (job, None):
-            return
+            return None
         now = time.monotonic()
         first = min(self._waiting, key=lambda each: (each.deadline > now, each.rank), default=None)
         self._current = first
-        if first:
-            self._waiting.remove(first)
-            first.turn_began = now
-            first.has_turn.set()
-            if not first.has_begun:
-                self._begin(first)
-
-    def _begin(self, job: _Job) -> None:
-        """The caller holds the lock. The threads are daemons, since a hung one never ends."""
-        job.has_begun = True
-        self._ready.put(job)
-        if self._idle_threads:
-            self._idle_threads -= 1
-        else:
-            threading.Thread(target=self._serve, name="job", daemon=True).start()
+        if first is None:
+            return None
+        self._waiting.remove(first)
+        first.turn_began = now
+        first.has_turn.set()
+        is_new, first.has_begun = not first.has_begun, True
+        return first if is_new else None
 
     def _watch(self) -> None:
         """The watchdog's thread, which lasts while there are jobs. It ends long turns and hangs."""
