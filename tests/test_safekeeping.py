@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from filelock import FileLock
+from servers import ADMIN, client_for
 
 import botsys as package
 
@@ -50,6 +51,15 @@ def test_publish_is_refused_while_a_run_holds_the_folder(botsys, run):
     with FileLock(run / "bank" / "bot" / ".lock"):
         assert "another run" in botsys("publish", earlier, "--models", run, status=1).stderr
     assert served(run) == before
+
+
+def test_a_server_says_what_it_serves_and_changes_it_only_between_runs(run, caplog):
+    before, (earlier,) = served(run), run.glob("bank/bot/g000-*")
+    caplog.set_level("INFO", "botsys")
+    with client_for(models=run) as client, FileLock(run / "bank" / "bot" / ".lock"):
+        answer = client.put("/v1/served", json={"version": earlier.name}, headers=ADMIN)
+    assert (answer.status_code, served(run)) == (409, before)
+    assert f"~bot plays from {before}" in caplog.text
 
 
 def test_resume_removes_the_drafts_that_a_kill_left(botsys, run):

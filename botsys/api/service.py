@@ -111,6 +111,8 @@ class Service:
             )
         for name, roster in self._rosters.items():
             models = roster.sets["bot"]
+            if models.version:
+                logger.info("%s's ~bot plays from %s", name, models.folder)
             if players := models.only_players:
                 logger.warning("%s's ~bot was trained for tables of %s only", name, players)
             if not models.version and roster.spec.slug != self.store.in_training:

@@ -2,7 +2,8 @@
 
 import io
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -16,7 +17,7 @@ from botsys.api.service import Service
 from botsys.bots.roster import Roster
 from botsys.evaluation.metrics import read_metrics
 from botsys.models.registry import VERSION, ModelRegistry, ModelSet, generation_of
-from botsys.support.errors import NotFoundError
+from botsys.support.errors import BotsysError, NotFoundError
 from botsys.support.files import read_document, write_atomically
 from botsys.training.difficulty import copy_snapshot
 from botsys.training.folders import SERVERS_NOTES
@@ -104,7 +105,16 @@ class Shelf:
         with self._keeping(version) as notes:
             if (served := self._store.published(*self._place)) == version:
                 return
-            self._store.publish(*self._place, version)
+            with ExitStack() as stack:
+                try:  # A run in the same folder would replace it with its next snapshot.
+                    stack.enter_context(
+                        replace(self._training, models=self._store.root).snapshots_locked()
+                    )
+                except BotsysError as error:
+                    raise HTTPException(
+                        409, "a run is training in the models folder; stop it first"
+                    ) from error
+                self._store.publish(*self._place, version)
             line = [*notes.earlier, *filter(None, [notes.previous])]
             # A roll back forgets what it rejects, or the next would bring that back.
             line += [served] if served and version != notes.previous else []
