@@ -15,6 +15,7 @@ from botsys.api.settings import server_settings
 from botsys.bots.catalog import trainers_of
 from botsys.games.bank.request import SCHEMA
 from botsys.models.registry import ModelRegistry
+from botsys.support.files import write_atomically
 from botsys.training.checkpoint import Checkpoint
 from botsys.training.folders import RunFolders
 from botsys.training.learners import settle
@@ -129,7 +130,8 @@ def test_workers_swap_models_under_load_and_keep_the_last_good_set(bank, serve, 
 
             bad = save_set(bank, registry.root, 0)
             (registry.folder(*PLACE) / bad / "ContinueTrainer.model").write_text("{}")
-            registry.publish(*PLACE, bad)
+            pointer = f'{{"version": "{bad}"}}'.encode()  # The registry would refuse it.
+            write_atomically(registry.folder(*PLACE) / "published.json", pointer)
             wait_for(lambda: server.log.count("ContinueTrainer.model") == 2)
             seen.clear()
             wait_for(lambda: all_serve(version))

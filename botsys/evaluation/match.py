@@ -190,7 +190,7 @@ class Match:
         self._next = last
         for played in chain.from_iterable(self._workers(_play_until, jobs)):
             best = played.shares == played.shares.max(axis=1, keepdims=True)
-            tied = best & (best.sum(axis=1, keepdims=True) > 1)
+            tied = best & (best.sum(axis=1, keepdims=True) > 1) & (played.shares < 1)
             self._totals += np.sum([played.shares, tied, ~best, played.scores], axis=1)
             if self.games < SCORES_KEPT:
                 self._kept.append(played)
