@@ -8,6 +8,7 @@ import pytest
 
 from botsys.bots.catalog import load_game
 from botsys.cli import main
+from botsys.evaluation.compare import Allowance
 
 pytest_plugins = ["servers", "tabletop", "browsing"]
 
@@ -33,16 +34,19 @@ def bank():
 
 @pytest.fixture(autouse=True)
 def short_verdict(request, monkeypatch):
-    """A run's verdict takes 4,000 games, which only a test that reads it has any use for."""
+    """A run's verdict and levels take many games, which only a test that reads them needs."""
     if not request.node.get_closest_marker("full_verdict"):
-        monkeypatch.setattr("botsys.training.conclusion.MOST_GAMES", 48)
+        monkeypatch.setattr("botsys.training.run.MOST_ENDING_GAMES", 48)
 
 
 @pytest.fixture(autouse=True)
 def short_preliminaries(monkeypatch):
     """Levels and symmetries would take a fifth of a short run. Their own tests override this."""
-    monkeypatch.setattr("botsys.training.difficulty.MOST_GAMES", 4)
-    monkeypatch.setattr("botsys.training.difficulty.STINTS", 2)
+    monkeypatch.setattr("botsys.training.calibration.AIMS", (0.5,))
+    monkeypatch.setattr("botsys.training.calibration.MOST_TABLES", 3)
+    monkeypatch.setattr("botsys.training.calibration.SAMPLED_PICKS", 20)
+    for name in "QUICK", "THOROUGH":
+        monkeypatch.setattr(f"botsys.training.calibration.{name}", Allowance(8))
     monkeypatch.setattr("botsys.training.symmetry.RESULTS_COMPARED", 400)
 
 

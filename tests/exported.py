@@ -22,7 +22,7 @@ from botsys.learning.features import each_view, patterns_of, scaling_of
 from botsys.learning.results import RESULT_COLUMNS, ResultTrainer
 from botsys.learning.value import VALUE_TRAINER
 from botsys.models.encoding_file import from_one_hidden_layer
-from botsys.models.levels import Level, write_levels
+from botsys.models.levels import Dial, TableLevels, write_levels
 from botsys.models.lookup import LookupModel
 from botsys.models.network import Network
 from botsys.models.registry import SHIPPED, ModelRegistry
@@ -76,8 +76,10 @@ def _made_up(folder, game, family, valuation):
     registry = ModelRegistry(folder)
     version = registry.save(game.slug, "bot", models, 1)
     registry.publish(game.slug, "bot", version)
-    level = Level(slack=9, policy_slack=1.5, strength=0.4)
-    write_levels(registry.folder(game.slug, "bot") / version, {"easy": level})
+    in_play = TableLevels(players=2, games=0, slacks=[9] * 100)
+    alone = TableLevels(players=2, games=0, slacks=[-2] * 50 + [1.5] * 50, lapses=[0.3] * 45)
+    dial = Dial(tables=[in_play], policy_tables=[alone] * bool(game.look_ahead))
+    write_levels(registry.folder(game.slug, "bot") / version, dial)
     return folder
 
 

@@ -3,20 +3,16 @@
 import json
 import subprocess
 import time
-from types import SimpleNamespace
 
 import pytest
 from browsing import program
 from exported import V1, in_node, roster_for
 from manual import blocks
 
-from botsys.bots.planning import trained_bot
 from botsys.bots.roster import Roster
 from botsys.bots.trained import TrainedBot
 from botsys.export.javascript import module_text
 from botsys.library import progress
-from botsys.support.workers import in_process
-from botsys.training.conclusion import FEWEST_GAMES, Examination
 
 _, DECIDING, LOOKING_AHEAD = blocks("export.md", "js")
 
@@ -34,24 +30,6 @@ def test_long_work_prints_lines_where_there_is_no_terminal(capsys, monkeypatch):
             said += capsys.readouterr().err
     assert "Playing: 25% done after 0:00:" in said
     assert "Checking: still going after 0:00:" in said
-
-
-@pytest.mark.parametrize(
-    ("search", "games", "how"),
-    [
-        (0, 1, ", looking one move ahead: "),
-        (1, 1, ", looking one move ahead and no further: "),
-        (1, FEWEST_GAMES, ", with its search: "),
-    ],
-)
-def test_the_verdict_says_how_far_the_bot_looked(search, games, how):
-    roster = roster_for("board")
-    game, instant = roster.game, roster.get("instant")
-    bot = trained_bot(game, roster.trainers, instant.models, search)
-    survey = SimpleNamespace(is_mixed=False, rule_costs={})
-    budget = SimpleNamespace(length=1, pick_cost=lambda bot: 1, survey=survey)
-    examination = Examination(game, game.setup(), bot, budget, games, in_process)
-    assert f"~twin{how}" in examination.conclude("bot", {"twin": instant}, instant).text
 
 
 @pytest.mark.parametrize("kind", ["js", "onnx"])

@@ -116,6 +116,19 @@ def test_batches_of_bank_states_up_to_the_bounds(case, tmp_path):
             assert_same(*each)
 
 
+def test_every_level_plays_as_in_python_at_every_table(tmp_path):
+    roster, rng = roster_for("bank"), random.Random(1)
+    levels = [f"level:{number}" for number in (0, 9, 33, 55, 99, 100)]
+    asked = [(name, bank_state(rng)) for name in levels for _ in range(40)]
+    script = "return given.map(([bot, state]) => exported.bot(bot).decide(state).probabilities);"
+    found = in_node(written(tmp_path, roster), script, asked)
+    for (name, state), chances in zip(asked, found, strict=True):
+        wanted = Decider(roster, name).decide(state=state)["probabilities"]
+        assert chances == pytest.approx(wanted, abs=1e-9), (name, state)
+    refusal = in_node(tmp_path, 'return attempt(() => exported.bot("level:101"));')
+    assert "from 0 to 100" in refusal["error"]
+
+
 def test_the_quick_path_and_the_features_are_those_of_python(tmp_path):
     roster, rng = roster_for("bank"), random.Random(0)
     game, states = roster.game, [bank_state(rng) for _ in range(300)]

@@ -93,12 +93,13 @@ def test_a_level_can_be_played_from_the_scores_and_models_json():
     files = onnx_files(roster.spec, roster.get("bot").models)
     about, states = json.loads(files["models.json"]), state_vectors(roster.spec, FEATURES)
     _, scores = session(files["BankNowTrainer.onnx"]).run(None, {"features": states})
-    scores += [about["leans"]["easy"].get(option, 0) for option in ("roll", "bank")]
+    scores += [about["leans"]["medium"].get(option, 0) for option in ("roll", "bank")]
+    assert about["levels"]["70"]["4"]["slack"] == about["slacks"]["medium"]
     gaps = scores.max(axis=1, keepdims=True) - scores
-    weights = np.maximum(1 - gaps / about["slacks"]["easy"], np.exp(-gaps))
+    weights = np.maximum(1 - gaps / about["slacks"]["medium"], np.exp(-gaps))
     picks = Picks(TOPICS[1], states, [("roll", "bank")], np.ones((len(states), 2), np.bool_))
     has_no_blunder = states[:, ROUNDS_LEFT] > 1
-    wanted = roster.get("easy").probabilities(picks)[has_no_blunder]
+    wanted = roster.get("medium").probabilities(picks)[has_no_blunder]
     assert (weights / weights.sum(axis=1, keepdims=True))[has_no_blunder] == pytest.approx(wanted)
 
 

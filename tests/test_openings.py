@@ -32,7 +32,7 @@ class Rolls(Gamble):
 def test_evaluate_opens_at_random_only_if_games_would_repeat(game, rival, opening):
     result = package.evaluate(game, bot="habit", opponents=rival, games=20, workers=1)
     assert result["opening"] == opening
-    assert ("Each game began with 3 random moves" in str(result)) == bool(opening)
+    assert ("each began with 3 random moves" in str(result)) == bool(opening)
 
 
 def test_every_seating_plays_each_opening_and_the_openings_differ():

@@ -14,7 +14,9 @@ from botsys.training.legs import play_in_legs
 def twice(bank, players, rules):
     """Two equal batches, in which every named bot but ~perfect sits, and a greedy one."""
     roster, rng = Roster(bank), np.random.default_rng(players)
-    bots = [roster.get(name) for name in [*roster.names(), "leader:40"] if name != "perfect"]
+    bots = [
+        roster.get(name) for name in [*roster.names(), "leader:40", "level:9"] if name != "perfect"
+    ]
     bots.append(TrainedBot(roster.trainers, roster.get("bot").models, {"roll": 1}, 0))
     setup = bank.setup(players, 6, rules)
     batches = [start_match(bank, setup, bots[:1] * players, 0, np.arange(300))[0] for _ in "ab"]

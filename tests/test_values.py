@@ -274,8 +274,8 @@ def test_games_with_many_actions_train(tmp_path, name, monkeypatch):
     monkeypatch.setattr("botsys.training.budget.FEWEST_JUDGED", 4)
     monkeypatch.setattr("botsys.training.budget.YARDSTICKS", [2])
     monkeypatch.setattr("botsys.training.budget.JUDGING", 1e4)
-    monkeypatch.setattr("botsys.training.conclusion.FEWEST_GAMES", 2)
-    monkeypatch.setattr("botsys.training.conclusion.MOST_GAMES", 2)
+    monkeypatch.setattr("botsys.training.run.MOST_ENDING_GAMES", 2)
+    monkeypatch.setattr("botsys.training.verdict.SIMULATIONS", [2])
     game = f"openspiel:{name}"
     run = botsys.train(game, models=tmp_path, generations=1, model_family="logistic", workers=1)
     assert run["history"][-1]["steps"] > 500

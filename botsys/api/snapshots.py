@@ -19,7 +19,7 @@ from botsys.evaluation.metrics import read_metrics
 from botsys.models.registry import VERSION, ModelRegistry, ModelSet, generation_of
 from botsys.support.errors import BotsysError, NotFoundError
 from botsys.support.files import read_document, write_atomically
-from botsys.training.difficulty import copy_snapshot
+from botsys.training.calibration import copy_snapshot
 from botsys.training.folders import SERVERS_NOTES
 
 SET = "bot"

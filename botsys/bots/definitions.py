@@ -1,13 +1,22 @@
 """Bots files: TOML with a `[game.name]` table for each named bot."""
 
 import difflib
+from contextlib import suppress
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, RootModel, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    RootModel,
+    model_validator,
+)
 
-from botsys.models.levels import LevelName
+from botsys.models.levels import NAMED_LEVELS, TOP_LEVEL
 from botsys.support.errors import BotsysError, worded
 from botsys.support.files import read_document
 
@@ -18,6 +27,18 @@ MOST_POSITIONS = 1_000_000
 
 def plain_name(name: str) -> str:
     return name.strip().removeprefix("~").lower()
+
+
+def level_number(given: object) -> int:
+    """A level, from its name or its number, to the nearest whole one."""
+    text = str(given).strip().lower()
+    with suppress(ValueError):
+        number = NAMED_LEVELS.get(text) or float(text)
+        if number == 0 or 1 <= number <= TOP_LEVEL:  # 0.4 is more likely meant as 40 than as 0.
+            return round(number)
+    raise ValueError(
+        f"a level is a whole number from 0 to {TOP_LEVEL}, easy (40) or medium (70), not {given!r}"
+    )
 
 
 _NAME = worded(r"^~?\w[\w-]{0,39}$", "1 to 40 letters, digits or _, with - after the first")
@@ -43,7 +64,7 @@ class Definition(Temperament):
     """In place of its own, by feature version: each version's scores have a size of their own."""
     blunders: bool = True
     search: int | None = Field(default=None, ge=0, le=MOST_POSITIONS)
-    level: LevelName | None = None
+    level: Annotated[int, BeforeValidator(level_number)] | None = None
     loadout: dict[str, Any] = {}
 
     @model_validator(mode="after")

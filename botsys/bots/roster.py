@@ -10,14 +10,14 @@ from typing import Any
 
 from botsys.bots.catalog import model_sets, trainers_of
 from botsys.bots.changes import check_models
-from botsys.bots.definitions import Definition, plain_name, read_definitions
+from botsys.bots.definitions import Definition, level_number, plain_name, read_definitions
 from botsys.bots.planning import MctsBot, trained_bot
 from botsys.bots.trained import TrainedBot
 from botsys.bots.weakened import Weakened
 from botsys.engine.bot import Bot, RandomBot
 from botsys.engine.game import Game, playable
 from botsys.engine.spec import GameSpec
-from botsys.models.levels import read_levels
+from botsys.models.levels import TOP_LEVEL, read_levels
 from botsys.models.registry import ModelRegistry, ModelSet
 from botsys.support.errors import BotsysError, NotFoundError
 
@@ -27,6 +27,8 @@ MCTS = Definition(
     strategy="mcts",
 )
 """Every game that bots can look ahead in has it."""
+LEVEL = Definition(about="~bot, weakened to win N% of an even share, as in level:55", models="bot")
+"""It needs its setting, so no list of bots has it."""
 _FIXED = {"bot", "random"}
 """A game's own strategy takes the place of any other standard bot of its name."""
 
@@ -40,7 +42,7 @@ class Roster:
         self.spec = game
         self.registry = registry or ModelRegistry()
         self.trainers = trainers_of(game)
-        self.definitions: dict[str, Definition] = {}
+        self.definitions: dict[str, Definition] = {"level": LEVEL}
         self.sets: dict[str, ModelSet] = {}
         """The sets in use. Put one here beforehand to use it in place of the published one."""
         self.bots: dict[str, Bot] = {}
@@ -91,6 +93,8 @@ class Roster:
             known = ", ".join(f"~{name}" for name in self.names())
             raise NotFoundError(f"unknown bot {name!r}; {self.spec.name} has {known}")
         definition = self.definitions[name]
+        if definition is LEVEL:
+            return self._level(setting, snapshot if at else None)
         if colon if definition.models else at:
             raise NotFoundError(
                 f"~{name} takes no {'setting' if definition.models else 'snapshot'}"
@@ -117,17 +121,31 @@ class Roster:
             bot = TrainedBot(self.trainers, models, own.lean, own.temperature, guard)
         else:
             bot = trained_bot(self.spec, self.trainers, models, definition.search)
-        if not definition.level:
-            return _equipped(bot, definition.loadout)
-        if not (level := read_levels(models.folder).get(definition.level)):
+        return _equipped(self._weakened(name, bot, definition.level), definition.loadout)
+
+    def _level(self, setting: str, snapshot: str | None) -> Bot:
+        if not setting:
+            raise NotFoundError(f"~level needs a setting from 0 to {TOP_LEVEL}, as in level:55")
+        try:
+            number = level_number(setting)
+        except ValueError as error:
+            raise NotFoundError(f"~level: {error}") from error
+        name = f"level:{number}"
+        bot = trained_bot(self.spec, self.trainers, self._models("bot", snapshot), None)
+        weakened = self._weakened(name, bot, number)
+        return weakened if snapshot else self.bots.setdefault(name, weakened)
+
+    def _weakened(self, name: str, bot: TrainedBot, number: int | None) -> Bot:
+        if number is None or number == TOP_LEVEL:
+            return bot
+        if not (level := read_levels(bot.models.folder).get(number)):
             raise NotFoundError(
-                f"~{name} has not been measured for the models in {models.folder}; "
-                "a run that finishes does that, and so does `botsys publish`"
+                f"~{name} has not been measured for the models in {bot.models.folder}; a run that "
+                "finishes does that, and so does `botsys publish --measure-levels`"
             )
         if level.lean:
-            bot = TrainedBot(self.trainers, models, level.lean)
-        weakened = Weakened(self.spec, bot, level.slack, level.policy_slack)
-        return _equipped(weakened, definition.loadout)
+            bot = TrainedBot(self.trainers, bot.models, level.lean)
+        return Weakened(self.spec, bot, level)
 
     def _define(self, path: Path) -> None:
         for name, definition in read_definitions(path, self.spec.name).items():
@@ -138,11 +156,15 @@ class Roster:
                 raise BotsysError(f"{path}: {error}") from error
 
     def _can_play(self, definition: Definition) -> bool:
+        if definition is LEVEL:
+            return False
         if models := definition.models:
             if not (models in self.sets or self._home(models).published(self.spec.slug, models)):
                 return False
             level = definition.level
-            return not level or level in read_levels(self._models(models, None).folder)
+            return level in (None, TOP_LEVEL) or level in read_levels(
+                self._models(models, None).folder
+            )
         strategy = self._strategies[str(definition.strategy)]
         return definition.setting is not None or isinstance(strategy, Bot) or _takes(strategy)
 

@@ -10,6 +10,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("source", type=folder, help="a snapshot's folder, or a run's --models")
     parser.add_argument("--models", type=folder, required=True, metavar="DIR", help="where to")
     parser.add_argument("--bot", default="bot", metavar="SET", help="the set of models to publish")
+    parser.add_argument(
+        "--measure-levels", action="store_true", help="measure ~level:N again, in up to a minute"
+    )
     add_shared(parser, "game")
 
 
@@ -22,8 +25,7 @@ def run(args: Namespace) -> None:
     from botsys.library.progress import messages
     from botsys.models.registry import models_at
     from botsys.support.errors import NotFoundError
-    from botsys.training.budget import ENDING
-    from botsys.training.difficulty import copy_snapshot
+    from botsys.training.calibration import THOROUGH, copy_snapshot
     from botsys.training.folders import RunFolders
 
     game, model_set = load_game(args.game), plain_name(args.bot)
@@ -34,7 +36,9 @@ def run(args: Namespace) -> None:
     check_models(game, models)
     folders = RunFolders.of(game, args.models, None, model_set)
     with folders.snapshots_locked():
-        version = copy_snapshot(game, models, folders.registry, model_set, ENDING)
+        version = copy_snapshot(
+            game, models, folders.registry, model_set, THOROUGH, measure_again=args.measure_levels
+        )
         folders.registry.publish(*folders.place, version)
         history = read_metrics(models.folder.parent)
         if history and not read_metrics(folders.snapshots):

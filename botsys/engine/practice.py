@@ -60,7 +60,7 @@ class Practice:
     pauses: Pauses | None = None
     """Where playouts may stop short of the end."""
     bad_habit: str | None = None
-    """An option that loses if it is overdone, for ~easy where careless play wins too often."""
+    """An option that loses if it is overdone, for low levels where careless play wins too often."""
 
     def scatter(self, states: States, rng: np.random.Generator) -> None:
         """Move new games to unusual positions, so that training sees those too. Optional."""

@@ -7,6 +7,7 @@ look gets what is left of the 5%.
 
 import math
 import time
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -25,6 +26,8 @@ RISK, EARLY_RISK = 0.05, 0.002
 """The chance that an interval misses: over all looks, and at each early one."""
 FIRST_LOOK, MOST_LOOKS = 16, 10
 """Each further look comes after twice as many games."""
+SEARCH_COST, FEWEST_SEARCHED = 40, 12
+"""Where no clock is read, a game with search counts as this many, down to so few."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,19 @@ class Allowance:
     def share(self, fraction: float) -> "Allowance":
         seconds = None if self.seconds is None else self.seconds * fraction
         return Allowance(max(round(self.games * fraction), 1), seconds)
+
+    def split(self, weights: Sequence[float]) -> Iterator["Allowance"]:
+        """Shares for work done in turn. Time that one leaves, or overruns, passes to the rest."""
+        deadline = self.deadline()
+        for at, weight in enumerate(weights):
+            left = None if deadline is None else max(deadline - time.time(), 0)
+            games = self.share(weight / sum(weights)).games
+            yield Allowance(games, left and left * weight / sum(weights[at:]))
+
+    def for_search(self) -> "Allowance":
+        """The same work in games with search. A clock allows for their cost by itself."""
+        games = max(self.games // SEARCH_COST, min(self.games, FEWEST_SEARCHED))
+        return self if self.seconds is not None else Allowance(games)
 
     def deadline(self) -> float | None:
         """For `Match.play`, if the allowance starts now."""

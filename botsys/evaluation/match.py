@@ -1,7 +1,7 @@
 """Play a lineup of bots against each other, and say how sure the result is."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, cycle, islice
 from typing import NamedTuple
@@ -136,6 +136,20 @@ def for_comparing(game: Game, setup: Setup) -> Setup:
     return setup
 
 
+def spread_of_tables(game: Game, usual: Setup, sizes: Iterable[int], most: int) -> list[Setup]:
+    """The usual table, then the smallest and the largest of `sizes`, and then some between."""
+    left, chosen = sorted({*sizes} - {usual.players}), [usual.players]
+    for size in {*left[:1], *left[-1:]}:
+        chosen.append(size)
+        left.remove(size)
+    while left and len(chosen) < most:
+        # By ratio, since one more seat changes a small table more than a large one.
+        chosen.append(max(left, key=lambda n: min(abs(np.log(n / other)) for other in chosen)))
+        left.remove(chosen[-1])
+    setups = (game.setup(n, usual.rounds, usual.rules) for n in (chosen[0], *sorted(chosen[1:])))
+    return [for_comparing(game, setup) for setup in setups]
+
+
 def lineup_of(bot: Bot, opponents: Sequence[Bot], places: int) -> list[Bot]:
     """The bot, then the opponents in turn until the table is full."""
     return [bot, *islice(cycle(opponents), places - 1)]
@@ -165,11 +179,13 @@ class Match:
         lineup: Sequence[Bot],
         seed: object = 0,
         workers: Workers = in_process,
+        *,
+        may_open: bool = True,
     ) -> None:
         places = places_at(game, setup)
         lineup = lineup[:places] if places > 1 else lineup
         pick_limit(game, setup)  # Found once, it travels to the workers with the game.
-        self._repeats = repeats(game, setup, lineup)
+        self._repeats = may_open and repeats(game, setup, lineup)
         self.opening = opening_length(game, setup) if self._repeats else 0
         self._table, self._workers = _Table(game, setup, lineup, seed, self.opening), workers
         self.games = self._stalled = self._next = 0

@@ -70,7 +70,7 @@ def openings_in_words(opening: int, distinct: int | None = None) -> str:
     """What was done about games that would repeat, if anything. Both are an `Outcome`'s."""
     if opening:
         moves = counted(opening, "random move")
-        return f"Each game began with {moves}, since these bots would repeat a few games."
+        return f"Where games would repeat, each began with {moves}."
     if distinct:
         games = counted(distinct, "game")
         return f"These bots played the same {games} over and over, so intervals count {distinct}."

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 
 from botsys.bots.definitions import plain_name
 from botsys.bots.planning import InstantBot
-from botsys.bots.roster import Roster
+from botsys.bots.roster import LEVEL, Roster
 from botsys.bots.trained import Q_LEAN, TrainedBot
 from botsys.bots.weakened import Weakened
 from botsys.decisions.described import GenericState
@@ -26,6 +26,7 @@ from botsys.learning.buckets import BucketTrainer
 from botsys.learning.trainer import COMPANIONS, Trainer
 from botsys.learning.value import VALUE_TRAINER
 from botsys.models.encoded import EncodedModel
+from botsys.models.levels import TOP_LEVEL, Dial, read_levels_file
 from botsys.models.network import Network
 from botsys.support.arrays import Floats
 from botsys.support.errors import BotsysError
@@ -131,6 +132,7 @@ class _Packer:
         game = self.game
         topics = game.topics if isinstance(game, Game) else ()
         asked = (trainer for trainer in self.roster.trainers if trainer.model_set != COMPANIONS)
+        has_size = game.state_schema and "players" in game.features
         return {
             "game": game.name,
             "features": game.features,
@@ -140,6 +142,8 @@ class _Packer:
             "schemas": _without_notes(schemas_of(game)),
             "trainers": [self.trainer(trainer) for trainer in asked],
             "bots": [*map(self.bot, names)],
+            "dial": self.dial(names),
+            "playersAt": game.features.index("players") if has_size else None,
             **self.lists,
         }
 
@@ -156,7 +160,7 @@ class _Packer:
             raise BotsysError(f"~{name} cannot be exported: {obstacle}. These can: {others}")
         fields: dict[str, Any] = {"name": name, "guarded": _is_guarded(bot)}
         if isinstance(bot, Weakened):
-            fields["slack"] = bot.slack if self.game.state_schema else bot.policy_slack
+            fields["handicaps"] = [*bot.level.from_features.items()]
             bot = bot.bot
         if isinstance(bot, TrainedBot):
             trained = bot
@@ -165,6 +169,20 @@ class _Packer:
         elif dataclasses.is_dataclass(bot):
             fields |= {"strategy": type(bot).__name__, "settings": dataclasses.astuple(bot)}
         return fields
+
+    def dial(self, names: Sequence[str]) -> dict[str, Any] | None:
+        """~level:N for every N, in a module that has any level of ~bot's."""
+        bots = (bot.bot for bot in map(self.roster.get, names) if isinstance(bot, Weakened))
+        own = self.roster.sets.get("bot")
+        if not own or self.roster.definitions["level"] is not LEVEL:
+            return None
+        dial = read_levels_file(own.folder)
+        if not isinstance(dial, Dial) or not any(bot.models is own for bot in bots):
+            return None
+        tables = [
+            table.model_dump(exclude={"games"}) for table in dial.policy_tables or dial.tables
+        ]
+        return self.bot(f"level:{TOP_LEVEL}") | {"tables": tables}
 
     def set(self, bot: TrainedBot) -> dict[str, Any]:
         models = {

@@ -10,13 +10,14 @@ from onnx import helper
 
 from botsys.bots.catalog import trainers_of
 from botsys.bots.trained import TrainedBot
+from botsys.bots.weakened import handicap_at
 from botsys.engine.game import playable
 from botsys.engine.spec import GameSpec
 from botsys.export.graph import Graph
 from botsys.export.portable import Portable, routes_of
 from botsys.learning.results import ResultTrainer
 from botsys.learning.value import SCORE, PositionValueTrainer, valuation_of
-from botsys.models.levels import read_levels
+from botsys.models.levels import NAMED_LEVELS, read_levels
 from botsys.models.lookup import LookupModel
 from botsys.models.network import Network, layers
 from botsys.models.registry import ModelSet
@@ -37,13 +38,18 @@ def onnx_files(game: GameSpec, models: ModelSet, is_single: bool = False) -> dic
         about = {"file": f"{trainer.name}.onnx", "features": trainer.features}
         listed.append(about | build(graph, portable, game))
         files[f"{trainer.name}.onnx"] = _serialised(graph, trainer.name, listed[-1])
-    levels = read_levels(models.folder).items()
+    levels = read_levels(models.folder)
+    named = {name: levels[number] for name, number in NAMED_LEVELS.items() if number in levels}
     about_all = {
         "format": 1,
         "game": game.name,
         "model_version": models.version,
-        "slacks": {name: level.policy_slack for name, level in levels},
-        "leans": {name: level.lean for name, level in levels},
+        "slacks": {name: handicap_at(level.from_features).slack for name, level in named.items()},
+        "leans": {name: level.lean for name, level in named.items()},
+        "levels": {
+            number: {size: each._asdict() for size, each in level.from_features.items()}
+            for number, level in levels.items()
+        },
         "models": listed,
     }
     text = json.dumps(about_all, indent=1, ensure_ascii=False)

@@ -17,8 +17,8 @@ from botsys.library.results import Result, Table
 from botsys.support.errors import BotsysError
 from botsys.support.workers import open_workers
 from botsys.training import run
-from botsys.training.conclusion import Conclusion
 from botsys.training.folders import RunFolders
+from botsys.training.verdict import Verdict
 
 MOST_ROWS = 12
 """Of a longer run, the result's table shows evenly spaced generations."""
@@ -103,7 +103,7 @@ def train(
     return _result(folders, saved.history, saved.conclusion)
 
 
-def _result(folders: RunFolders, history: Sequence[Metrics], conclusion: Conclusion) -> Result:
+def _result(folders: RunFolders, history: Sequence[Metrics], conclusion: Verdict) -> Result:
     game = folders.game
     version = folders.registry.published(game.slug, folders.model_set)
     fields = {

@@ -13,8 +13,8 @@ from botsys.learning.trainer import Trainer
 from botsys.models.file import ModelFile
 from botsys.models.model import Model
 from botsys.support.files import read_document, write_atomically
-from botsys.training.conclusion import Conclusion
 from botsys.training.folders import RunFolders
+from botsys.training.verdict import Verdict
 
 
 class Checkpoint(BaseModel):
@@ -36,7 +36,7 @@ class Checkpoint(BaseModel):
     """What the published set's fits started from: the lessons of steps that were not logged."""
     losses: list[float] = []
     """The curriculum's recent losing rate against each entry of the pool."""
-    conclusion: Conclusion | None = None
+    conclusion: Verdict | None = None
     """On the published set, once the run is over."""
 
     @model_validator(mode="after")

@@ -12,17 +12,18 @@ from botsys.bots.planning import trained_bot
 from botsys.bots.roster import Roster
 from botsys.bots.trained import TrainedBot
 from botsys.engine.game import Game, playable
+from botsys.evaluation.compare import Allowance
 from botsys.evaluation.conformance import check_quickly
+from botsys.evaluation.match import spread_of_tables
 from botsys.evaluation.metrics import Metrics
 from botsys.learning.options import Method
-from botsys.models.levels import write_levels
+from botsys.models.levels import read_levels, write_levels
 from botsys.models.registry import ModelRegistry, ModelSet, models_at
 from botsys.support.errors import BotsysError
 from botsys.support.workers import Workers, in_process
+from botsys.training import calibration, verdict
 from botsys.training.archive import Archive, RunArchive
 from botsys.training.checkpoint import Checkpoint
-from botsys.training.conclusion import Examination
-from botsys.training.difficulty import level_snapshot, measure_levels
 from botsys.training.folders import RunFolders
 from botsys.training.learners import learner_class, settle
 from botsys.training.learners.outcomes import Outcomes
@@ -32,8 +33,10 @@ from botsys.training.loop import run_generations
 
 Report = Callable[[Metrics, int], None]
 """Hears of each generation, and which will be the last."""
-HURRIED = 0.25
-"""The share of their usual games that the levels and the verdict get, when time is up."""
+ENDING_SECONDS = 22
+"""For the levels and the verdict of a run that goes by the clock."""
+FEWEST_ENDING_GAMES, MOST_ENDING_GAMES = 800, 60_000
+"""Any other run gives them half as many games as it trained on, within these bounds."""
 
 logger = logging.getLogger(__name__)
 
@@ -88,7 +91,11 @@ def train(
         if learner.generations():
             learner.recall()
         is_late = run_in_time(learner, archive, asked, report, started)
-        return _examined(learner, HURRIED if is_late else 1)
+        games = max(sum(each.games for each in learner.saved.history) // 2, FEWEST_ENDING_GAMES)
+        allowance = Allowance(min(games, MOST_ENDING_GAMES))
+        if not (game.is_quick_to_play_out or asked.keys() & {"generations", "games"}):
+            allowance = Allowance(MOST_ENDING_GAMES, ENDING_SECONDS / (4 if is_late else 1))
+        return _examined(learner, allowance)
 
 
 def new_run(game: Game, asked: Mapping[str, Any], teacher: ModelSet | None) -> Checkpoint:
@@ -124,23 +131,33 @@ def run_in_time(
     return is_late
 
 
-def _examined(learner: SparringLearner, share: float) -> Checkpoint:
-    """Add the conclusion on the published set, and measure its levels, unless that is done."""
-    folders, saved, budget = learner.folders, learner.saved, learner.budget
+def _examined(learner: SparringLearner, allowance: Allowance) -> Checkpoint:
+    """Add the verdict on the published set, and measure its levels, unless that is done."""
+    game, folders, saved, workers = learner.game, learner.folders, learner.saved, learner.workers
     if not saved.published or (
         saved.conclusion and saved.conclusion.version == saved.published.version
     ):
         return saved
-    models = folders.registry.load(*folders.place, saved.published.version)
-    bot = trained_bot(learner.game, learner.roster.trainers, models, None)
-    table = learner.game, learner.table, bot, budget
-    for_levels, for_verdict = (share * each for each in budget.ending(saved.history[-1].games))
+
+    def bot_of(metrics: Metrics) -> TrainedBot:
+        models = folders.registry.load(*folders.place, metrics.version)
+        return trained_bot(game, learner.roster.trainers, models, None)
+
+    bot, shares = bot_of(saved.published), allowance.split([1, 1])
     if folders.model_set == "bot":
-        logger.info("Measuring ~easy and ~medium.")
-        write_levels(models.folder, measure_levels(*table, for_levels, learner.workers))
-    yardsticks = learner.yardsticks(for_verdict)
-    examination = Examination(*table, for_verdict / len(yardsticks), learner.workers)
-    conclusion = examination.conclude(folders.model_set, yardsticks, learner.roster.get("random"))
+        logger.info("Measuring the levels.")
+        sizes = [only] if (only := learner.settings.players) else game.players
+        setups = spread_of_tables(game, learner.table, sizes, calibration.MOST_TABLES)
+        dial = calibration.measure_levels(game, setups, bot, next(shares), workers)
+        write_levels(bot.models.folder, dial)
+    trained = {size for entry in learner.pool for size in entry.players}
+    setups = spread_of_tables(game, learner.table, trained, verdict.MOST_TABLES)
+    halfway = saved.history[saved.published.generation // 2]
+    earlier = bot_of(halfway) if halfway.generation < saved.published.generation else None
+    rivals = verdict.rivals_of(learner.roster)
+    conclusion = verdict.give_verdict(
+        game, setups, bot, rivals, earlier, next(shares), workers, folders.model_set
+    )
     saved = saved.model_copy(update={"conclusion": conclusion})
     saved.write(folders.checkpoint)
     return saved
@@ -159,7 +176,9 @@ def retrain(folders: RunFolders, method: Method | None = None) -> Metrics:
     if not metrics.published:
         logger.warning("%s is held back, and the set in service stays.", metrics.version)
     elif isinstance(folders.game, Game) and folders.model_set == "bot":
-        level_snapshot(folders.game, folders.registry.load(*folders.place, metrics.version))
+        models = folders.registry.load(*folders.place, metrics.version)
+        if not read_levels(models.folder):
+            calibration.level_snapshot(folders.game, models, calibration.QUICK)
     return metrics
 
 

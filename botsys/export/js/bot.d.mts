@@ -49,7 +49,7 @@ export interface Bot {
   probabilities(state: State, rules?: Required<Rules>): number[];
 }
 
-/** The bot of this name, as in `easy`, `~shark` or `threshold:200`. */
+/** The bot of this name, as in `easy`, `level:55`, `~shark` or `threshold:200`. */
 export function bot(name?: BotName): Bot;
 /** The names of the module's bots. The first answers where none is named. */
 export const bots: string[];

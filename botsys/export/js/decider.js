@@ -118,11 +118,21 @@ export function open(data, script) {
     if (Object.keys(rules ?? {}).length) refuse("rules", `${data.game} has no house rules to set`);
   }
 
+  function levelOf(setting) {
+    if (!/^(\d\d?|100)$/.test(setting)) {
+      refuse("bot", "~level needs a whole number from 0 to 100, as in level:55");
+    }
+    const [top, n] = [{ ...data.dial, name: `level:${setting}` }, Number(setting)];
+    const handicaps = top.tables.map((t) => [t.players, [t.slacks[n], t.lapses[n], t.habit]]);
+    return n === 100 ? top : { ...top, handicaps, guarded: true };
+  }
+
   function definitionOf(spec) {
     const plain = String(spec).trim().replace(/^~/, "").toLowerCase();
     if (names.includes(plain)) return data.bots[names.indexOf(plain)];
     const [, name, setting] = plain.match(/^([^:]*):?(.*)$/s);
     const found = data.bots[names.indexOf(name)];
+    if (!found && name === "level" && data.dial) return levelOf(setting);
     if (!found) refuse("bot", `unknown bot ${plain}; this module has ~${names.join(", ~")}`);
     if (!found.strategy) refuse("bot", `~${name} takes no setting`);
     const settings = [checked({ type: "number" }, setting, `bot: ~${name}'s setting`)];
@@ -131,7 +141,7 @@ export function open(data, script) {
 
   function playerOf(definition) {
     const { set, strategy, settings } = definition;
-    if (sets[set]) return trainedPlayer(definition, sets[set], script.isBlunder);
+    if (sets[set]) return trainedPlayer(definition, sets[set], script.isBlunder, data.playersAt);
     return strategy ? rulePlayer(script[strategy](...settings, refuse)) : randomPlayer;
   }
 

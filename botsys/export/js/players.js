@@ -29,11 +29,37 @@ export function rulePlayer(chanceOfYes) {
 
 export const randomPlayer = () => ({ source: NO_MODEL, chances: uniform });
 
-export function trainedPlayer(definition, { version, policies }, isBlunder) {
-  const { lean, temperature, slack, guarded } = definition;
+/** That of the nearest table size that was measured or, with no size, of the first. */
+function handicapAt(bySize, players) {
+  const apart = ([size]) => Math.abs(size - players);
+  return bySize.reduce((best, each) => (apart(each) < apart(best) ? each : best))[1];
+}
+
+export function trainedPlayer(definition, { version, policies }, isBlunder, playersAt) {
+  const { lean, temperature, handicaps, guarded } = definition;
   const leans = new Map(lean);
 
-  function chancesBy(model, features, menu) {
+  /** As `without_blunders`. */
+  function guard(weights, features, { options }) {
+    const sound = options.map((option) => +!(guarded && isBlunder?.(features, option)));
+    const kept = weights.map((weight, at) => weight * sound[at]);
+    return normalised(kept.some(Boolean) ? kept : sound);
+  }
+
+  function weakened(chances, scores, features, menu) {
+    const [slack, lapse, habit] = handicapAt(handicaps, features[playersAt]);
+    const [most, top] = [largest(chances), largest(scores)];
+    const gaps = scores.map((score) => top - score);
+    const weights = chances.map((own, at) => Math.max(own / most, 1 - gaps[at] / slack));
+    const usual = guard(weights, features, menu);
+    if (!lapse) return usual;
+    const lapses = habit
+      ? guard(only(habit, menu.options), features, menu)
+      : only(gaps.indexOf(largest(gaps)), [...gaps.keys()]);
+    return usual.map((own, at) => (1 - lapse) * own + lapse * lapses[at]);
+  }
+
+  function scoresBy(model, features, menu) {
     if (menu.rows && menu.rows[0].length !== model.columns.length) {
       const has = `${model.name} has ${model.columns.length} (${model.columns.join(", ")})`;
       refuse(
@@ -46,12 +72,7 @@ export function trainedPlayer(definition, { version, policies }, isBlunder) {
       const unit = model.leanShare ? model.leanShare * largest(scores.map(Math.abs)) : 1;
       scores = scores.map((score, at) => score + unit * (leans.get(menu.options[at]) ?? 0));
     }
-    const chances = softmax(scores, model.greedy ? 0 : temperature);
-    if (!slack) return chances;
-    const [most, top] = [largest(chances), largest(scores)];
-    return normalised(
-      chances.map((own, at) => Math.max(own / most, 1 - (top - scores[at]) / slack)),
-    );
+    return scores;
   }
 
   return (topic) => {
@@ -59,11 +80,10 @@ export function trainedPlayer(definition, { version, policies }, isBlunder) {
     const fallback = !model && !topic.dominant;
     const chances = (features, menu) => {
       if (topic.dominant) return only(topic.dominant, menu.options);
-      const own = model ? chancesBy(model, features, menu) : uniform(features, menu);
-      if (!(guarded && isBlunder)) return own;
-      const sound = menu.options.map((option) => +!isBlunder(features, option));
-      const kept = own.map((chance, at) => chance * sound[at]);
-      return normalised(kept.some(Boolean) ? kept : sound);
+      const scores = model ? scoresBy(model, features, menu) : menu.options.map(() => 0);
+      const own = model ? softmax(scores, model.greedy ? 0 : temperature) : uniform(features, menu);
+      if (handicaps) return weakened(own, scores, features, menu);
+      return guarded && isBlunder ? guard(own, features, menu) : own;
     };
     return { source: { trainer: model?.name ?? null, model_version: version, fallback }, chances };
   };

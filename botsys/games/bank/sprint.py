@@ -11,7 +11,7 @@ import numpy as np
 from numba import carray
 
 from botsys.bots.trained import TrainedBot
-from botsys.bots.weakened import Weakened
+from botsys.bots.weakened import Weakened, handicap_at
 from botsys.engine.bot import Bot
 from botsys.engine.luck import fraction, mix
 from botsys.games.bank import features, habits, rules, view
@@ -25,6 +25,8 @@ MODEL, HABIT_MODEL = LEADER + 1, LEADER + 2
 _WAYS = {features.expand: MODEL, habits.expand: HABIT_MODEL}
 _SEEN, _TERMS = len(view.FEATURES), len(habits.TERMS)
 _GREEDY = 1e300
+NO_HABIT = -1
+_HABITS = {None: NO_HABIT, "roll": ROLL_ON, "bank": BANK}
 _SLICES = 1024
 with np.errstate(divide="ignore"):
     _BARS = np.log(np.linspace(1, 0, _SLICES + 1) / np.linspace(0, 1, _SLICES + 1))
@@ -43,6 +45,8 @@ class Player(NamedTuple):
     sharpness: float = 1.0
     slack: float = 0.0
     blunders: bool = True
+    lapse: float = 0.0
+    habit: int = NO_HABIT
 
 
 _PLAYER = np.dtype([*Player.__annotations__.items()], align=True)
@@ -59,7 +63,7 @@ def sprint(
 ) -> bool:
     """False if a bot is neither a baseline nor logistic on the newest features."""
     rows = [np.empty((0, _TERMS))]
-    players = [_player(bot, rows) for bot in bots]
+    players = [_player(bot, seating.shape[1], rows) for bot in bots]
     if not all(players):
         return False
     opening = np.empty((0, 0), np.int64) if opening is None else opening
@@ -67,13 +71,16 @@ def sprint(
     return True
 
 
-def _player(bot: Bot, rows: list[Floats]) -> Player | None:
+def _player(bot: Bot, seats: int, rows: list[Floats]) -> Player | None:
     """Also adds its weights to `rows`."""
     if isinstance(bot, Baseline):
         return Player(bot.rule, bot.setting)
     if type(bot) is Weakened:
-        player = _player(bot.bot, rows)
-        return player and player._replace(slack=bot.slack, blunders=False)
+        player = _player(bot.bot, seats, rows)
+        slack, lapse, habit = handicap_at(bot.level.in_play, seats)
+        if not player or habit not in _HABITS:
+            return None
+        return player._replace(slack=slack, blunders=False, lapse=lapse, habit=_HABITS[habit])
     if type(bot) is not TrainedBot:
         return None
     models, kinds = [], set()
@@ -134,7 +141,9 @@ def _play(
                         region = habits.add_habits(seen, terms, 0, region)
                         log_odds = _dot(weights, first + 2 * region, terms, _TERMS)
                     banks = _banks(player, log_odds, drawn)
-                    if not player.blunders:
+                    if player.lapse:
+                        banks = drawn >= _chance_of_rolling(player, log_odds, seen)
+                    elif not player.blunders:
                         banks &= not view.is_blunder(seen, 0, BANK)
                         banks |= view.is_blunder(seen, 0, ROLL_ON)
                 choices[0, seat] = banks  # As `draw` would.
@@ -156,12 +165,26 @@ def _dot(weights: Floats, row: int, terms: Floats, count: int) -> float:
 
 
 @kernel
+def _chance_of_rolling(player: Player, log_odds: float, seen: Floats) -> float:
+    """Of a level so low that it has lapses."""
+    rarer = max(np.exp(-abs(log_odds) * player.sharpness), 1 - abs(log_odds) / player.slack)
+    rolls = (rarer if log_odds > 0 else 1) / (1 + rarer)
+    by_habit = 1.0 * (player.habit == ROLL_ON)
+    if view.is_blunder(seen, 0, BANK):
+        rolls = by_habit = 1.0
+    if view.is_blunder(seen, 0, ROLL_ON):
+        rolls = by_habit = 0.0
+    lapsed = 1.0 * (log_odds >= 0) if player.habit == NO_HABIT else by_habit
+    return float((1 - player.lapse) * rolls + player.lapse * lapsed)
+
+
+@kernel
 def _banks(player: Player, log_odds: float, drawn: float) -> bool:
     """By `TrainedBot`'s and `Weakened`'s formulas. Most draws are settled without them."""
     log_odds += player.lean
     tempered, place = log_odds * player.sharpness, np.uint64(drawn * _SLICES)
     is_close = (tempered <= _BARS[place]) & (tempered >= _BARS[place + np.uint64(1)])
-    if not (is_close | (abs(log_odds) < player.slack)):
+    if not (is_close | (abs(log_odds) < player.slack) | (player.slack < 0)):
         return bool(tempered > _BARS[place])
     rarer = np.exp(-abs(tempered))
     if player.slack:

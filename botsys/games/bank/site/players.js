@@ -15,7 +15,7 @@ export function playerOf(spec) {
     if (!agent) throw refusal(404, "That agent is no longer in this browser.");
     return (game, seat) => agent.table.chance(game, seat);
   }
-  if (!facts.bots.some((each) => each.name === `~${name}`)) {
+  if (!name.startsWith("level:") && !facts.bots.some((each) => each.name === `~${name}`)) {
     throw refusal(404, `This page has no ~${name}.`);
   }
   const { probabilities } = bot(name);

@@ -1,0 +1,233 @@
+"""Measure the slack of each ~level:N, by playing weakened bots against the bot itself.
+
+Each match is played where the curve so far says that some level lies. Games with search are too
+slow to give a curve, so curves are measured without it, and a few such games then shift them.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from botsys.bots.catalog import trainers_of
+from botsys.bots.planning import trained_bot
+from botsys.bots.trained import Appraisal, TrainedBot
+from botsys.bots.weakened import Weakened
+from botsys.decisions.picks import Picks
+from botsys.engine.bot import Bot, RandomBot
+from botsys.engine.game import Game
+from botsys.engine.play import play
+from botsys.engine.rules import Setup
+from botsys.engine.spec import GameSpec
+from botsys.evaluation.compare import Allowance
+from botsys.evaluation.match import Match, places_at, spread_of_tables, start_match
+from botsys.models.levels import (
+    LEVELS_FILE,
+    TOP_LEVEL,
+    Dial,
+    Handicap,
+    Level,
+    TableLevels,
+    read_levels,
+    write_levels,
+)
+from botsys.models.registry import ModelRegistry, ModelSet
+from botsys.support.arrays import Floats
+from botsys.support.files import write_atomically
+from botsys.support.workers import Workers, in_process
+from botsys.training.strength_curve import STEPS, StrengthCurve, Trial, lapses
+
+QUICK, THOROUGH = Allowance(20_000, 3), Allowance(400_000, 60)
+MOST_TABLES, SAMPLED_PICKS = 7, 200
+AIMS = (0.5, 0.5, 0.75, 0.3, 0.9, 0.6, 0.15, 0.4, 0.8, 0.05, 0.7, 0.25, 0.55, 0.85, 0.4, 0.2)
+"""The strengths at which a curve's matches are played, in turn."""
+SEARCH_AIMS = (0.45, 0.45, 0.45)
+"""Near here, a game says most about a shift of the whole curve."""
+FEWEST_GAMES = 4
+"""In a match. A small allowance has fewer matches, and not smaller ones."""
+SEARCH_SHIFT = 0.3
+"""Before any games with search: it is taken to punish errors about a third harder."""
+
+
+def measure_levels(
+    game: Game,
+    setups: Sequence[Setup],
+    bot: TrainedBot,
+    allowance: Allowance,
+    workers: Workers = in_process,
+) -> Dial:
+    """The first of `setups` is the usual table."""
+    usual, quick = setups[0], bot.without_search
+    is_policy = type(quick) is TrainedBot
+    # A win share is surest at a large table, where an even one is small.
+    weights = [(1 + (setup is usual)) / max(places_at(game, setup), 2) for setup in setups]
+    extras = [0.15 * sum(weights)] * (not is_policy) + [sum(weights)] * bot.searches
+    shares = allowance.split([*weights, *extras])
+
+    curves, games = dict[int, StrengthCurve](), dict[int, int]()
+    for setup, share in zip(setups, shares, strict=False):
+        table, size = _Table(game, setup, quick, workers), setup.players
+        nearest = min(curves, key=lambda other: abs(other - size), default=None)
+        curves[size], games[size] = table.measure(share, curves[nearest] if nearest else None)
+
+    policy_tables = []
+    if not is_policy:
+        policy = _Table(game, usual, TrainedBot(bot.trainers, bot.models), workers)
+        policy_tables.append(_levels(usual.players, *policy.measure(next(shares))))
+    if bot.searches:
+        unsearched = curves[usual.players]
+        prior = replace(unsearched, log_losses=unsearched.log_losses + SEARCH_SHIFT)
+        table, share = _Table(game, usual, bot, workers), next(shares).for_search()
+        searched, _ = table.refine(prior, SEARCH_AIMS, share, shift=0.35, bend=0.15)
+        shift = searched.log_losses - unsearched.log_losses
+        curves = {n: replace(own, log_losses=own.log_losses + shift) for n, own in curves.items()}
+    tables = [_levels(size, curves[size], games[size]) for size in curves]
+    return Dial(tables=tables, policy_tables=policy_tables)
+
+
+def level_snapshot(game: Game, models: ModelSet, allowance: Allowance) -> None:
+    """Measure the levels of a set that no run has just published."""
+    only = models.only_players
+    setups = spread_of_tables(game, game.setup(only), [only] if only else game.players, MOST_TABLES)
+    bot = trained_bot(game, trainers_of(game), models, None)
+    write_levels(models.folder, measure_levels(game, setups, bot, allowance))
+
+
+def copy_snapshot(
+    game: GameSpec,
+    models: ModelSet,
+    registry: ModelRegistry,
+    name: str,
+    allowance: Allowance | None = None,
+    *,
+    measure_again: bool = False,
+) -> str:
+    """Keep a snapshot in another registry, with its levels, and return its version."""
+    generation = max(model.training.get("generation", 0) for model in models.models.values())
+    version = registry.save(game.slug, name, models.models, generation, "copy", models.fingerprint)
+    copy = registry.load(game.slug, name, version)
+    if not measure_again and read_levels(models.folder):
+        write_atomically(copy.folder / LEVELS_FILE, (models.folder / LEVELS_FILE).read_bytes())
+    elif (
+        isinstance(game, Game) and name == "bot" and (measure_again or not read_levels(copy.folder))
+    ):
+        level_snapshot(game, copy, allowance or QUICK)
+    return version
+
+
+def _levels(players: int, curve: StrengthCurve, games: int) -> TableLevels:
+    steps = curve.steps_for(np.arange(TOP_LEVEL) / TOP_LEVEL)
+    return TableLevels(
+        players=players,
+        games=games,
+        slacks=[float(f"{slack:.3g}") for slack in curve.slacks(steps)],
+        lapses=[lapse for lapse in lapses(steps).round(3).tolist() if lapse],
+        habit=curve.habit,
+    )
+
+
+def _score_strength(
+    own: Floats, worst: Floats, best: Floats, matches: int
+) -> tuple[float, float] | None:
+    """How far `own` scores lie from random play's toward the bot's, and one game's variance."""
+    span = best.mean() - worst.mean()
+    if span <= 0 or len(best) < 2:
+        return None
+    # The error of the two ends is the same in every match, so it never averages out.
+    noise = (best.var() + worst.var()) / 2 * (1 + matches * len(own) / len(best) / 2)
+    return float(np.clip((own.mean() - worst.mean()) / span, -1, 2)), float(noise / span**2)
+
+
+class _Appraiser(Bot):
+    """Plays as a trained bot does, and keeps its appraisals."""
+
+    takes_dominant = True
+
+    def __init__(self, bot: TrainedBot) -> None:
+        self.bot, self.appraisals = bot, list[Appraisal]()
+
+    def probabilities(self, picks: Picks) -> Floats:
+        self.appraisals.append(self.bot.appraise(picks))
+        return self.appraisals[-1].chances
+
+
+@dataclass(frozen=True)
+class _Table:
+    """One bot at one table, against which its weakened copies are measured."""
+
+    game: Game
+    setup: Setup
+    bot: TrainedBot
+    workers: Workers
+
+    def measure(
+        self, allowance: Allowance, like: StrengthCurve | None = None
+    ) -> tuple[StrengthCurve, int]:
+        """`like` is the same bot's curve at another table."""
+        places = places_at(self.game, self.setup) if self.game.plays_for == "win" else None
+        habit = self.game.bad_habit if type(self.bot) is TrainedBot else None
+        if habit:  # Whether it is worse than the option that looks worst depends on the table.
+            trial, allowance = allowance.share(0.04), allowance.share(0.92)
+            own, worst = (self._weakened(Handicap(-1, 1, each)) for each in (habit, None))
+            if self._play(own, trial, 0).mean() > self._play(worst, trial, 0).mean():
+                habit = None
+        if like:
+            return self.refine(replace(like, places=places, habit=habit), AIMS, allowance, 0.4, 0.5)
+        guess = replace(StrengthCurve.guessed(self._sample(), places), habit=habit)
+        return self.refine(guess, AIMS, allowance, shift=1, bend=0.7)
+
+    def refine(
+        self,
+        prior: StrengthCurve,
+        aims: Sequence[float],
+        allowance: Allowance,
+        shift: float,
+        bend: float,
+    ) -> tuple[StrengthCurve, int]:
+        """The curve after a match at each of these strengths, and the games that those took."""
+        aims = aims[: max(allowance.games // FEWEST_GAMES, 1)]
+        ends = [] if prior.places else [len(aims) / 6] * 2
+        shares = allowance.split([*ends, *[1] * len(aims)])
+        marks = [self._play(bot, next(shares), 0) for bot in (RandomBot(), self.bot) if ends]
+        curve, trials = prior, list[Trial]()
+        for number, (aim, share) in enumerate(zip(aims, shares, strict=True)):
+            if share.seconds == 0:
+                break
+            step = int(np.abs(STEPS - curve.steps_for(np.array(aim))).argmin())
+            own = self._play(self._weakened(curve.handicap(step)), share, number)
+            if not marks:
+                trials.append(Trial(step, len(own), float(own.mean()), None))
+            elif found := _score_strength(own, marks[0], marks[1], len(aims)):
+                trials.append(Trial(step, len(own), *found))
+            curve = prior.fitted(trials, shift, bend) if trials else prior
+        return curve, sum(trial.games for trial in trials)
+
+    def _weakened(self, handicap: Handicap) -> Weakened:
+        by_size = {self.setup.players: handicap}
+        return Weakened(self.game, self.bot, Level(by_size, by_size, {}))
+
+    def _play(self, rival: Bot, allowance: Allowance, number: int) -> Floats:
+        """The rival's score in each game, or its win over an even share."""
+        places = places_at(self.game, self.setup)
+        place = number % places  # A short match may not get round all the seats.
+        lineup = [rival if each == place else self.bot for each in range(places)]
+        match = Match(
+            self.game, self.setup, lineup, ("levels", number), self.workers, may_open=False
+        )
+        match.play(allowance.games + -allowance.games % places, allowance.deadline())
+        outcome = match.outcome()
+        if outcome.goal == "score":
+            return outcome.scores[:, place]
+        return outcome.shares[:, place] / outcome.even_share
+
+    def _sample(self) -> list[Appraisal]:
+        appraiser = _Appraiser(self.bot)
+        lineup = [appraiser] * places_at(self.game, self.setup)
+        for size in 1, 2, 4, 8, 16, 32:
+            batch, _ = start_match(
+                self.game, self.setup, lineup, "levels", np.arange(size, 2 * size)
+            )
+            play(replace(batch, most_picks=min(batch.most_picks or SAMPLED_PICKS, SAMPLED_PICKS)))
+            if sum(len(each.gaps) for each in appraiser.appraisals) >= SAMPLED_PICKS:
+                break
+        return appraiser.appraisals

@@ -1,0 +1,106 @@
+"""How a bot's strength falls as its slack grows, estimated from a few noisy matches.
+
+Strength is 1 for the bot itself, and N / 100 at ~level:N. It follows from a *loss*, which in a game
+played to win is the log-odds that the weakened bot gives up. The log of the loss is a Gaussian
+process over `STEPS`, so that few games move the curve as a whole, and many games also bend it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from botsys.bots.trained import Appraisal
+from botsys.bots.weakened import weights_with
+from botsys.models.levels import Handicap
+from botsys.support.arrays import Floats
+
+STEPS: Floats = np.linspace(-9, 12, 211) + 0.05
+"""From no errors, through random play at 0, to a liking for bad options, and then to lapses."""
+FIRST_LAPSE = 4
+RANDOM_LOSS, RANDOM_SCORE_LOSS = 2.5, np.log(2)
+"""What random play loses: a guess in a game played to win, and exact in one for scores."""
+
+_APART = np.abs(STEPS[:, None] - STEPS)
+_BENDS = (1 + _APART) * np.exp(-_APART)  # Matérn's 3/2 kernel.
+
+
+class Trial(NamedTuple):
+    step: int
+    games: int
+    strength: float
+    variance: float | None
+    """Of one game's strength. None for a win share, whose variance follows from its mean."""
+
+
+def lapses(steps: Floats) -> Floats:
+    chances: Floats = np.tanh(np.maximum(steps - FIRST_LAPSE, 0) / 2.5) ** 2
+    return chances
+
+
+@dataclass(frozen=True)
+class StrengthCurve:
+    typical_gap: float
+    log_losses: Floats
+    """One for each of `STEPS`."""
+    places: int | None
+    """At the table, or None in a game for scores."""
+    habit: str | None = None
+    """What its lapses take, as in a `Handicap`."""
+
+    @classmethod
+    def guessed(cls, appraisals: Sequence[Appraisal], places: int | None) -> "StrengthCurve":
+        """Before any match: the loss is in proportion to the merit that a slack gives away."""
+        gaps = np.concatenate([[], *(each.gaps.ravel() for each in appraisals)])
+        gaps = gaps[np.isfinite(gaps) & (gaps > 0)]
+        curve = cls(float(np.median(gaps)) if len(gaps) else 1, STEPS, places)
+        regrets = np.zeros(len(STEPS))
+        for each in appraisals:
+            weights = np.array([weights_with(each, slack) for slack in curve.slacks(STEPS)])
+            chances = weights / weights.sum(axis=2, keepdims=True)
+            regrets += np.sum(chances * np.where(np.isfinite(each.gaps), each.gaps, 0), axis=(1, 2))
+        regrets = np.maximum.accumulate(regrets) - regrets[0]
+        shares = regrets / (np.interp(0, STEPS, regrets) or 1)
+        shares += 0.1 * expit(STEPS) ** 2  # For the close calls that the sample lacks.
+        shares += lapses(STEPS)
+        return replace(
+            curve, log_losses=np.log(shares * (RANDOM_LOSS if places else RANDOM_SCORE_LOSS))
+        )
+
+    def slacks(self, steps: Floats) -> Floats:
+        """They rise to infinity at step 0, and go on from minus infinity toward 0."""
+        slacks: Floats = self.typical_gap * np.tan(np.pi * expit(np.minimum(steps, FIRST_LAPSE)))
+        return slacks
+
+    def handicap(self, step: int) -> Handicap:
+        return Handicap(self.slacks(STEPS).item(step), lapses(STEPS).item(step), self.habit)
+
+    def steps_for(self, strengths: Floats) -> Floats:
+        falling = np.minimum.accumulate(self._strengths(self.log_losses))
+        return np.interp(-strengths, -falling, STEPS)
+
+    def fitted(self, trials: Sequence[Trial], shift: float, bend: float) -> "StrengthCurve":
+        """The likeliest curve, by Gauss and Newton's method, with this one as the prior's mean.
+
+        `shift` and `bend` are how far the prior may be off: as a whole, and from place to place.
+        """
+        steps, games, measured, given = np.array(trials, np.float64).T
+        at, prior = steps.astype(np.int64), self.log_losses
+        covariance, fit = shift**2 + bend**2 * _BENDS[:, at], prior
+        for _ in range(40):
+            expected = self._strengths(fit[at])
+            slopes = (self._strengths(fit[at] + 1e-4) - expected) / 1e-4
+            variances = expected * (self.places - expected) + 0.02 if self.places else given
+            system = np.outer(slopes, slopes) * covariance[at] + np.diag(variances / games + 1e-5)
+            misses = measured - expected + slopes * (fit - prior)[at]
+            aim = prior + covariance @ (slopes * np.linalg.solve(system, misses))
+            fit = fit + (aim - fit) / max(2, 2 * np.abs(aim - fit).max())
+        return replace(self, log_losses=fit)
+
+    def _strengths(self, log_losses: Floats) -> Floats:
+        odds = np.exp(-np.exp(log_losses))
+        places = self.places
+        strengths: Floats = places * odds / (odds + places - 1) if places else 2 * odds - 1
+        return strengths
