@@ -78,7 +78,7 @@ def _made_up(folder, game, family, valuation):
     registry.publish(game.slug, "bot", version)
     in_play = TableLevels(players=2, games=0, slacks=[9] * 100)
     alone = TableLevels(players=2, games=0, slacks=[-2] * 50 + [1.5] * 50, lapses=[0.3] * 45)
-    dial = Dial(tables=[in_play], policy_tables=[alone] * bool(game.look_ahead))
+    dial = Dial(tables=[in_play], policy_tables=[alone] * (not game.state_schema))
     write_levels(registry.folder(game.slug, "bot") / version, dial)
     return folder
 

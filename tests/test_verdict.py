@@ -17,7 +17,7 @@ def test_it_meets_the_strongest_rival_at_each_table_and_reports_the_worst(bank):
     roster = Roster(bank)
     rivals = {name: roster.get(name) for name in ("threshold:5000", "bot", "threshold:20")}
     setups = [bank.setup(4), bank.setup(3)]
-    verdict = give_verdict(bank, setups, roster.get("cautious"), rivals, None, Allowance(8000))
+    verdict = give_verdict(bank, setups, roster.get("rookie"), rivals, None, Allowance(8000))
     assert [each.players for each in verdict.tables] == [4, 3]
     assert {each.yardstick for each in verdict.tables} == {"bot"}
     assert verdict.standing == "weaker"
