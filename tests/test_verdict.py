@@ -16,12 +16,12 @@ from botsys.training.verdict import give_verdict, rivals_of
 def test_it_meets_the_strongest_rival_at_each_table_and_reports_the_worst(bank):
     roster = Roster(bank)
     rivals = {name: roster.get(name) for name in ("threshold:5000", "bot", "threshold:20")}
-    setups = [bank.setup(4), bank.setup(3)]
+    setups = [bank.setup(4), bank.setup(2)]
     verdict = give_verdict(bank, setups, roster.get("rookie"), rivals, None, Allowance(8000))
-    assert [each.players for each in verdict.tables] == [4, 3]
+    assert [each.players for each in verdict.tables] == [4, 2]
     assert {each.yardstick for each in verdict.tables} == {"bot"}
-    assert verdict.standing == "weaker"
-    assert "~bot with 3 players: it wins" in verdict.text
+    assert (verdict.players, verdict.standing) == (2, "weaker")
+    assert "~bot with 2 players: it wins" in verdict.text
     assert [*rivals_of(roster)] == ["random", "threshold"]
 
 
