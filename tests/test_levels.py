@@ -52,8 +52,8 @@ def test_a_few_thousand_games_measure_the_whole_dial():
         assert won == pytest.approx(number / 200, abs=0.05)
 
 
-def test_games_with_search_shift_the_curve_that_was_measured_without_it():
-    """The stand-in for search has larger scores, so that a slack costs it far less."""
+def test_games_with_search_correct_the_curve_that_was_measured_without_it():
+    """The stand-in for search has smaller merits, so that a slack costs it far more."""
     pig = load_game("pig")
     plain = Roster(pig).get("bot")
 
@@ -61,7 +61,7 @@ def test_games_with_search_shift_the_curve_that_was_measured_without_it():
         without_search = plain
 
         def merits(self, picks):
-            return 1.5 * super().merits(picks)
+            return 0.5 * super().merits(picks)
 
     bot = Searching(plain.trainers, plain.models)
     bot.searches = True

@@ -1,11 +1,12 @@
 """Measure the slack of each ~level:N, by playing weakened bots against the bot itself.
 
 Each match is played where the curve so far says that some level lies. Games with search are too
-slow to give a curve, so curves are measured without it, and a few such games then shift them.
+slow to give a curve, so curves are measured without it, and a few such games then correct them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -41,12 +42,10 @@ QUICK, THOROUGH = Allowance(20_000, 3), Allowance(400_000, 60)
 MOST_TABLES, SAMPLED_PICKS = 7, 200
 AIMS = (0.5, 0.5, 0.75, 0.3, 0.9, 0.6, 0.15, 0.4, 0.8, 0.05, 0.7, 0.25, 0.55, 0.85, 0.4, 0.2)
 """The strengths at which a curve's matches are played, in turn."""
-SEARCH_AIMS = (0.45, 0.45, 0.45)
-"""Near here, a game says most about a shift of the whole curve."""
-FEWEST_GAMES = 4
+SEARCH_AIMS = (0.45, 0.65, 0.4, 0.7)
+"""Those of the matches with search. Nearer either end, a game says little about the curve."""
+FEWEST_GAMES, FEWEST_SECONDS = 4, 0.3
 """In a match. A small allowance has fewer matches, and not smaller ones."""
-SEARCH_SHIFT = 0.3
-"""Before any games with search: it is taken to punish errors about a third harder."""
 
 
 def measure_levels(
@@ -76,11 +75,11 @@ def measure_levels(
         policy_tables.append(_levels(usual.players, *policy.measure(next(shares))))
     if bot.searches:
         unsearched = curves[usual.players]
-        prior = replace(unsearched, log_losses=unsearched.log_losses + SEARCH_SHIFT)
         table, share = _Table(game, usual, bot, workers), next(shares).for_search()
-        searched, _ = table.refine(prior, SEARCH_AIMS, share, shift=0.35, bend=0.15)
-        shift = searched.log_losses - unsearched.log_losses
-        curves = {n: replace(own, log_losses=own.log_losses + shift) for n, own in curves.items()}
+        searched, _ = table.refine(unsearched.with_search, SEARCH_AIMS, share)
+        added = np.exp(searched.log_losses) - np.exp(unsearched.log_losses)
+        for size, own in curves.items():
+            curves[size] = replace(own, log_losses=np.log(np.exp(own.log_losses) + added))
     tables = [_levels(size, curves[size], games[size]) for size in curves]
     return Dial(tables=tables, policy_tables=policy_tables)
 
@@ -171,25 +170,24 @@ class _Table:
             own, worst = (self._weakened(Handicap(-1, 1, each)) for each in (habit, None))
             if self._play(own, trial, 0).mean() > self._play(worst, trial, 0).mean():
                 habit = None
-        if like:
-            return self.refine(replace(like, places=places, habit=habit), AIMS, allowance, 0.4, 0.5)
-        guess = replace(StrengthCurve.guessed(self._sample(), places), habit=habit)
-        return self.refine(guess, AIMS, allowance, shift=1, bend=0.7)
+        guess = like or StrengthCurve.guessed(self._sample(), places)
+        prior, doubts = replace(guess, places=places, habit=habit), (0.4, 0.5) if like else (1, 0.7)
+        return self.refine(partial(prior.fitted, *doubts), AIMS, allowance)
 
     def refine(
         self,
-        prior: StrengthCurve,
+        fit: Callable[[Sequence[Trial]], StrengthCurve],
         aims: Sequence[float],
         allowance: Allowance,
-        shift: float,
-        bend: float,
     ) -> tuple[StrengthCurve, int]:
         """The curve after a match at each of these strengths, and the games that those took."""
-        aims = aims[: max(allowance.games // FEWEST_GAMES, 1)]
-        ends = [] if prior.places else [len(aims) / 6] * 2
+        aims, curve = aims[: max(allowance.games // FEWEST_GAMES, 1)], fit([])
+        if allowance.seconds is not None:
+            aims = aims[: max(round(allowance.seconds / FEWEST_SECONDS), 2)]
+        ends = [] if curve.places else [len(aims) / 6] * 2
         shares = allowance.split([*ends, *[1] * len(aims)])
         marks = [self._play(bot, next(shares), 0) for bot in (RandomBot(), self.bot) if ends]
-        curve, trials = prior, list[Trial]()
+        trials = list[Trial]()
         for number, (aim, share) in enumerate(zip(aims, shares, strict=True)):
             if share.seconds == 0:
                 break
@@ -199,7 +197,7 @@ class _Table:
                 trials.append(Trial(step, len(own), float(own.mean()), None))
             elif found := _score_strength(own, marks[0], marks[1], len(aims)):
                 trials.append(Trial(step, len(own), *found))
-            curve = prior.fitted(trials, shift, bend) if trials else prior
+            curve = fit(trials)
         return curve, sum(trial.games for trial in trials)
 
     def _weakened(self, handicap: Handicap) -> Weakened:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, softmax
 
 from botsys.bots.trained import Appraisal
 from botsys.bots.weakened import weights_with
@@ -22,6 +22,8 @@ STEPS: Floats = np.linspace(-9, 12, 211) + 0.05
 FIRST_LAPSE = 4
 RANDOM_LOSS, RANDOM_SCORE_LOSS = 2.5, np.log(2)
 """What random play loses: a guess in a game played to win, and exact in one for scores."""
+SEARCH_LOSS = 0.6
+"""Before any games with search, it is taken to add this share to the loss at level 50."""
 
 _APART = np.abs(STEPS[:, None] - STEPS)
 _BENDS = (1 + _APART) * np.exp(-_APART)  # Matérn's 3/2 kernel.
@@ -81,23 +83,46 @@ class StrengthCurve:
         falling = np.minimum.accumulate(self._strengths(self.log_losses))
         return np.interp(-strengths, -falling, STEPS)
 
-    def fitted(self, trials: Sequence[Trial], shift: float, bend: float) -> "StrengthCurve":
+    def fitted(self, shift: float, bend: float, trials: Sequence[Trial]) -> "StrengthCurve":
         """The likeliest curve, by Gauss and Newton's method, with this one as the prior's mean.
 
         `shift` and `bend` are how far the prior may be off: as a whole, and from place to place.
         """
+        if not trials:
+            return self
         steps, games, measured, given = np.array(trials, np.float64).T
         at, prior = steps.astype(np.int64), self.log_losses
         covariance, fit = shift**2 + bend**2 * _BENDS[:, at], prior
         for _ in range(40):
             expected = self._strengths(fit[at])
             slopes = (self._strengths(fit[at] + 1e-4) - expected) / 1e-4
-            variances = expected * (self.places - expected) + 0.02 if self.places else given
+            variances = self._variances(expected, given)
             system = np.outer(slopes, slopes) * covariance[at] + np.diag(variances / games + 1e-5)
             misses = measured - expected + slopes * (fit - prior)[at]
             aim = prior + covariance @ (slopes * np.linalg.solve(system, misses))
             fit = fit + (aim - fit) / max(2, 2 * np.abs(aim - fit).max())
         return replace(self, log_losses=fit)
+
+    def with_search(self, trials: Sequence[Trial]) -> "StrengthCurve":
+        """The same bot's curve when it searches, from a few matches.
+
+        Slacks go by how options look without search, so a call that looks close may throw away
+        what the search had found. That adds a loss in proportion to how often the bot errs. Its
+        size is the posterior's mean, under an exponential prior.
+        """
+        losses, errors = np.exp(self.log_losses), np.minimum(expit(STEPS), 0.5)
+        middle = self.steps_for(np.array(0.5))
+        usual = SEARCH_LOSS * np.interp(middle, STEPS, losses / errors)
+        sizes = -usual * np.log(np.linspace(0.005, 0.995, 100))
+        steps, games, measured, given = np.array(trials, np.float64).reshape(-1, 4).T
+        at = steps.astype(np.int64)
+        expected = self._strengths(np.log(losses[at] + sizes[:, None] * errors[at]))
+        variances = self._variances(expected.mean(axis=0), given) / games + 1e-5
+        weights = softmax(-np.sum((measured - expected) ** 2 / variances, axis=1) / 2)
+        return replace(self, log_losses=np.log(losses + weights @ sizes * errors))
+
+    def _variances(self, expected: Floats, given: Floats) -> Floats:
+        return expected * (self.places - expected) + 0.02 if self.places else given
 
     def _strengths(self, log_losses: Floats) -> Floats:
         odds = np.exp(-np.exp(log_losses))
