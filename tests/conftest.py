@@ -41,12 +41,14 @@ def short_verdict(request, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def short_preliminaries(monkeypatch):
-    """Levels and symmetries would take a fifth of a short run. Their own tests override this."""
+    """Levels, searches and symmetries would fill a short run. Their own tests override this."""
     monkeypatch.setattr("botsys.training.calibration.AIMS", (0.5,))
     monkeypatch.setattr("botsys.training.calibration.MOST_TABLES", 3)
     monkeypatch.setattr("botsys.training.calibration.SAMPLED_PICKS", 20)
     for name in "QUICK", "THOROUGH":
         monkeypatch.setattr(f"botsys.training.calibration.{name}", Allowance(8))
+    monkeypatch.setattr("botsys.training.search_trial.SECONDS_A_MOVE", 0)
+    monkeypatch.setattr("botsys.training.search_trial.TIMED_POSITIONS", 1)
     monkeypatch.setattr("botsys.training.symmetry.RESULTS_COMPARED", 400)
 
 

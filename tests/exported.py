@@ -17,14 +17,16 @@ from botsys.bots.catalog import load_game, trainers_of
 from botsys.bots.roster import Roster
 from botsys.engine.teams import Teams
 from botsys.export.samples import state_vectors
-from botsys.learning import gradient
+from botsys.learning.actor import ActorTrainer
 from botsys.learning.features import each_view, patterns_of, scaling_of
-from botsys.learning.results import RESULT_COLUMNS, ResultTrainer
+from botsys.learning.network_inputs import thresholds_of
 from botsys.learning.value import VALUE_TRAINER
-from botsys.models.encoding_file import from_one_hidden_layer
+from botsys.migrations.one_hidden_layer import from_one_hidden_layer
+from botsys.migrations.result_policy import RESULT_COLUMNS, ResultTrainer
+from botsys.models.encoding_file import quantised
 from botsys.models.levels import Dial, TableLevels, write_levels
 from botsys.models.lookup import LookupModel
-from botsys.models.network import Network
+from botsys.models.network import Network, Records
 from botsys.models.registry import SHIPPED, ModelRegistry
 from botsys.models.valuation import Valuation
 
@@ -67,12 +69,15 @@ def roster_for(case):
 
 
 def _made_up(folder, game, family, valuation):
-    """A published set of format 2 with random weights, and its levels."""
+    """A published set with random weights, and its levels."""
     trainers = (each for each in trainers_of(game) if each.model_set != "*")
+    trainers = (each for each in trainers if not isinstance(each, ActorTrainer))
     models = {each.name: _random_model(game, each, family) for each in trainers}
     if valuation:
         critic = models[VALUE_TRAINER]
-        models[VALUE_TRAINER] = replace(critic, valuation=valuation, greedy=valuation.is_duel)
+        models[VALUE_TRAINER] = replace(
+            critic, valuation=replace(valuation, picks_moves=valuation.is_duel)
+        )
     registry = ModelRegistry(folder)
     version = registry.save(game.slug, "bot", models, 1)
     registry.publish(game.slug, "bot", version)
@@ -102,13 +107,15 @@ def _random_model(game, trainer, family):
         "blocks": np.arange(regions) % 2,
     }
     if family == "mlp":
-        model = Network(**fields | {"family": "mlp"}, units=(7, 5))
+        lists = Records(((0, 1), (2, 3), (1, 4)), 3), Records(((1,), (2,)), 2)
+        extras = {"thresholds": thresholds_of(terms, []), "records": lists}
+        model = Network(**fields | {"family": "mlp"}, units=(7, 5), **extras)
     elif family == "table":
         model = LookupModel(**fields, patterns=each_view(terms))
     else:
         model = LookupModel(**fields, patterns=patterns_of(terms, trainer.boards, 600))
     model = replace(model, weights=rng.normal(0, 0.2, model.weight_count()))
-    return model if family == "table" else gradient.publishable(model, 10**7)
+    return model if family == "table" else quantised(model, 10**7)
 
 
 def in_node(folder, script, given=None):

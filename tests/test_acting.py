@@ -95,8 +95,9 @@ def test_a_rule_bot_is_asked_once_and_its_action_is_the_one_taken(kind):
     assert identities(load_bot("rule", game).act(state)) == identities(legal(state["cards"]))
     assert (state, seats, game.applied) == (before, [0], [])
     botsys.evaluate(game, bot="rule", opponents=["rule"], games=5)
-    assert Counter(seats[1:]) == {0: 5, 1: 5}
-    assert game.applied == [legal(state["cards"])] * 10
+    played = len(game.applied) // 2  # The match also plays some games to see whether they repeat.
+    assert played >= 5 and Counter(seats[1:]) == {0: played, 1: played}
+    assert game.applied == [legal(state["cards"])] * 2 * played
 
 
 @pytest.mark.parametrize("kind", KINDS)

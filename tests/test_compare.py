@@ -67,7 +67,7 @@ def test_the_clock_is_overrun_by_one_game_at_most(monkeypatch, each, seconds, co
     for module in "compare", "match":
         fake = SimpleNamespace(time=lambda: clock.now)
         monkeypatch.setattr(f"botsys.evaluation.{module}.time", fake)
-    monkeypatch.setattr("botsys.evaluation.match.most_at_once", lambda workers: cores)
+    side_by_side.count = cores
     game, bots = Slow(), (RandomBot(), RandomBot())
     allowance = Allowance(10**6, seconds)
     outcome = compare(

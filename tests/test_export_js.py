@@ -289,7 +289,10 @@ def test_a_finished_game_is_worth_its_stakes(case, tmp_path):
         ];
     """
     values, faults = in_node(written(tmp_path, roster, ["bot"]), script, scores.tolist())
-    assert values == roster.sets["bot"].models[VALUE_TRAINER].valuation.stakes(scores).tolist()
+    valuation = roster.sets["bot"].models[VALUE_TRAINER].valuation
+    teams, is_for_wins = valuation.teams, valuation.goal == "win"
+    stakes = 2 * teams.win_shares(scores) - 1 if is_for_wins else teams.pooled(scores)
+    assert values == stakes.tolist()
     assert faults == ["position.scores", "position.next", "position.features", "position.seat"]
 
 

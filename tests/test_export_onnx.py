@@ -13,7 +13,7 @@ from manual import blocks
 from botsys import Picks, Topic, load_bot
 from botsys.export.samples import state_vectors
 from botsys.games.bank.view import FEATURES, ROUNDS_LEFT, TOPICS
-from botsys.learning.results import RESULT_COLUMNS
+from botsys.migrations.result_policy import RESULT_COLUMNS
 from botsys.models.model import softmax
 
 onnx, runtime = pytest.importorskip("onnx"), pytest.importorskip("onnxruntime")

@@ -15,7 +15,7 @@ import botsys as package
 from botsys import BotsysError
 from botsys.bots.catalog import load_game
 from botsys.engine.teams import Teams
-from botsys.training.survey import survey
+from botsys.training.plan import make_plan
 
 PARTNERS = ROOT / "examples" / "partners.py"
 SHORT = {"generations": 2, "games": 1500, "workers": 1}
@@ -183,8 +183,8 @@ def test_a_game_that_can_be_waited_out_gets_no_table_and_one_replayed_on_a_tie_d
             if hands[1:] == hands[:1]:
                 hands.clear()
 
-    siege, replayed = (survey(game, game.setup(), {}) for game in (Siege(), Replayed()))
-    assert (siege.is_tabular, replayed.is_tabular) == (False, True)
+    siege, replayed = (make_plan(game, game.setup(), None, None) for game in (Siege(), Replayed()))
+    assert (siege.algorithm, replayed.algorithm) == ("ppo", "hedge")
 
 
 @pytest.mark.parametrize("more", [{"games": 400}, {"games": 40, "playouts": 1}])

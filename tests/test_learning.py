@@ -110,15 +110,16 @@ def test_a_forecast_agrees_with_playing_to_the_end(bank):
         (lambda text: text.replace(":[[", ":[[NaN,", 1), "line 1"),
         (lambda text: text.replace(":[[", ":[[1e300,", 1), "less than or equal"),
         (lambda text: text.replace(":[[", ":[[1.0,", 1), "do not match"),
-        (lambda text: text.replace('"format":1', '"format":3'), "newer"),
+        (lambda text: text.replace('"format":1', '"format":4'), "newer"),
         (lambda text: text.replace('"pot"', '"kettle"'), "features are not those"),
         (lambda text: text.replace('version":"1.2"', 'version":"1.0"'), "feature version"),
     ],
 )
 def test_a_bad_model_file_is_refused_by_name(botsys, damage, cause):
     shutil.copytree(SHIPPED / "bank", "models/bank")
-    path = ModelRegistry(Path("models")).load("bank", "bot").folder / "BankNowTrainer.model"
+    folder = ModelRegistry(Path("models")).load("bank", "bot").folder.rename("edited")
+    path = folder / "BankNowTrainer.model"
     path.write_text(damage(path.read_text()))
-    fault = botsys("evaluate", "--models", "models", status=1).stderr
+    fault = botsys("evaluate", "--model", folder, status=1).stderr
     assert str(path) in fault
     assert cause in fault

@@ -14,8 +14,6 @@ from botsys.learning.options import FitOptions
 from botsys.models.file import ModelFile
 from botsys.steps.step import LearningStep, LoggedDecision
 from botsys.steps.table import StepTable
-from botsys.training.budget import Budget
-from botsys.training.survey import survey
 
 UNITS = st.sampled_from([1e-6, 0.01, 1, 1e6])
 
@@ -101,12 +99,11 @@ def test_a_decision_that_trains_can_be_asked_however_many_its_candidates(tmp_pat
     assert Auction.lots[lot].features[0] - 1.7e9 > 380
 
 
-def test_a_run_is_sized_by_its_options_too():
-    found = survey(Auction(), Auction().setup(), {})
-    budget = Budget(found, 1, found.length)
-    options = found.length * found.breadth
-    assert sum(games for games, _ in budget.rounds(1)) * options < 4e6
-    assert budget.logged_games(1) * options < 2e5
+def test_a_run_logs_fewer_steps_the_more_options_they_have(tmp_path, monkeypatch):
+    monkeypatch.setattr("botsys.training.learners.match_stream.LOGGED_NUMBERS", 200_000)
+    botsys.train(Auction, models=tmp_path, generations=1, games=100, workers=1)
+    (log,) = tmp_path.glob("data/*-lot-trainer.jsonl")
+    assert 0 < len(log.read_text().splitlines()) * len(Auction.lots) < 200_000 / 4
 
 
 def test_check_game_warns_of_a_decision_that_no_request_could_carry(caplog):

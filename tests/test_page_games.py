@@ -1,5 +1,6 @@
 """Other games in the page, with a board of their own and without."""
 
+import pytest
 from browsing import assert_fits, is_asked, press, scores_shown, seat_link, table_of
 from firefox import firefox
 from playwright.sync_api import expect
@@ -126,8 +127,11 @@ def test_a_game_for_scores_is_reported_by_teams(visit, parlour):
     page.get_by_label("This bot").select_option("high")
     page.get_by_label("Against").select_option("low")
     press(page, "Race")
-    expect(page.locator(".lane b")).to_have_text(["18", "2"])
     expect(page.locator(".race")).to_contain_text("~high is stronger")
+    expect(page.locator(".race")).to_contain_text("Games began with random moves")
+    # One of each side's two numbers is then random, and 4.5 on average.
+    means = [*map(float, page.locator(".lane b").all_text_contents())]
+    assert means == pytest.approx([9 + 4.5, 1 + 4.5], abs=0.3)
 
 
 def test_a_guest_in_firefox_joins_and_plays_to_the_end(parlour, tmp_path):

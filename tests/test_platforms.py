@@ -128,3 +128,13 @@ def test_with_an_unwritable_cache_no_kernel_is_kept_elsewhere(tmp_path, monkeypa
     monkeypatch.setenv("BOTSYS_CACHE", str(Path(os.devnull, "cache")))
     assert doubler(tmp_path)(2) == 4
     assert not [*tmp_path.rglob("*.nb?")]
+
+
+def test_workers_leave_joblibs_own_pool_to_the_users_program():
+    code = (
+        "from botsys.support.workers import open_workers; from joblib import Parallel, delayed\n"
+        "with open_workers(2) as workers: print(*workers(abs, [(-1,)]))\n"
+        "print(*Parallel(2)([delayed(abs)(-2)]))"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert done.stdout.split() == ["1", "2"]

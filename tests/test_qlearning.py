@@ -79,7 +79,7 @@ def test_it_learns_and_its_snapshots_play_like_any_bot(botsys, tmp_path, learner
 
 
 def test_an_interrupted_run_resumes_to_the_same_tables(botsys, bank, tmp_path):
-    def interrupt(metrics, last):
+    def interrupt(metrics, last, seconds):
         raise KeyboardInterrupt
 
     asked = {"learner": "qlearning", "players": 2, "rounds": 2, "save_interval": 100, "seed": 4}

@@ -2,6 +2,7 @@
 
 import copy
 import random
+import shutil
 import time
 from functools import cache
 from types import SimpleNamespace
@@ -15,10 +16,13 @@ from small_games import Coin, Gamble, Keeping, Noughts, Toss
 import botsys
 from botsys import BotsysError, load_bot
 from botsys.bots.catalog import load_game
-from botsys.training.budget import Budget
-from botsys.training.choices import choose_search
-from botsys.training.survey import survey
-from botsys.training.trials import Gain
+from botsys.evaluation.compare import Allowance
+from botsys.evaluation.estimates import Estimate
+from botsys.library.lineup import roster_of
+from botsys.models.registry import ModelRegistry
+from botsys.models.search_file import SearchPlan
+from botsys.support.workers import in_process
+from botsys.training.search_trial import choose_search
 
 KNAVES = ROOT / "examples" / "knaves.py"
 TTT = "openspiel:tic_tac_toe"
@@ -104,11 +108,29 @@ def test_in_poker_the_policy_answers_alone(tmp_path):
     assert 0 < min(chances.values()) < max(chances.values()) < 1
 
 
-@pytest.mark.parametrize(("lead", "chosen"), [(0.1, "mcts"), (0, "minimax"), (-0.1, "minimax")])
-def test_a_short_trial_of_searches_goes_to_whichever_is_ahead(lead, chosen):
-    found = survey(Noughts(), Noughts().setup(), {})
-    trial = SimpleNamespace(places=2, gain=lambda *_: Gain(lead, 0.3))
-    assert choose_search(trial, Budget(found, 10, found.length), True, lambda *_: None) == chosen
+@pytest.mark.parametrize(
+    ("leads", "chosen"),
+    [((0.1, 0.1), "mcts"), ((0.1, -0.1), "minimax"), ((-0.1, 0.1), "mcts"), ((-0.1, -0.1), "none")],
+)
+def test_bot_searches_in_the_way_that_wins_most(trained, monkeypatch, leads, chosen):
+    trained(Noughts)
+    found = (SimpleNamespace(lead=Estimate.around(lead, 0.05)) for lead in leads)
+    monkeypatch.setattr("botsys.training.search_trial.compare", lambda *_: next(found))
+    monkeypatch.setattr("botsys.training.search_trial._affordable", lambda *_: 500)
+    instant = roster_of(Noughts, trained.folder, None, None).get("instant")
+    assert choose_search(instant, Noughts().setup(), Allowance(9), in_process).search == chosen
+
+
+def test_a_snapshot_says_how_bot_searches_and_publish_keeps_that(trained, botsys, tmp_path):
+    trained(TTT)
+    source = shutil.copytree(trained.folder, tmp_path / "source")
+    snapshot = roster_of(TTT, source, None, None).get("instant").models.folder
+    SearchPlan(search="mcts", budget=77).write(snapshot)
+    botsys("publish", source, "--game", TTT, "--models", "served")
+    bot = roster_of(TTT, "served", None, None).get("bot")
+    assert (bot.search, bot.budget) == ("mcts", 77)
+    SearchPlan(search="none", budget=0).write(snapshot)
+    assert not roster_of(TTT, source, None, None).get("bot").searches
 
 
 def test_mcts_needs_no_training_and_a_game_that_says_what_it_hides():
@@ -131,6 +153,8 @@ def test_a_deadline_cuts_a_search_short_and_says_so():
 
 def test_requests_carry_a_history_or_features(trained, tmp_path):
     trained(TTT)
+    snapshot = ModelRegistry(trained.folder).load(load_game(TTT).slug, "bot").folder
+    SearchPlan(search="minimax", budget=500).write(snapshot)
     state = pyspiel.load_game("tic_tac_toe").new_initial_state()
     for action in (0, 3, 1, 4):
         state.apply_action(action)

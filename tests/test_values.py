@@ -1,39 +1,32 @@
-"""Learning from every step: labels, gradients, inputs, and short runs of each way to act."""
+"""The parts of learning from every step: labels, gradients, inputs and model files."""
 
 import json
+from collections import Counter
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from manual import ROOT
-from runs import contents
-from small_games import Gamble, Keeping, KeepTrainer, Noughts, Throw
+from small_games import Keeping, KeepTrainer, Noughts
 
 import botsys
-from botsys.engine.bot import RandomBot
+from botsys.decisions.subsets import WholeSubset
 from botsys.engine.spec import Board
-from botsys.learning import backpropagation, gradient
+from botsys.learning.actor import BARE_SHARE, ActorTrainer
+from botsys.learning.adam import Minibatch, backpropagate
 from botsys.learning.features import patterns_of, scaling_of
-from botsys.learning.losses import IMITATION, Loss
+from botsys.learning.network_inputs import records_in
+from botsys.learning.new_models import new_lookup, new_network, resized
+from botsys.learning.optimisers import options_of
 from botsys.learning.options import FitOptions
-from botsys.learning.value import VALUE_TRAINER, PositionValueTrainer
+from botsys.learning.value import PositionValueTrainer
 from botsys.models.file import model_bytes, read_model
-from botsys.models.registry import ModelRegistry
+from botsys.models.network import Records
 from botsys.models.valuation import Valuation
 from botsys.steps.step import LearningStep, LoggedDecision
 from botsys.steps.table import StepTable
-from botsys.training.folders import RunFolders
-from botsys.training.run import retrain
-from botsys.training.survey import survey
-
-KNAVES = ROOT / "examples" / "knaves.py"
-
-
-def published(folder, game):
-    return ModelRegistry(Path(folder)).load(game, "bot").models
+from botsys.training.algorithms import ppo
 
 
 def positions(trainer, seats, forgone):
@@ -43,7 +36,7 @@ def positions(trainer, seats, forgone):
         for seat in seats
     ]
     for step, seat, value in zip(steps, seats, forgone, strict=True):
-        step.game, step.seat, step.value = 0, seat, value
+        step.game, step.seat, step.playouts = 0, seat, [value]
     return StepTable.of(steps, trainer.columns)
 
 
@@ -61,8 +54,8 @@ def test_lambda_returns_by_hand(is_duel, forgone, labels):
     trainer = PositionValueTrainer(Noughts())
     steps = positions(trainer, [0, 1, 0], forgone)
     valuation = Valuation("win", is_duel=is_duel)
-    model = replace(gradient.new_model(trainer, steps, "logistic"), valuation=valuation)
-    _, returns = trainer.returns(model, steps, FitOptions(discount=0.9, trace_decay=0.5))
+    model = replace(new_lookup(trainer, steps), valuation=valuation)
+    _, returns = trainer.returns(model, steps, discount=0.9, trace_decay=0.5)
     assert returns == pytest.approx(labels)
 
 
@@ -77,34 +70,108 @@ def random_steps(count=40):
     return trainer, StepTable.of(steps, trainer.columns)
 
 
-def test_a_networks_gradient_is_that_of_its_loss():
+def random_network():
+    """With thresholds, and two lists of records among its inputs."""
     trainer, steps = random_steps()
-    model, rng = gradient.new_model(trainer, steps, "mlp"), np.random.default_rng(1)
-    model = replace(model, weights=rng.normal(0, 0.2, len(model.weights)))
-    (regions, terms), options = trainer.expand(steps.state), gradient.options_of(steps)
+    lists = Records(((0, 1), (1, 0), (1, 1)), 3), Records(((1,), (0,)), 2)
+    model = replace(new_network(trainer, steps, 12), records=lists)
+    weights = np.random.default_rng(1).normal(0, 0.3, model.weight_count())
+    return trainer, steps, replace(model, weights=weights)
+
+
+def assert_is_gradient(found, loss, point):
+    for direction in np.random.default_rng(2).normal(size=(5, len(point))) * 1e-7:
+        slope = (loss(point + direction) - loss(point - direction)) / 2
+        assert found @ direction == pytest.approx(slope, rel=1e-3)
+
+
+def test_backpropagation_gives_the_gradient_of_the_scores():
+    trainer, steps, model = random_network()
+    terms, options = trainer.expand(steps.state), options_of(steps)
+    factors = np.random.default_rng(3).normal(size=len(steps.named))
 
     def loss(weights):
-        scores = replace(model, weights=weights).option_scores(regions, terms, options)
-        return (np.log(np.bincount(steps.owners, np.exp(scores))) - scores[steps.actions]).sum()
+        return factors @ replace(model, weights=weights).option_scores(*terms, options)
 
-    scaled = model.term_scaling.apply(terms)
-    inputs = backpropagation.inputs_of(model.shape, regions, scaled, np.float64)
-    given_steps = model.scaled(options), Loss(IMITATION, steps.probabilities), np.arange(len(steps))
-    found = backpropagation.gradient(model.weights, model.shape, inputs, *given_steps)
-    for direction in rng.normal(size=(5, len(found))) * 1e-8:
-        slope = (loss(model.weights + direction) - loss(model.weights - direction)) / 2
-        assert found @ direction == pytest.approx(slope, rel=1e-3)
+    activations = model.forward(model.inputs(*terms))
+    found = backpropagate(model, activations, model.scaled(options), factors)
+    assert len(model.thresholds)
+    assert_is_gradient(found, loss, model.weights)
+
+
+def test_ppos_gradient_is_that_of_its_clipped_loss_with_look_ahead():
+    (_, steps), rng = random_steps(), np.random.default_rng(1)
+    is_tried = (rng.random(len(steps.named)) < 0.7) | (steps.probabilities == 1)
+    odds = rng.uniform(0.5, 1, len(is_tried)) * is_tried
+    before, gains = odds / np.bincount(steps.owners, odds)[steps.owners], rng.normal(size=len(odds))
+    steps = replace(steps, probabilities=before, playouts=np.where(is_tried, gains, np.nan))
+    advantages = rng.normal(size=len(steps))
+    objective = ppo.Objective(steps, advantages, scale=2, entropy=0, totals=Counter())
+    bounds = objective.choices.options.bounds
+
+    def loss(scores):
+        total = 0
+        for step, (log_trust, *logits) in enumerate(np.split(scores, bounds[1:-1])):
+            own, advantage = steps.owners == step, advantages[step]
+            played = np.exp(logits + np.exp(log_trust) * gains[own] / 2) * is_tried[own]
+            ratio = played[0] / played.sum() / before[own][0]
+            total -= min(ratio * advantage, np.clip(ratio, 1 - ppo.CLIP, 1 + ppo.CLIP) * advantage)
+            total -= BARE_SHARE * before[own] @ (logits - np.log(np.exp(logits).sum()))
+        return total
+
+    scores = rng.normal(0, 0.2, bounds[-1])
+    batch = Minibatch(np.arange(len(steps)), np.arange(bounds[-1]), bounds)
+    assert_is_gradient(objective.gradient(batch, scores), loss, scores)
+
+
+def test_a_network_that_is_widened_or_made_an_actor_scores_as_it_did():
+    trainer, steps, model = random_network()
+    inputs = *trainer.expand(steps.state), options_of(steps)
+    blind = type("Blind", (Keeping,), {"perfect_information": False})()
+    for grown in resized(model, trainer, 40), resized(model, ActorTrainer(blind, trainer)):
+        assert grown.weight_count() > model.weight_count()
+        assert grown.option_scores(*inputs) == pytest.approx(model.option_scores(*inputs))
+
+
+def test_a_flat_list_in_which_fields_repeat_is_read_as_records():
+    rng, names = np.random.default_rng(0), [f"{name}[{n}]" for name in "ab" for n in range(24)]
+    market = rng.integers([2, 2, 9, 30] * 6, size=(500, 24))
+    (found,) = records_in(names, np.hstack([rng.integers(2, size=(500, 24)), market]).astype(float))
+    assert found.tolist() == np.arange(24, 48).reshape(6, 4).tolist()
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.lists(st.integers(1, 12), min_size=2, max_size=11), st.integers(0, 2), st.randoms())
+def test_whole_answers_are_legal_distinct_and_complete(faces, fewest, rng):
+    dice = [botsys.Candidate(f"die {n}", (face,)) for n, face in enumerate(faces)]
+    subset = botsys.Subset("keep", dice, fewest, rng.choice([None, 2, 3]))
+    whole = WholeSubset.of(subset, ())
+
+    def any_answer(decision):
+        chosen, menu = decision.next_pick(())
+        while menu:
+            chosen, menu = decision.next_pick((*chosen, rng.randrange(len(menu.options))))
+        return chosen
+
+    chosen = any_answer(whole)
+    assert subset.action(whole.plain_picks(chosen)) == whole.action(chosen)
+    if whole.whole_menu:
+        offered = [sorted(faces[index] for index in answer) for answer in whole.answers]
+        assert len({*map(tuple, offered)}) == len(offered)
+        assert sorted(die.features[0] for die in subset.action(any_answer(subset))) in offered
+        assert whole.whole_menu.rows[:, 2].tolist() == [*map(sum, offered)]
 
 
 @pytest.mark.parametrize("family", ["logistic", "mlp"])
 def test_a_model_survives_its_file_and_damage_is_named(family, tmp_path):
-    trainer, steps = random_steps()
-    start = gradient.new_model(trainer, steps, family)
-    learning = trainer.partial_fit(steps, FitOptions("imitation", start=start))
-    path = tmp_path / "Keep.model"
-    for model in learning, gradient.publishable(learning, 20_000):
+    trainer, steps, network = random_network()
+    start, path = (
+        network if family == "mlp" else new_lookup(trainer, steps),
+        tmp_path / "Keep.model",
+    )
+    for model in network, trainer.fit(steps, FitOptions("imitation", start=start, passes=2)):
         path.write_bytes(model_bytes(model))
-        inputs = *trainer.expand(steps.state), gradient.options_of(steps)
+        inputs = *trainer.expand(steps.state), options_of(steps)
         assert model.option_scores(*inputs).any()
         assert np.array_equal(read_model(path).option_scores(*inputs), model.option_scores(*inputs))
     file = json.loads(path.read_text())
@@ -113,6 +180,9 @@ def test_a_model_survives_its_file_and_damage_is_named(family, tmp_path):
         {"blocks": {"all": 10**12}},
         {"cells": [{"terms": [99], "weights": [1], "edges": []}]},
         {"patterns": [[7]]},
+        {"thresholds": {"terms": [99], "edges": [0]}},
+        {"records": [{"inputs": [[0], [0, 1]], "units": 2}]},
+        {"records": [{"inputs": [[0], [99]], "units": 2}]},
     ):
         path.write_text(json.dumps(file | {"encoding": file["encoding"] | damage}))
         with pytest.raises(botsys.BotsysError, match=r"Keep\.model"):
@@ -168,116 +238,3 @@ def test_lists_arrays_and_boards_become_named_features_of_one_size():
     assert seen.tolist() == [[1, 2, -3.5, 1, 0, 1, 0, 0, 1]]
     with pytest.raises(botsys.BotsysError, match=r"shape \(1,\) in one state and \(2,\)"):
         botsys.check_game(Growing)
-
-
-@pytest.mark.parametrize(
-    ("game", "found"),
-    [
-        (Noughts, (True, False, False, "minimax")),
-        (Gamble, (False, True, False, "rollouts")),
-        (Throw, (False, False, True, "none")),
-    ],
-)
-def test_the_survey_finds_how_a_game_can_be_learned(game, found):
-    first, again = (survey(game(), game().setup(), {"rule": RandomBot()}) for _ in range(2))
-    assert (first.by_value, first.with_results, first.is_tabular, first.valuation.search) == found
-    assert first == again
-
-
-def test_a_value_model_learns_a_board_and_the_policy_follows_it(tmp_path):
-    run = botsys.train(Noughts, models=tmp_path, generations=3, games=1500, workers=1)
-    assert next(iter(run["win_rates"])).startswith("mcts:")
-    instant = botsys.evaluate(Noughts, models=tmp_path, bot="instant", games=400, workers=1)
-    assert instant["loss_rate"] < 0.03
-    decision = botsys.MultipleChoice("mark", [*"012345678"])
-    asked = {"features": [0] * 10, "decision": decision}
-    assert botsys.load_bot("bot", Noughts, tmp_path).decide(asked)["trainer"] == "MarkTrainer"
-    assert (tmp_path / "data" / "noughts-position-value-trainer.jsonl").exists()
-
-
-@pytest.mark.parametrize("family", ["logistic", "mlp"])
-def test_a_policy_learns_to_gamble_in_either_family(tmp_path, family):
-    botsys.train(Gamble, models=tmp_path, generations=3, games=1500, model_family=family, workers=1)
-    assert published(tmp_path, "gamble")["RollTrainerWithResults"].family == family
-    result = botsys.evaluate(Gamble, models=tmp_path, bot="instant", games=2000, workers=1)
-    assert result["win_rate_ci95"][0] > 0.45
-
-
-def test_another_method_can_refit_a_policy_that_sees_results(tmp_path):
-    botsys.train(Gamble, models=tmp_path, generations=0, games=1000, workers=1)
-    retrain(RunFolders.of(Gamble(), tmp_path, None), "winners")
-    assert published(tmp_path, "gamble")["RollTrainerWithResults"].greedy
-    result = botsys.evaluate(Gamble, models=tmp_path, bot="instant", games=1000, workers=1)
-    assert result["win_rate_ci95"][0] > 1 / 3
-
-
-def test_a_table_finds_mixed_play(tmp_path):
-    botsys.train(Throw, models=tmp_path, generations=6, games=4000, workers=1)
-    asked = {"features": [1], "decision": Throw().decision([])[1]}
-    chances = botsys.load_bot("bot", Throw, tmp_path).decide(asked)["probabilities"]
-    assert [*chances.values()] == pytest.approx([0.25, 0.5, 0.25], abs=0.07)
-
-
-def test_rule_bots_spar_and_judge_and_a_run_resumes_to_the_same_models(tmp_path):
-    short = {"games": 260, "seed": 3, "lambda_": 0.8, "discount": 0.99}
-    whole = botsys.train(KNAVES, models=tmp_path / "whole", generations=2, workers=1, **short)
-    botsys.train(KNAVES, models=tmp_path / "parts", generations=1, workers=2, **short)
-    botsys.train(KNAVES, models=tmp_path / "parts", generations=2, workers=2, resume=True)
-    assert contents(tmp_path / "whole") == contents(tmp_path / "parts")
-    assert [*whole["win_rates"]] == ["careful"]
-    log = tmp_path / "whole" / "data" / "knaves-curriculum-pick-trainer.jsonl"
-    assert "careful at 4" in {json.loads(line)["action"] for line in log.read_text().splitlines()}
-    training = published(tmp_path / "whole", "knaves")[VALUE_TRAINER].training
-    assert (training["trace_decay"], training["discount"]) == (0.8, 0.99)
-
-
-def test_a_default_run_stops_when_its_time_is_up_and_can_go_on(tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr("botsys.training.learners.temporal_difference.MOST_SECONDS", 0)
-    monkeypatch.setattr("botsys.training.budget.PLAYING", 1e5)
-    monkeypatch.setattr("botsys.training.budget.JUDGING", 1e4)
-    stopped = botsys.train(Gamble, models=tmp_path, workers=1)
-    assert stopped["history"][-1]["generation"] == 1
-    assert "Stopped after generation 1" in caplog.text
-    resumed = botsys.train(Gamble, models=tmp_path, workers=1, resume=True, generations=3)
-    assert resumed["history"][-1]["generation"] == 3
-
-
-def test_a_beaten_logistic_policy_rests_until_its_rematch(tmp_path, monkeypatch):
-    verdicts = ["mlp", "logistic", "logistic"]
-    module = "botsys.training.learners.temporal_difference"
-    monkeypatch.setattr(f"{module}.choose_family", lambda *_: verdicts.pop(0))
-    monkeypatch.setattr(f"{module}.REMATCHES", 3)
-    run = botsys.train(Gamble, models=tmp_path, generations=4, games=100, workers=1)
-    snapshots = (
-        ModelRegistry(tmp_path).load("gamble", "bot", each["version"]) for each in run["history"]
-    )
-    families = [each.models["RollTrainer"].family for each in snapshots]
-    assert families == ["logistic", "mlp", "mlp", "logistic", "logistic"]
-
-
-def test_retrain_rebuilds_such_a_run_and_follows_its_logged_rewards(botsys):
-    game = ("--game", "openspiel:tic_tac_toe")
-    botsys("train", *game, "--generations", 1, "--games", 200, "--lambda", 0.6, "--workers", 1)
-    botsys("retrain", *game, "--data", "data", "--models", "again")
-    assert contents("again").items() <= contents("models").items()
-    for log in Path("data").glob("*.jsonl"):
-        lines = [*map(json.loads, log.read_text().splitlines())]
-        log.write_text("".join(f"{json.dumps(n | {'reward': -n['reward']})}\n" for n in lines))
-    botsys("retrain", *game, "--data", "data", "--models", "flipped")
-    honest, flipped = (published(each, "openspiel-tic_tac_toe") for each in ("again", "flipped"))
-    assert not np.array_equal(honest[VALUE_TRAINER].weights, flipped[VALUE_TRAINER].weights)
-
-
-@pytest.mark.parametrize("name", ["checkers", "backgammon"])
-def test_games_with_many_actions_train(tmp_path, name, monkeypatch):
-    monkeypatch.setattr("botsys.training.budget.PLAYING", 1e5)
-    monkeypatch.setattr("botsys.training.budget.FEWEST_JUDGED", 4)
-    monkeypatch.setattr("botsys.training.budget.YARDSTICKS", [2])
-    monkeypatch.setattr("botsys.training.budget.JUDGING", 1e4)
-    monkeypatch.setattr("botsys.training.run.MOST_ENDING_GAMES", 2)
-    monkeypatch.setattr("botsys.training.verdict.SIMULATIONS", [2])
-    game = f"openspiel:{name}"
-    run = botsys.train(game, models=tmp_path, generations=1, model_family="logistic", workers=1)
-    assert run["history"][-1]["steps"] > 500
-    assert run["history"][-1]["model_bytes"] < 500_000
-    assert botsys.evaluate(game, models=tmp_path, bot="instant", games=4, workers=1)["games"] == 4

@@ -55,9 +55,9 @@ def test_it_measures_the_bot_with_its_search_in_games_that_differ(monkeypatch):
     assert sum(map(len, asked)) > 3 * verdict.games
 
 
-@pytest.mark.parametrize("seconds", [None, 0])
-def test_with_no_rival_it_meets_a_tree_search_that_fits_the_allowance(seconds):
+@pytest.mark.parametrize(("seconds", "rival"), [(None, "mcts:10"), (0, "random")])
+def test_with_no_rival_it_meets_a_tree_search_if_one_fits_the_allowance(seconds, rival):
     roster = roster_for("board")
     game, allowance = roster.game, Allowance(4, seconds)
     verdict = give_verdict(game, [game.setup()], roster.get("instant"), {}, None, allowance)
-    assert verdict.yardstick == "mcts:10"
+    assert verdict.yardstick == rival

@@ -9,7 +9,8 @@ import pytest
 
 from botsys import BotsysError
 from botsys.bots.catalog import load_game, trainers_of
-from botsys.learning import comparisons, crossed, gradient
+from botsys.learning import comparisons, crossed
+from botsys.learning.new_models import new_network
 from botsys.learning.options import FitOptions
 from botsys.learning.threads import one_thread
 from botsys.steps.table import StepTable
@@ -94,8 +95,8 @@ def test_a_network_never_holds_the_pairwise_products_of_all_its_steps(tmp_path):
     steps = posted(trainer, 4000)
 
     def learn():
-        start = gradient.new_model(trainer, steps, "mlp")
-        trainer.partial_fit(steps, FitOptions(start=start))
+        start = new_network(trainer, steps, 16)
+        trainer.fit(steps, FitOptions("imitation", start=start, passes=4))
 
     learn()  # Compiling takes memory too.
     assert peak_memory(learn) < 8 * len(steps) * len(trainer.layout.terms) / 2

@@ -13,9 +13,10 @@ from botsys.bots.game_file import read_game_file
 from botsys.engine.practice import Practice
 from botsys.engine.rules import Rules
 from botsys.engine.spec import GameSpec
-from botsys.learning.results import ResultTrainer
+from botsys.learning.actor import ActorTrainer
 from botsys.learning.trainer import COMPANIONS, Trainer
 from botsys.learning.value import PositionValueTrainer
+from botsys.migrations.result_policy import ResultTrainer
 from botsys.support.authors import placing_errors
 from botsys.support.errors import BotsysError, NotFoundError
 
@@ -74,8 +75,9 @@ def companions_of(game: GameSpec, trainers: Sequence[Trainer]) -> list[Trainer]:
     """The trainers of the models with which these decisions' bots look ahead."""
     if not isinstance(game, Rules):
         return []
-    own = (trainer for trainer in trainers if trainer.model_set != "*")
-    return [PositionValueTrainer(game), *(ResultTrainer(game, trainer) for trainer in own)]
+    own = [trainer for trainer in trainers if trainer.model_set != "*"]
+    companions = (kind(game, trainer) for kind in (ActorTrainer, ResultTrainer) for trainer in own)
+    return [PositionValueTrainer(game), *companions]
 
 
 def model_sets(game: GameSpec) -> list[str]:

@@ -17,12 +17,11 @@ from pydantic import (
 )
 
 from botsys.models.levels import NAMED_LEVELS, TOP_LEVEL
+from botsys.models.search_file import MOST_POSITIONS
 from botsys.support.errors import BotsysError, worded
 from botsys.support.files import read_document
 
 EVERY_GAME = "*"
-MOST_POSITIONS = 1_000_000
-"""That a bot may search for one move."""
 
 
 def plain_name(name: str) -> str:

@@ -39,6 +39,9 @@ class Weakened(Bot):
             lapses = (np.arange(gaps.shape[1]) == gaps.argmax(axis=1)[:, None]).astype(np.float64)
         return (1 - lapse) * chances + lapse * lapses
 
+    def takes_whole_answers(self, topic: Topic) -> bool:
+        return self.bot.takes_whole_answers(topic)
+
     def source(self, topic: Topic) -> Source:
         return self.bot.source(topic)
 

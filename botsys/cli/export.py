@@ -2,7 +2,6 @@
 
 import logging
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from botsys.cli.options import ROSTER, add_shared, folder
@@ -61,7 +60,7 @@ def _js(args: Namespace) -> dict[str, bytes]:
         "vectors.json": orjson.dumps(vectors(roster, names), option=orjson.OPT_APPEND_NEWLINE),
     }
     tell_models(roster)
-    sets = (bot.models for bot in map(roster.get, names) if isinstance(bot, TrainedBot))
+    sets = [bot.models for bot in map(roster.get, names) if isinstance(bot, TrainedBot)]
     _warn_of_weak_policy(sets, "`decide` answers by a policy that", "`value`")
     return files
 
@@ -93,16 +92,24 @@ def _site(args: Namespace) -> dict[str, bytes]:
     return {"index.html": page}
 
 
-def _warn_of_weak_policy(sets: "Iterable[ModelSet]", policy: str, value: str) -> None:
+def _warn_of_weak_policy(sets: "list[ModelSet]", policy: str, value: str) -> None:
     """Where the value model picks the moves, the policies only imitate it."""
-    from botsys.learning.value import VALUE_TRAINER
+    from botsys.learning.actor import ActorTrainer
+    from botsys.learning.value import VALUE_TRAINER, valuation_of
 
-    if any((critic := each.models.get(VALUE_TRAINER)) and critic.greedy for each in sets):
+    critics = (each.models.get(VALUE_TRAINER) for each in sets)
+    if any(valuation_of(own).picks_moves for own in critics if own):
         logger.warning(
             "%s is usually far weaker than the bot that training measured.\n"
             'For that bot, apply %s to each move\'s result: see "Looking ahead" in docs/export.md.',
             policy,
             value,
+        )
+    elif any(name.endswith(ActorTrainer.suffix) for each in sets for name in each.models):
+        logger.warning(
+            "%s does not look ahead, and may be far weaker than the bot that training measured.\n"
+            'To measure it, see "The policy alone" in docs/evaluation.md.',
+            policy,
         )
 
 

@@ -16,6 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--bot", default="bot", metavar="SET", help="the set of models: bot (the default) or shark")
     add("--from", dest="from_", type=folder, metavar="PATH", help="start from these models")
+    add("--minutes", type=float, metavar="X", help="the wall time (3); with --resume, X more")
     add("--generations", type=int, metavar="N", help="how many follow the random bootstrap")
     add("--games", type=positive, metavar="N", help="games in each generation")
     add("--playouts", type=int, metavar="N", help="for each option; 0 learns from a value model")
@@ -27,6 +28,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--curriculum", choices=["learned", "fixed"], help="how opponents are picked")
     add("--preset", choices=["default", "gemp"], help="the learning recipe")
     add("--model-family", choices=["logistic", "mlp"], help="(default: logistic unless weaker)")
+    add("--model-size", type=positive, metavar="N", help="a network's width (default: by the time)")
+    add("--algorithm", choices=["ppo", "td", "hedge"], help="(default: by the game)")
     add("--scheduler", metavar="ADDRESS", help="play on this Dask cluster")
     learners = ["self-play", "qlearning", "opponent-modeling"]
     add("--learner", choices=learners, help="the last two fill a Q-table")

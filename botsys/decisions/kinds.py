@@ -225,7 +225,7 @@ class Subset(Decision):
         return "done", "done × picked", *features
 
     def menu(self, chosen: Chosen) -> Menu | None:
-        picked, left = self._split(chosen)
+        picked, left = self.split(chosen)
         if not left or len(picked) == self.most:
             return None
         labels = _labels(self.candidates, "done")
@@ -236,7 +236,7 @@ class Subset(Decision):
         return Menu(options, rows)
 
     def action(self, chosen: Chosen) -> list[Described]:
-        return [self.candidates[index] for index in self._split(chosen)[0]]
+        return [self.candidates[index] for index in self.split(chosen)[0]]
 
     def _choices(self, action: Any) -> Chosen:
         left, chosen = list(self.candidates), []
@@ -248,7 +248,7 @@ class Subset(Decision):
             raise ValueError(f"it takes {self.fewest} to {most} candidates")
         return (*chosen, len(left)) if len(chosen) < most else tuple(chosen)
 
-    def _split(self, chosen: Chosen) -> tuple[list[int], list[int]]:
+    def split(self, chosen: Chosen) -> tuple[list[int], list[int]]:
         """The candidates that are picked, and those that still can be."""
         picked: list[int] = []
         left = list(range(len(self.candidates)))

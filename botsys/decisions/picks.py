@@ -28,7 +28,7 @@ class Menu(NamedTuple):
     """The legal options of one pick, and their features if they have more than their names."""
 
     options: tuple[str, ...]
-    rows: Sequence[Sequence[float]] | None = None
+    rows: Sequence[Sequence[float]] | Floats | None = None
 
 
 class Origin(NamedTuple):
@@ -67,7 +67,10 @@ class Picks:
         sizes = np.fromiter(map(len, options), np.int64)
         legal = np.arange(sizes.max()) < sizes[:, None]
         candidates = None
-        if rows := [row for menu in menus if menu.rows for row in menu.rows]:
+        if isinstance(menus[0].rows, np.ndarray):
+            candidates = np.zeros((*legal.shape, menus[0].rows.shape[1]))
+            candidates[legal] = np.concatenate([menu.rows for menu in menus])
+        elif rows := [row for menu in menus if menu.rows for row in menu.rows]:
             candidates = np.zeros((*legal.shape, len(rows[0])))
             candidates[legal] = rows
         return cls(topic, state, options, legal, candidates)

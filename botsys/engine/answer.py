@@ -48,7 +48,9 @@ def act(bot: Bot, game: Rules, state: Any, seed: int, players: int | None = None
     def pick(states: States, seat: int) -> int:
         nonlocal source
         seats, luck = rows + seat, game_keys(derive_seed("act", seed), game.moves(states))
-        picks = game.picks(states, int(game.asked(states)[0, seat]), rows, seats)
+        if bot.takes_whole_answers(game.topics[topic := int(game.asked(states)[0, seat])]):
+            game.offer_whole_answers(states, rows)
+        picks = game.picks(states, topic, rows, seats)
         picks.origin = Origin(states, rows, seats, luck)
         chances, source = bot.probabilities(picks), bot.source_in_play(picks.topic)
         choice, legal = int(draw(chances, luck, rows, seats)[0]), np.flatnonzero(picks.legal[0])

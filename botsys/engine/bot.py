@@ -33,6 +33,10 @@ class Bot(ABC):
     def probabilities(self, picks: Picks) -> Floats:
         """(picks, options): the chance of each option, 0 where it is not legal."""
 
+    def takes_whole_answers(self, topic: Topic) -> bool:
+        """Whether it wants this subset as one pick among whole answers, if those are few enough."""
+        return False
+
     def source(self, topic: Topic) -> Source:
         return Source()
 
@@ -54,6 +58,9 @@ class Exploring(Bot):
 
     def probabilities(self, picks: Picks) -> Floats:
         return explored(self.bot.probabilities(picks), picks, self.epsilon)
+
+    def takes_whole_answers(self, topic: Topic) -> bool:
+        return self.bot.takes_whole_answers(topic)
 
 
 def explored(chances: Floats, picks: Picks, epsilon: float) -> Floats:

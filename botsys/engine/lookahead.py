@@ -37,9 +37,6 @@ class Lookahead(ABC, Generic[Position]):
     """Whether the game has perfect information."""
     holds_luck = False
     """Whether a position holds a random generator, whose next draws no seat may know."""
-    copy_cost: float
-    move_cost: float
-    """About how many microseconds `child` and a rollout's move take, beside an author's lines."""
 
     @abstractmethod
     def positions(self, states: States) -> list[Position]:
@@ -101,9 +98,14 @@ class Lookahead(ABC, Generic[Position]):
                 positions[place] = self.imagine(positions[place], seat, rng)
         return positions, keys
 
-    def results(self, positions: Sequence[Position], keys: Sequence[int]) -> Results[Position]:
-        """A position's options all meet the same luck, so that it hides no difference."""
-        child, options = self.child, [self.options(position) for position in positions]
+    def results(
+        self,
+        positions: Sequence[Position],
+        keys: Sequence[int],
+        options: Sequence[Sequence[int]] | None = None,
+    ) -> Results[Position]:
+        """Of the given options of each position, or of all. Its options all meet the same luck."""
+        child, options = self.child, options or [*map(self.options, positions)]
         children = [
             child(position, option, key)
             for position, own, key in zip(positions, options, keys, strict=True)

@@ -112,6 +112,8 @@ def play(
             if game.topics[topic].dominant and bots[bot].takes_dominant:
                 continue  # It is the first option, which `choices` already holds.
             rows, seats = all_rows[first:last], all_seats[first:last]
+            if bots[bot].takes_whole_answers(game.topics[topic]):
+                game.offer_whole_answers(states, rows)
             picks = game.picks(states, topic, rows, seats)
             picks.origin = Origin(states, rows, seats, luck)
             probabilities = bots[bot].probabilities(picks)

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal, cast
 
 import numpy as np
 
+from botsys.decisions.kinds import Chosen
 from botsys.decisions.picks import Picks, Topic
+from botsys.decisions.subsets import WholeSubset
 from botsys.engine.bot import Bot
 from botsys.engine.spec import GameSpec
 from botsys.engine.teams import Teams, teams_in
@@ -155,6 +157,10 @@ class Rules(GameSpec, ABC):
     def copy(self, states: States, rows: Ints) -> States:
         """Copies of these games that share nothing with them or each other."""
         return states[rows]
+
+    def offer_whole_answers(self, states: States, rows: Ints) -> list[tuple[WholeSubset, Chosen]]:
+        """Ask these games' subsets in their whole form. Gives each, and its picks so far."""
+        return []
 
     def action_for(self, state: Any, pick: Picker, players: int | None = None) -> Any:
         """Answer the decision in a state of the game's own, by `pick`, and leave the state alone.

@@ -23,7 +23,7 @@ from botsys.evaluation.openings import (
     play_opening,
 )
 from botsys.support.arrays import Floats, Ints, Keys
-from botsys.support.workers import Workers, in_process, most_at_once
+from botsys.support.workers import Workers, in_process
 
 SCORES_KEPT = 100_000
 SEARCHED_AT_ONCE = 6
@@ -201,7 +201,7 @@ class Match:
         table, first, last = self._table, self._next, self._next + games
         size = games_at_once(table.game, table.lineup)
         if deadline is not None:
-            size = -(-games // most_at_once(self._workers))
+            size = -(-games // self._workers.count)
         jobs = ((table, at, min(at + size, last), deadline) for at in range(first, last, size))
         self._next = last
         for played in chain.from_iterable(self._workers(_play_until, jobs)):

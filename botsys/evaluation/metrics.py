@@ -44,6 +44,16 @@ class Metrics(BaseModel):
     """Both against the last baseline."""
     model_bytes: int
     states_learned: int | None = None
+    value_loss: float | None = None
+    """The mean squared gap between a position's value and its λ-return."""
+    explained_variance: float | None = None
+    """The share of those returns' variance that the values explain."""
+    policy_loss: float | None = None
+    entropy: float | None = None
+    approx_kl: float | None = None
+    """PPO's clipped loss, the policy's entropy, and how far an update moved it, in nats."""
+    look_ahead_gain: float | None = None
+    """What a step gains by looking ahead, by the value model, in deviations of an advantage."""
     against_published: float | None = None
     published: bool
     """The verdict: False if it clearly lost to the published set, and was held back."""

@@ -7,6 +7,7 @@ import joblib
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+from botsys.learning.actor import ActorTrainer
 from botsys.learning.value import VALUE_TRAINER
 from botsys.models.lookup import LookupModel
 from botsys.models.model import Model
@@ -18,7 +19,7 @@ def joblib_files(models: ModelSet) -> dict[str, bytes]:
     """One for each policy, by its name."""
     files = {}
     for name, model in models.models.items():
-        if name == VALUE_TRAINER:
+        if name == VALUE_TRAINER or name.endswith(ActorTrainer.suffix):
             continue
         if model.family != "logistic":
             raise BotsysError(

@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from botsys.bots.definitions import plain_name
-from botsys.bots.planning import InstantBot
+from botsys.bots.instant import InstantBot
 from botsys.bots.roster import LEVEL, Roster
 from botsys.bots.trained import Q_LEAN, TrainedBot
 from botsys.bots.weakened import Weakened
@@ -214,7 +214,12 @@ class _Packer:
             "weights": _numbers(np.round(model.weights / step) if step else model.weights),
         }
         if isinstance(model, Network):
-            fields["network"] = model.shape
+            fields["network"] = {
+                "shapes": model.shapes,
+                "scaled": len(model.term_scaling),
+                "blocks": int(model.blocks.max()) + 1,
+                "records": [each.inputs for each in model.records],
+            }
         else:
             fields["width"] = portable.table_shape[2]
         if isinstance(trainer, BucketTrainer):

@@ -15,12 +15,14 @@ from botsys.engine.game import playable
 from botsys.engine.spec import GameSpec
 from botsys.export.graph import Graph
 from botsys.export.portable import Portable, routes_of
-from botsys.learning.results import ResultTrainer
+from botsys.learning.actor import ActorTrainer
+from botsys.learning.companion import Companion
 from botsys.learning.value import SCORE, PositionValueTrainer, valuation_of
 from botsys.models.levels import NAMED_LEVELS, read_levels
 from botsys.models.lookup import LookupModel
-from botsys.models.network import Network, layers
+from botsys.models.network import Network
 from botsys.models.registry import ModelSet
+from botsys.support.arrays import Floats
 
 OPSET, IR_VERSION = 15, 8
 """The newest that every version of Unity's Sentis reads."""
@@ -30,7 +32,7 @@ def onnx_files(game: GameSpec, models: ModelSet, is_single: bool = False) -> dic
     """A graph for each model that plays, and `models.json`, which names their inputs."""
     files, listed = {}, []
     for trainer in TrainedBot(trainers_of(game), models).trainers:
-        if trainer.model_set == "*":
+        if trainer.model_set == "*" or isinstance(trainer, ActorTrainer):
             continue
         portable = Portable.of(game, trainer, models.models[trainer.name])
         graph = Graph(np.float32 if is_single else np.float64)
@@ -60,9 +62,9 @@ def _policy(graph: Graph, portable: Portable, game: GameSpec) -> dict[str, Any]:
     trainer, columns = portable.trainer, portable.model.layout.columns
     features = graph.input("features", ["batch", len(trainer.features)])
     about: dict[str, Any] = {}
-    if not isinstance(trainer, ResultTrainer):
+    if not isinstance(trainer, Companion):
         about["routes"] = routes_of(trainer)
-    if trainer.kind in ("yes-no", "multiple-choice") and not isinstance(trainer, ResultTrainer):
+    if trainer.kind in ("yes-no", "multiple-choice") and not isinstance(trainer, Companion):
         is_own = len(game.options) == 2 and {*columns} <= {*game.options}
         yes_no = game.options if is_own else ("no", "yes")
         about["options"] = names = yes_no if trainer.kind == "yes-no" else columns
@@ -97,7 +99,7 @@ def _value(graph: Graph, portable: Portable, game: GameSpec) -> dict[str, Any]:
         value = graph("Add", own, to_come)
     graph.output("value", value, ["batch"])
     nexts = [None, *(topic.name for topic in playable(game).topics)]
-    return {"next": nexts, "picks_moves": portable.model.greedy, "valuation": asdict(valuation)}
+    return {"next": nexts, "picks_moves": valuation.picks_moves, "valuation": asdict(valuation)}
 
 
 def _scores(graph: Graph, portable: Portable, features: str, options: str) -> str:
@@ -135,11 +137,22 @@ def _worths(graph: Graph, portable: Portable, block: str, state: str) -> str:
 
 
 def _network(graph: Graph, model: Network, block: str, inputs: str, options: str) -> str:
-    first, second, inward, outward = layers(model.weights, model.shape)
-    count = len(model.term_scaling)
-    state = graph(
-        "Add", graph("MatMul", inputs, first[:count]), graph("Gather", first[count:], block)
-    )
+    first, second, inward, outward, pooling = model.layers
+    flags = len(model.term_scaling) + np.arange(model.blocks.max() + 1)
+
+    def times(weights: Floats) -> str:
+        """The inputs, with the 1 in their block's place, times these weights."""
+        rest = np.delete(weights[: model.input_count], flags, axis=0)
+        return graph("Add", graph("MatMul", inputs, rest), graph("Gather", weights[flags], block))
+
+    state, pooled = times(first), first[model.input_count :]
+    for records, (own, context) in zip(model.records, pooling, strict=True):
+        fields = graph("MatMul", graph("Gather", inputs, records.places, axis=1), own)
+        embeddings = graph("Relu", graph("Add", fields, graph("Unsqueeze", times(context), [1])))
+        for reduction in "ReduceMean", "ReduceMax":
+            weights, pooled = np.split(pooled, [records.units])
+            summary = graph(reduction, embeddings, axes=[1], keepdims=0)
+            state = graph("Add", state, graph("MatMul", summary, weights))
     shared = graph("Add", graph("MatMul", graph("Relu", state), second[:-1]), second[-1])
     hidden = graph("Add", graph("Unsqueeze", shared, [1]), graph("MatMul", options, inward))
     output = graph("Add", graph("MatMul", options, outward[:-1]), outward[-1])

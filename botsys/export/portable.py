@@ -15,6 +15,7 @@ from botsys.models.encoded import EncodedModel
 from botsys.models.encoding import Patterns
 from botsys.models.lookup import LookupModel
 from botsys.models.model import Model
+from botsys.models.network import Network
 from botsys.support.errors import BotsysError
 
 
@@ -37,6 +38,9 @@ class Portable:
             return cls(trainer, model, state, len(terms), Formula.of([], []))
         (inputs,) = trace(model.term_scaling.apply, terms[None])
         entries = _entries(model.patterns, terms) if isinstance(model, LookupModel) else []
+        if isinstance(model, Network):
+            pairs = zip(model.thresholds.terms, model.thresholds.edges, strict=True)
+            inputs = [*inputs, *(search_sorted([edge], terms[term]) for term, edge in pairs)]
         state = Formula.of(features[0], [take(model.blocks, region), *inputs, *entries])
         columns = unknowns(len(model.column_scaling))
         option = Formula.of(columns[0], trace(model.column_scaling.apply, columns)[0])

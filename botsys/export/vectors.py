@@ -48,7 +48,7 @@ def _values(roster: Roster, critic: PositionValueTrainer, model: Model) -> Itera
     seen, players = state_vectors(game, game.features).tolist(), game.usual_players
     while True:
         features, seat = rng.choice(seen), rng.randrange(players)
-        topic = rng.randrange(not model.greedy, len(nexts))
+        topic = rng.randrange(not valuation_of(model).picks_moves, len(nexts))
         scores = [rng.randint(0, 20) for _ in range(players)]
         known = np.array([scores], np.float64) if valuation_of(model).running else None
         state = critic.states(np.array([features]), known, np.array([seat]), np.array([topic]))

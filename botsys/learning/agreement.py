@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from botsys.learning.gradient import options_of
+from botsys.learning.optimisers import options_of
 from botsys.learning.options import FitOptions
 from botsys.models.encoded import EncodedModel
 from botsys.steps.step import MOST_SEATS

@@ -1,4 +1,4 @@
-"""What gradient descent minimises, as the gradient with respect to one step's scores."""
+"""The supervised losses, each as its gradient with respect to one step's scores."""
 
 from typing import NamedTuple
 
@@ -7,55 +7,53 @@ import numpy as np
 from botsys.support.arrays import Floats, Ints
 from botsys.support.compiled import kernel
 
-CHANCE, POINTS, IMITATION, POLICY_GRADIENT = range(4)
-CLIP = 0.2
-MOST_RATIO, HUBER, BARRIER = 3.0, 3.0, 0.1
+LOGISTIC, HUBER, CROSS_ENTROPY = range(3)
+HUBER_LIMIT = 3.0
 
 
 class Loss(NamedTuple):
-    """One of four, by `kind`.
+    """LOGISTIC is for one score whose label is from 0 to 1, and HUBER for one with any label.
 
-    CHANCE: logistic, for one score whose label is from 0 to 1.
-    POINTS: Huber's, for one score whose label is any number.
-    IMITATION: cross-entropy, for a softmax whose labels are chances.
-    POLICY_GRADIENT: PPO's clipped objective (Schulman et al., 2017) with an entropy bonus. The
-    labels are the chances that the options had when they were played.
+    CROSS_ENTROPY is for a softmax over the options, whose labels are chances.
     """
 
     kind: int
     labels: Floats
     """For each option."""
-    chosen: Ints = np.zeros(0, np.int64)
-    advantages: Floats = np.zeros(0)
-    entropy: float = 0.0
+
+
+def softmax_by_step(scores: Floats, bounds: Ints) -> Floats:
+    """Over each step's options, which start at `bounds`. A score of -inf gets the chance 0."""
+    odds = np.exp(scores - np.maximum.reduceat(scores, bounds[:-1]).repeat(np.diff(bounds)))
+    chances: Floats = odds / sum_by_step(odds, bounds).repeat(np.diff(bounds))
+    return chances
+
+
+def sum_by_step(numbers: Floats, bounds: Ints) -> Floats:
+    sums: Floats = np.add.reduceat(numbers, bounds[:-1])
+    return sums
 
 
 @kernel
-def to_gradient(loss: Loss, step: int, first: int, scores: Floats) -> None:
-    """Replace the step's scores by their gradient. `first` is its first option's row."""
-    labels = loss.labels[first : first + len(scores)]
-    if loss.kind == CHANCE:
+def to_gradient(kind: int, labels: Floats, scores: Floats) -> None:
+    """Replace one step's scores by their gradient."""
+    if kind == LOGISTIC:
         scores[0] = 1 / (1 + np.exp(-scores[0])) - labels[0]
-        return
-    if loss.kind == POINTS:
-        scores[0] = min(max(scores[0] - labels[0], -HUBER), HUBER)
-        return
-    top, total = scores.max(), 0.0
-    for option in range(len(scores)):
-        scores[option] = np.exp(scores[option] - top)
-        total += scores[option]
-    scores /= total
-    if loss.kind == IMITATION:
-        scores -= labels
-        return
-    chosen, advantage = loss.chosen[step], loss.advantages[step]
-    ratio = scores[chosen] / labels[chosen]
-    is_clipped = ratio > 1 + CLIP if advantage > 0 else ratio < 1 - CLIP
-    pull, entropy = 0.0 if is_clipped else min(ratio, MOST_RATIO) * advantage, 0.0
-    for chance in scores:
-        entropy -= chance * np.log(chance + 1e-300)
-    for option, chance in enumerate(scores):
-        scores[option] = pull * (chance - (option == chosen))
-        scores[option] += loss.entropy * chance * (np.log(chance + 1e-300) + entropy)
-        # The entropy's own pull vanishes with the chance, and would let a dropped option stay so.
-        scores[option] += loss.entropy * BARRIER * (chance - 1 / len(scores))
+    elif kind == HUBER:
+        scores[0] = min(max(scores[0] - labels[0], -HUBER_LIMIT), HUBER_LIMIT)
+    else:
+        top, total = scores.max(), 0.0
+        for option in range(len(scores)):
+            scores[option] = np.exp(scores[option] - top)
+            total += scores[option]
+        for option in range(len(scores)):
+            scores[option] = scores[option] / total - labels[option]
+
+
+@kernel
+def batch_gradient(kind: int, labels: Floats, bounds: Ints, scores: Floats) -> Floats:
+    """The same for many steps, whose options start at `bounds`."""
+    for step in range(len(bounds) - 1):
+        own = slice(bounds[step], bounds[step + 1])
+        to_gradient(kind, labels[own], scores[own])
+    return scores

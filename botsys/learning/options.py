@@ -29,13 +29,10 @@ class FitOptions:
     """How many games each logged playout is the mean of."""
     discount: float = 1
     """The factor on a value that is one decision later."""
-    trace_decay: float | None = None
-    """λ: how far a value's label goes by what happened, and not by the next position's value."""
-    pace: float = 1
-    """What gradient descent multiplies its usual step size by."""
-    youth: float = 0
-    """From 1 at a run's start to 0 at its usual end. The pull toward even odds fades with it."""
-    emphasis: float = 1
-    """What these steps count for in an average over many fits."""
+    passes: int = 200
+    most_samples: int = 500_000
+    """Gradient descent goes over the steps this many times, or until it has seen this many."""
+    learning_rate_scale: float = 2.5
+    """What it multiplies its usual learning rate by, at first."""
     most_bytes: int = 200_000
     """For the packed weights of a model that makes its own inputs."""

@@ -12,10 +12,12 @@ import numpy as np
 
 from botsys.decisions.picks import Kind, Picks, Topic
 from botsys.engine.spec import Board, GameSpec
-from botsys.learning import gradient, tabular
+from botsys.learning import imitation, tabular
 from botsys.learning.advantages import with_rewards
+from botsys.learning.new_models import new_network
 from botsys.learning.options import FitOptions
 from botsys.models.encoded import EncodedModel
+from botsys.models.encoding_file import quantised
 from botsys.models.model import Layout, Model
 from botsys.steps.log import StepLog
 from botsys.steps.names import Names
@@ -94,17 +96,23 @@ class Trainer:
 
         if options.method == "winners":
             return logistic.copy_winners(self, steps)
-        if isinstance(options.start, EncodedModel):  # It has seen far more than these steps.
-            model = gradient.imitate(self, options.start, steps, options)
-            return gradient.publishable(model, options.most_bytes)
+        if options.method == "imitation" and isinstance(start := options.start, EncodedModel):
+            if tabular.is_table(start):
+                return quantised(tabular.imitate(self, start, steps), options.most_bytes)
+            return quantised(imitation.imitate(self, start, steps, options), options.most_bytes)
         has_playouts = not np.isnan(steps.playouts).all()
         if options.method == "imitation" or has_playouts:
-            imitate = gradient.imitate_afresh if options.family == "mlp" else logistic.imitate
-            policy = imitate(self, steps)
+            policy: Model
+            if options.family == "mlp":
+                policy = imitation.imitate(self, new_network(self, steps), steps, options)
+            else:
+                policy = logistic.imitate(self, steps)
             if options.method == "advantages":
                 earned = with_rewards(steps, options.playouts)
                 policy = self.partial_fit(earned, replace(options, start=policy))
-            return gradient.publishable(policy, options.most_bytes)
+            if isinstance(policy, EncodedModel):
+                return quantised(policy, options.most_bytes)
+            return policy
         if outcomes.are_all_wins(steps):
             return logistic.imitate(self, steps)
         if same := outcomes.one_class(steps):
@@ -114,21 +122,13 @@ class Trainer:
         return outcomes.improve(self, logistic.imitate(self, steps), steps)
 
     def partial_fit(self, steps: StepTable, options: FitOptions) -> Model:
-        """`options.start`, moved one step toward what paid in these steps, or their policy."""
-        start = options.start
-        if not isinstance(start, EncodedModel):
-            from botsys.learning import logistic
+        """`options.start`, moved one step toward the options whose playouts paid."""
+        from botsys.learning import logistic
 
-            assert start
-            return logistic.improve(self, start, steps, options)
-        if tabular.is_table(start):
-            learn = tabular.average if options.method == "imitation" else tabular.hedge
-            return learn(self, start, steps, options)
-        if options.method == "imitation":
-            return gradient.imitate(self, start, steps, options)
-        if np.isnan(steps.playouts).all():
-            return gradient.policy_gradient(self, start, steps, options)
-        return gradient.mirror_step(self, start, steps, options)
+        assert options.start
+        if isinstance(options.start, EncodedModel):
+            return imitation.mirror_step(self, options.start, steps, options)
+        return logistic.improve(self, options.start, steps, options)
 
     def at_version(self, version: str) -> "Trainer":
         """The trainer of this name that has this version of the features, or else this one."""
@@ -158,6 +158,10 @@ class Trainer:
             regions[part], every = self.expand(state[part])
             terms[part] = every[:, :count]
         return regions, terms
+
+    def terms_for(self, model: EncodedModel, state: Floats) -> tuple[Ints, Floats]:
+        """The regions, and the terms that the model reads. Most read no `pairwise` products."""
+        return self.leading_terms(state, max(self.plain_terms, len(model.term_scaling)))
 
     def regions_of(self, state: Floats) -> Ints:
         return self.leading_terms(state, 0)[0]

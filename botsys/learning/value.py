@@ -1,17 +1,18 @@
 """The trainer of the value model, which says what a position is worth to a seat."""
 
-from itertools import pairwise, product
+from itertools import product
 
 import numpy as np
 
 from botsys.decisions.picks import Picks, Topic
 from botsys.engine.rules import Rules, teams_of
-from botsys.learning import gradient
-from botsys.learning.losses import CHANCE, POINTS, Loss
-from botsys.learning.optimisers import descend, learning_copy
+from botsys.learning.imitation import annealed
+from botsys.learning.losses import HUBER, LOGISTIC, Loss
+from botsys.learning.optimisers import Optimiser, optimiser_for
 from botsys.learning.options import FitOptions
 from botsys.learning.trainer import COMPANIONS, Trainer
 from botsys.models.encoded import EncodedModel, Options
+from botsys.models.encoding_file import quantised
 from botsys.models.model import Layout, Model
 from botsys.models.valuation import Valuation
 from botsys.steps.step import MOST_SEATS
@@ -23,10 +24,6 @@ VALUE = Topic("value", "multiple-choice")
 EXTRAS = ("own score", "lead", "own seat", "own next decision")
 """They follow the game's features. The last is 0 if another seat, or chance, moves next."""
 SCORE, SEAT, NEXT = -4, -2, -1
-STEPS_AT_ONCE = 2048
-"""Labels are made again from the newest weights this often, so that a reward travels far."""
-TRACE_DECAYS = 0.5, 0.7
-"""The usual λ for the value model of a policy, and for one that picks the moves itself."""
 
 
 class PositionValueTrainer(Trainer):
@@ -72,33 +69,39 @@ class PositionValueTrainer(Trainer):
         outputs = model.option_scores(*self.expand(state), _one_option_each(len(state)))
         return valuation_of(model).values(outputs, state[:, SCORE])
 
-    def returns(self, model: Model, steps: StepTable, options: FitOptions) -> tuple[Floats, Floats]:
-        """Each step's value, and its λ-return: what that seat's later steps say it was worth."""
-        values = self.values(model, steps.state)
-        valuation, usual = valuation_of(model), TRACE_DECAYS[model.greedy]
+    def returns(
+        self, model: Model, steps: StepTable, discount: float, trace_decay: float
+    ) -> tuple[Floats, Floats]:
+        """Each step's value, and its λ-return: what that seat's later steps say it was worth.
+
+        Where a step's move was made to explore, its `playouts` holds the best move's value.
+        """
+        values, valuation = self.values(model, steps.state), valuation_of(model)
         in_hand = steps.state[:, SCORE] * (valuation.goal == "score")
-        trace_decay = usual if options.trace_decay is None else options.trace_decay
         # In a duel both seats' steps form one chain, told from the first seat's side.
         signs = 1 - 2 * steps.state[:, SEAT] * valuation.is_duel
-        sided = values * signs, in_hand, steps.rewards * signs, steps.values * signs
-        chains = _chains(steps, valuation)
-        return values, signs * _lambda_returns(chains, *sided, options.discount, trace_decay)
+        sided = values * signs, in_hand, steps.rewards * signs, steps.playouts * signs
+        chains = chains_of(steps, valuation)
+        return values, signs * _lambda_returns(chains, *sided, discount, trace_decay)
+
+    def regress(
+        self, optimiser: Optimiser, state: Floats, targets: Floats, order: Ints, scale: float
+    ) -> None:
+        """Move these positions' values toward the targets."""
+        valuation = valuation_of(optimiser.model)
+        labels = valuation.labels(targets, state[:, SCORE])
+        loss = Loss(LOGISTIC if valuation.goal == "win" else HUBER, labels)
+        optimiser.fit(*self.expand(state), _one_option_each(len(state)), loss, order, scale)
 
     def fit(self, steps: StepTable, options: FitOptions) -> Model | None:
-        if options.start is None:
+        """Fit `options.start` to the logged values, or to the rewards of steps that have none."""
+        if not isinstance(options.start, EncodedModel):
             return None
-        return gradient.publishable(self.partial_fit(steps, options), options.most_bytes)
-
-    def partial_fit(self, steps: StepTable, options: FitOptions) -> EncodedModel:
-        assert isinstance(options.start, EncodedModel)
-        model, valuation = learning_copy(options.start), valuation_of(options.start)
-        for part in _whole_chains(steps, valuation):
-            _, returns = self.returns(model, part, options)
-            labels = valuation.labels(returns, part.state[:, SCORE])
-            loss = Loss(CHANCE if valuation.goal == "win" else POINTS, labels)
-            order, each = gradient.shuffled(len(part), len(part)), _one_option_each(len(part))
-            descend(model, *self.expand(part.state), each, loss, order, options.pace)
-        return model
+        optimiser = optimiser_for(options.start)
+        for part, scale in annealed(steps, options):
+            targets = np.where(np.isnan(part.values), part.rewards, part.values)
+            self.regress(optimiser, part.state, targets, np.arange(len(part)), scale)
+        return quantised(optimiser.model, options.most_bytes)
 
 
 VALUE_TRAINER = PositionValueTrainer.__name__
@@ -114,19 +117,10 @@ def _one_option_each(count: int) -> Options:
     return Options(np.arange(count + 1), np.zeros(count, np.int64), np.empty((count, 0)))
 
 
-def _chains(steps: StepTable, valuation: Valuation) -> Ints:
+def chains_of(steps: StepTable, valuation: Valuation) -> Ints:
     """For each step, a number from 0 that it shares with the steps that it learns from."""
     episodes = steps.episodes // MOST_SEATS if valuation.is_duel else steps.episodes
     return np.unique(episodes, return_inverse=True)[1]
-
-
-def _whole_chains(steps: StepTable, valuation: Valuation) -> list[StepTable]:
-    """The steps in parts of about STEPS_AT_ONCE, with chains in a shuffled order."""
-    chains = _chains(steps, valuation)
-    places = gradient.shuffled(chains.max() + 1, chains.max() + 1)[chains]
-    order = np.argsort(places, kind="stable")
-    starts = np.searchsorted(places[order], places[order][::STEPS_AT_ONCE])
-    return [steps.take(order[a:b]) for a, b in pairwise([*np.unique(starts), len(steps)])]
 
 
 @kernel

@@ -5,10 +5,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from datetime import timedelta
+from statistics import fmean
 
 from rich.console import Console
 from rich.progress import Progress
 
+from botsys.evaluation.estimates import share_of
 from botsys.evaluation.metrics import Metrics
 from botsys.evaluation.wording import figure
 
@@ -21,6 +23,8 @@ Advance = Callable[[float], None]
 
 FIRST_WAIT, LONGEST_WAIT = 10.0, 60.0
 """Seconds between plain lines. The wait doubles, so that long work does not flood a log."""
+STEADY_GAMES, POOLED = 400, 5
+"""A line's win share rests on this many games, or on this many earlier generations too."""
 
 
 def progress_bar(label: str, total: float | None = None) -> AbstractContextManager[Advance]:
@@ -90,16 +94,20 @@ def _notebook_bar(label: str, total: float | None) -> Iterator[Advance]:
 
 
 @contextmanager
-def training_progress() -> Iterator[Callable[[Metrics, int], None]]:
-    """Yields a function to call with each snapshot's metrics and the last one's number."""
+def training_progress() -> Iterator[Callable[[Metrics, int | None, float | None], None]]:
+    """Yields a `training.run.Report`."""
     messages.print("Training. The very first run also spends about half a minute on compiling.")
-    seen: list[Metrics] = []
+    seen, started, shown = list[Metrics](), time.monotonic(), 0.0
     with _bar("Training", 1) as advance:  # It has lines of its own.
 
-        def report(metrics: Metrics, last: int) -> None:
-            advance((metrics.generation - (seen[-1].generation if seen else 0)) / max(last, 1))
-            seen.append(metrics)
-            messages.print(_line(seen[-6:], last))
+        def report(metrics: Metrics, last: int | None, seconds_left: float | None) -> None:
+            nonlocal shown
+            seen[:] = [*seen[-POOLED:], metrics]
+            spent, done = time.monotonic() - started, metrics.generation / (last or 1)
+            done = done if seconds_left is None else spent / (spent + seconds_left)
+            advance(done - shown)
+            shown = done
+            messages.print(_line(seen, last, seconds_left))
 
         yield report
 
@@ -115,14 +123,33 @@ def results_in_words(metrics: Metrics) -> dict[str, str]:
     }
 
 
-def _line(recent: list[Metrics], last: int) -> str:
+def _line(recent: list[Metrics], last: int | None, left: float | None) -> str:
     first, now = recent[0], recent[-1]
-    parts = [f"generation {now.generation:>{len(str(last))}}/{last}"]
-    parts += [f"{text:>6} vs ~{name}" for name, text in results_in_words(now).items()]
+    number = f"{now.generation}" if last is None else f"{now.generation:>{len(str(last))}}/{last}"
+    parts = [f"generation {number}", *_recent_results(recent)]
     if seconds := now.seconds - first.seconds:
-        left = seconds / (now.generation - first.generation) * (last - now.generation)
+        if left is None:
+            left = seconds / (now.generation - first.generation) * ((last or 0) - now.generation)
         parts.append(f"{(now.games - first.games) / seconds:,.0f} games/s")
         parts.append(f"{timedelta(seconds=round(left))} left")
     if not now.published:
         parts.append("held back: the published set did clearly better")
     return "  ".join(parts)
+
+
+def _recent_results(recent: list[Metrics]) -> list[str]:
+    """A generation that was judged on few games is pooled with those before it."""
+    pooled = [recent[-1]]
+    for earlier in reversed(recent[:-1]):
+        if earlier.generation and sum(each.judge_games for each in pooled) < STEADY_GAMES:
+            pooled.append(earlier)
+    weights, now = [each.judge_games for each in pooled], pooled[0]
+    if now.scores:
+        return [f"{text} vs ~{name}" for name, text in results_in_words(now).items()]
+    texts = []
+    for name in now.win_rates:
+        rates = [each.win_rates.get(name, now.win_rates[name]) for each in pooled]
+        share = share_of(fmean(rates, weights), sum(weights))
+        reach = f" ±{50 * (share.high - share.low):.0f}" * (now.judge_games < STEADY_GAMES)
+        texts.append(f"{figure('win', share.mean):>6}{reach} vs ~{name}")
+    return texts

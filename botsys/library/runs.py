@@ -33,13 +33,16 @@ class TrainingFlags(TypedDict, total=False, closed=True):
     num_rounds: Count
     rule: Mapping[str, Any]
     opponents: Names
+    minutes: float
     generations: int
     games: int
     playouts: int
     learning_rate: float
     curriculum: str
     preset: str
+    algorithm: str
     model_family: str
+    model_size: int
     episodes: int
     save_interval: int
     discount: float
@@ -96,6 +99,7 @@ def train(
             rival_models=path_of(rival_models),
             workers=pool,
             report=report,
+            say=messages.print,
         )
     assert saved.conclusion
     warn_of_stalls(saved.history[-1].stalled, saved.history[-1].games)

@@ -37,8 +37,6 @@ class EncodedModel(Model, ABC):
     """For a value model."""
     step: float | None = None
     """What every weight is a whole multiple of, once it has been rounded for publishing."""
-    squares: Floats | None = None
-    """While it is learning, the optimiser's memory of each weight's squared gradients."""
 
     def scores(self, regions: Ints, terms: Floats, picks: Picks) -> Floats:
         scores = np.zeros((len(terms), picks.legal.shape[1]))
@@ -60,9 +58,6 @@ class EncodedModel(Model, ABC):
     @abstractmethod
     def option_scores(self, regions: Ints, terms: Floats, options: Options) -> Floats:
         """A score for each of `options`."""
-
-    def square_count(self) -> int:
-        return self.weight_count()
 
     @abstractmethod
     def weight_count(self) -> int:

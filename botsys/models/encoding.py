@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from botsys.support.arrays import Floats, Ints
+from botsys.support.arrays import Bools, Floats, Ints
 from botsys.support.compiled import kernel
 
 
@@ -30,6 +30,25 @@ class Scaling:
     def apply(self, rows: Floats) -> Floats:
         """It reads the leading numbers of each row."""
         return _scaled(rows, self.centres, self.units, self.limit)
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """A thermometer code: for each pair, a flag that says whether the term exceeds the edge."""
+
+    terms: tuple[int, ...] = ()
+    edges: tuple[float, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    def apply(self, rows: Floats) -> Bools:
+        terms, edges = self._arrays
+        return rows.take(terms, axis=1) > edges
+
+    @cached_property
+    def _arrays(self) -> tuple[Ints, Floats]:
+        return np.array(self.terms, np.int64), np.array(self.edges, np.float64)
 
 
 @dataclass(frozen=True)

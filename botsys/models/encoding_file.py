@@ -2,22 +2,22 @@
 
 import base64
 import zlib
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat, model_validator
 
 from botsys.models.encoded import EncodedModel
-from botsys.models.encoding import Cell, Patterns, Scaling
+from botsys.models.encoding import Cell, Patterns, Scaling, Thresholds
 from botsys.models.lookup import LookupModel
 from botsys.models.model import Model
-from botsys.models.network import Network, layers
+from botsys.models.network import Network, Records
 from botsys.models.valuation import Valuation
 from botsys.support.arrays import Floats
 
 MOST_WEIGHTS = 20_000_000
-NO_LIMIT = 1e300
+_OF_NETWORKS = "units", "thresholds", "records", "afterstate_scale"
 
 
 class _Strict(BaseModel):
@@ -52,14 +52,18 @@ class EncodingFile(_Strict):
     cells: tuple[Cell, ...] = ()
     patterns: tuple[Annotated[tuple[NonNegativeInt, ...], Field(max_length=24)], ...] = ()
     units: tuple[Annotated[int, Field(ge=1)], Annotated[int, Field(ge=1)]] = (1, 1)
+    thresholds: Thresholds = Thresholds()
+    records: tuple[Records, ...] = ()
+    afterstate_scale: PositiveFloat = 1.0
     valuation: Valuation | None = None
     step: Annotated[float, Field(gt=0, le=1e6)] | None = None
     weights: str
-    squares: str | None = None
 
     @classmethod
     def of(cls, model: EncodedModel) -> Self:
-        own: dict[str, Any] = {"units": model.units} if isinstance(model, Network) else {}
+        own: dict[str, Any] = {}
+        if isinstance(model, Network):
+            own = {name: getattr(model, name) for name in _OF_NETWORKS}
         if isinstance(model, LookupModel):
             own = {"cells": model.patterns.cells, "patterns": model.patterns.tuples}
         return cls(
@@ -69,26 +73,24 @@ class EncodingFile(_Strict):
             valuation=model.valuation,
             step=model.step,
             weights=pack(model.weights, model.step),
-            squares=None if model.squares is None else pack(model.squares, None),
             **own,
         )
 
     def model(self, plain: Model) -> EncodedModel:
         """`plain` gives the names. The kernels check no bounds, so every index is checked here."""
         terms, columns = self.terms.scaling(), self.columns.scaling()
+        read = [*self.thresholds.terms, *(term for cell in self.cells for term in cell.terms)]
         if (
             len(terms) > len(plain.layout.terms)
             or len(columns) > len(plain.layout.columns)
-            or any(
-                not 0 <= term < len(plain.layout.terms)
-                for cell in self.cells
-                for term in cell.terms
-            )
+            or any(not 0 <= term < len(plain.layout.terms) for term in read)
+            or len(self.thresholds.terms) != len(self.thresholds.edges)
+            or not all(_are_sound(records, len(terms)) for records in self.records)
             or any(len(cell.terms) != len(cell.weights) for cell in self.cells)
             or any(cell >= len(self.cells) for pattern in self.patterns for cell in pattern)
         ):
             raise ValueError("its encoding does not match its terms and columns")
-        shared: dict[str, Any] = _fields_of(plain)
+        shared: dict[str, Any] = dict(vars(plain))
         shared |= {
             "term_scaling": terms,
             "column_scaling": columns,
@@ -98,12 +100,17 @@ class EncodingFile(_Strict):
         }
         model: EncodedModel
         if plain.family == "mlp":
-            model = Network(**shared, units=self.units)
+            model = Network(**shared, **{name: getattr(self, name) for name in _OF_NETWORKS})
         else:
             model = LookupModel(**shared, patterns=Patterns(self.cells, self.patterns))
-        weights = _unpack(self.weights, self.step, model.weight_count())
-        squares = _unpack(self.squares, None, model.square_count()) if self.squares else None
-        return replace(model, weights=weights, squares=squares)
+        return replace(model, weights=unpack(self.weights, self.step, model.weight_count()))
+
+
+def _are_sound(records: Records, terms: int) -> bool:
+    is_grid = len({*map(len, records.inputs)}) == 1 and records.places.size > 0
+    return (
+        is_grid and records.units > 0 and 0 <= records.places.min() <= records.places.max() < terms
+    )
 
 
 def pack(numbers: Floats, step: float | None) -> str:
@@ -112,7 +119,7 @@ def pack(numbers: Floats, step: float | None) -> str:
     return base64.b64encode(zlib.compress(plain.tobytes(), 1 if step is None else 6)).decode()
 
 
-def _unpack(text: str, step: float | None, count: int) -> Floats:
+def unpack(text: str, step: float | None, count: int) -> Floats:
     kind = np.dtype("<f8" if step is None else "<i2")
     if not 0 < count <= MOST_WEIGHTS:
         raise ValueError(f"it calls for {count:,} weights; a model may have {MOST_WEIGHTS:,}")
@@ -129,30 +136,11 @@ def _unpack(text: str, step: float | None, count: int) -> Floats:
     return numbers
 
 
-def from_one_hidden_layer(old: Model) -> Network:
-    """Format 1's mlp, which had for each region units that read terms and columns together.
-
-    Its terms pass through the first layer as their positive and negative parts. The regions'
-    units stand side by side, and a large bias shuts off those of the other regions.
-    """
-    (regions, units, _), (_, columns, terms) = old.weights.shape, old.layout.shape
-    model = Network(
-        **_fields_of(old),
-        term_scaling=Scaling(np.zeros(terms), np.ones(terms), NO_LIMIT),
-        column_scaling=Scaling(np.zeros(columns), np.ones(columns), NO_LIMIT),
-        blocks=np.arange(regions),
-        units=(2 * terms + regions, regions * units),
-    )
-    model = replace(model, weights=np.zeros(model.weight_count()))
-    first, second, inward, outward = layers(model.weights, model.shape)
-    first[:terms, : 2 * terms] = np.hstack([np.eye(terms), -np.eye(terms)])
-    first[terms:, 2 * terms :] = np.eye(regions)
-    rows = old.weights.reshape(regions * units, -1).T
-    second[: 2 * terms] = np.vstack([rows[:terms], -rows[:terms]])
-    second[2 * terms : -1] = -1e30 * (1 - np.eye(regions)).repeat(units, axis=1)
-    inward[:], second[-1], outward[-1] = rows[terms:-2], rows[-2], rows[-1]
-    return model
-
-
-def _fields_of(model: Model) -> dict[str, Any]:
-    return {field.name: getattr(model, field.name) for field in fields(Model)}
+def quantised(model: EncodedModel, most_bytes: int) -> EncodedModel:
+    """With weights as coarse as they must be, for them to pack into this many bytes."""
+    weights, step = model.weights.astype(np.float64), 2.0**-10
+    while np.abs(weights).max() > step * (2**15 - 1):
+        step *= 2
+    while len(pack(weights, step)) > most_bytes and step < 1:
+        step *= 2
+    return replace(model, weights=np.round(weights / step) * step, step=step)

@@ -1,5 +1,7 @@
 """The `.model` file: JSON that holds all of a model. Loading it runs no code."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -7,8 +9,9 @@ import numpy as np
 import orjson
 from pydantic import BaseModel, Field, model_validator
 
+from botsys.migrations.one_hidden_layer import from_one_hidden_layer
 from botsys.models.encoded import EncodedModel
-from botsys.models.encoding_file import EncodingFile, from_one_hidden_layer
+from botsys.models.encoding_file import EncodingFile
 from botsys.models.model import Family, Layout, Model
 from botsys.support.files import read_document
 
@@ -19,9 +22,9 @@ Weight = Annotated[float, Field(strict=True, ge=-1e100, le=1e100)]
 
 
 class ModelFile(BaseModel):
-    """Format 1 has `coefficients`, and format 2 an `encoding` in their place."""
+    """Format 1 has `coefficients`, and later ones an `encoding` in their place."""
 
-    format: Literal[1, 2]
+    format: Literal[1, 2, 3]
     game: str
     trainer: str
     feature_version: str
@@ -36,8 +39,10 @@ class ModelFile(BaseModel):
 
     @model_validator(mode="after")
     def _check_shape(self) -> Self:
-        if not (self.encoding if self.format == 2 else self.coefficients):
-            raise ValueError(f"it has no {'encoding' if self.format == 2 else 'coefficients'}")
+        if not (self.encoding if self.format > 1 else self.coefficients):
+            raise ValueError(f"it has no {'encoding' if self.format > 1 else 'coefficients'}")
+        if self.format == 2 and self.greedy and self.encoding and self.encoding.valuation:
+            self.encoding.valuation = replace(self.encoding.valuation, picks_moves=True)
         lengths = [len(self.terms)] * len(self.columns)
         if self.family == "mlp":
             units = max(map(len, self.coefficients.values()), default=0) or 1
@@ -53,7 +58,7 @@ class ModelFile(BaseModel):
     def of(cls, model: Model) -> Self:
         body: dict[str, Any]
         if isinstance(model, EncodedModel):
-            body = {"format": 2, "encoding": EncodingFile.of(model)}
+            body = {"format": 3, "encoding": EncodingFile.of(model)}
         else:
             by_region = zip(model.layout.regions, model.weights.tolist(), strict=True)
             body = {"format": 1, "coefficients": dict(by_region)}
@@ -86,5 +91,9 @@ def model_bytes(model: Model) -> bytes:
     return orjson.dumps(fields, option=orjson.OPT_APPEND_NEWLINE)
 
 
+def contents_of(models: Mapping[str, Model]) -> dict[str, bytes]:
+    return {name: model_bytes(model) for name, model in models.items()}
+
+
 def read_model(path: Path) -> Model:
-    return read_document(path, ModelFile, newest_format=2).model()
+    return read_document(path, ModelFile, newest_format=3).model()

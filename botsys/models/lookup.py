@@ -28,15 +28,6 @@ class LookupModel(EncodedModel):
     def weight_count(self) -> int:
         return int(np.prod(self.shape))
 
-    @property
-    def square_shape(self) -> tuple[int, int, int]:
-        """It has room for what alike patterns share or, in a bare table, for one more column."""
-        blocks, columns, inputs = self.shape
-        return blocks, columns + (not len(self.term_scaling)), inputs + self.patterns.alike.entries
-
-    def square_count(self) -> int:
-        return int(np.prod(self.square_shape))
-
     def inputs(self, regions: Ints, terms: Floats) -> tuple[Ints, Floats, Ints]:
         """Each row's block, its scaled terms, and its patterns' entries."""
         return self.blocks[regions], self.term_scaling.apply(terms), self.patterns.entries(terms)

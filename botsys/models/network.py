@@ -1,50 +1,138 @@
 """The "mlp" family: one hidden layer reads the state, and a second sets each option against it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
+from math import prod
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from botsys.models.encoded import EncodedModel, Options
+from botsys.models.encoding import Thresholds
 from botsys.support.arrays import Floats, Ints
 from botsys.support.compiled import kernel
 
-Shape = tuple[int, int, int, int, int]
-"""How many terms, blocks and columns, and then units in each hidden layer."""
+
+@dataclass(frozen=True)
+class Records:
+    """A list of like things among the inputs, such as a market's cards. They share one layer."""
+
+    inputs: tuple[tuple[int, ...], ...]
+    """For each record, the inputs that are its fields."""
+    units: int
+
+    @cached_property
+    def places(self) -> Ints:
+        return np.array(self.inputs, np.int64)
+
+
+class Layers(NamedTuple):
+    """Views of a network's flat weights. `second` and `outward` end in a row of biases."""
+
+    first: Floats
+    second: Floats
+    inward: Floats
+    outward: Floats
+    records: list[tuple[Floats, Floats]]
+    """For each list of records: the weights of a record's fields, and of all the inputs."""
+
+
+class Activations(NamedTuple):
+    """What a forward pass computes on its way to the options. Each has a row for each state."""
+
+    fields: list[Floats]
+    embeddings: list[Floats]
+    """For each list of records, (records, states, fields) and (records, states, units)."""
+    pooled: Floats
+    """The inputs, and then each list's mean and maximum embedding."""
+    state: Floats
+    shared: Floats
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Network(EncodedModel):
-    """With each vector followed by a 1, and the terms by a 1 in their block's place:
+    """Its inputs are the scaled terms, a 1 in the block's place, and a flag for each threshold.
 
-    state = relu(terms · first)
-    score = relu(state · second + columns · inward) · (columns · outward)
+    embedding = relu(a record's fields · own + inputs · context)
+    state = relu([inputs, mean embedding, largest embedding] · first)
+    score = relu([state, 1] · second + columns · inward) · ([columns, 1] · outward)
+
+    The pooling is that of Deep Sets (Zaheer et al., 2017). It computes in its weights' precision.
     """
 
     units: tuple[int, int]
+    thresholds: Thresholds = field(default_factory=Thresholds)
+    records: tuple[Records, ...] = ()
+    afterstate_scale: float = 1.0
+    """For a policy that looks ahead: the usual gap between the values of its options."""
 
     @cached_property
-    def shape(self) -> Shape:
-        blocks = int(self.blocks.max()) + 1
-        return len(self.term_scaling), blocks, len(self.layout.columns), *self.units
+    def input_count(self) -> int:
+        return len(self.term_scaling) + int(self.blocks.max()) + 1 + len(self.thresholds)
+
+    @cached_property
+    def shapes(self) -> list[tuple[int, int]]:
+        (wide, narrow), columns = self.units, len(self.layout.columns)
+        pooled = self.input_count + sum(2 * each.units for each in self.records)
+        shapes = [(pooled, wide), (wide + 1, narrow), (columns, narrow), (columns + 1, narrow)]
+        for each in self.records:
+            shapes += [(len(each.inputs[0]), each.units), (self.input_count, each.units)]
+        return shapes
 
     def weight_count(self) -> int:
-        terms, blocks, columns, wide, narrow = self.shape
-        return (terms + blocks) * wide + (wide + 1 + columns + columns + 1) * narrow
+        return sum(map(prod, self.shapes))
+
+    def layers_of(self, flat: Floats) -> Layers:
+        """The layers in an array that is laid out as the weights are."""
+        ends = accumulate(map(prod, self.shapes))
+        first, second, inward, outward, *rest = (
+            flat[end - prod(shape) : end].reshape(shape)
+            for shape, end in zip(self.shapes, ends, strict=True)
+        )
+        return Layers(first, second, inward, outward, [*zip(rest[::2], rest[1::2], strict=True)])
+
+    @cached_property
+    def layers(self) -> Layers:
+        return self.layers_of(self.weights)
+
+    def inputs(self, regions: Ints, terms: Floats) -> Floats:
+        inputs = np.zeros((len(terms), self.input_count), self.weights.dtype)
+        scaled, flags = len(self.term_scaling), self.input_count - len(self.thresholds)
+        inputs[:, :scaled] = self.term_scaling.apply(terms)
+        inputs[np.arange(len(terms)), scaled + self.blocks[regions]] = 1
+        inputs[:, flags:] = self.thresholds.apply(terms)
+        return inputs
+
+    def forward(self, inputs: Floats) -> Activations:
+        first, second, _, _, weights = self.layers
+        fields, embeddings, parts = [], [], [inputs]
+        for records, (own, context) in zip(self.records, weights, strict=True):
+            fields.append(np.ascontiguousarray(inputs.take(records.places, axis=1).swapaxes(0, 1)))
+            embedding = fields[-1] @ own
+            embedding += inputs @ context
+            embeddings.append(np.maximum(embedding, 0, out=embedding))
+            parts += embedding.mean(axis=0), embedding.max(axis=0)
+        pooled = np.hstack(parts) if self.records else inputs
+        state = np.maximum(pooled @ first, 0)
+        return Activations(fields, embeddings, pooled, state, state @ second[:-1] + second[-1])
 
     def option_scores(self, regions: Ints, terms: Floats, options: Options) -> Floats:
-        blocks, terms = self.blocks[regions], self.term_scaling.apply(terms)
-        return _scores(self.weights, self.shape, blocks, terms, *self.scaled(options))
+        shared = self.forward(self.inputs(regions, terms)).shared
+        return score_options(shared, self.layers.inward, self.layers.outward, self.scaled(options))
 
 
 @kernel
-def layers(weights: Floats, shape: Shape) -> tuple[Floats, Floats, Floats, Floats]:
-    """`first`, `second`, `inward` and `outward`, as views of the flat array."""
-    terms, blocks, columns, wide, narrow = shape
-    first = weights[: (terms + blocks) * wide].reshape(terms + blocks, wide)
-    rest = weights[first.size :].reshape(-1, narrow)
-    return first, rest[: wide + 1], rest[wide + 1 : wide + 1 + columns], rest[wide + 1 + columns :]
+def score_options(shared: Floats, inward: Floats, outward: Floats, options: Options) -> Floats:
+    bounds, named, features = options
+    hidden, output = np.empty_like(outward[0]), np.empty_like(outward[0])
+    scores = np.empty(len(named))
+    for pick in range(len(shared)):
+        for option in range(bounds[pick], bounds[pick + 1]):
+            scores[option] = read_option(
+                inward, outward, shared[pick], named[option], features[option], hidden, output
+            )
+    return scores
 
 
 @kernel
@@ -79,49 +167,3 @@ def read_option(
 def _add_row(vector: Floats, matrix: Floats, row: int, factor: float) -> None:
     for place in range(len(vector)):
         vector[place] += vector.dtype.type(factor) * matrix[np.uint64(row), place]
-
-
-@kernel
-def _multiply(
-    numbers: Floats, matrix: Floats, bias: int, room: NDArray[np.uint64], product: Floats
-) -> None:
-    """Fill `product`, from the row `bias` on. Most numbers are 0; the rest go four at a time."""
-    count = 0
-    for row in range(len(numbers)):  # With no branch, since none could be predicted.
-        room[count] = row
-        count += numbers[row] != 0
-    for place in range(len(product)):
-        product[place] = matrix[np.uint64(bias), place]
-    for at in range(0, count - 3, 4):
-        a, b, c, d = room[at], room[at + 1], room[at + 2], room[at + 3]
-        p, q, r, s = numbers[a], numbers[b], numbers[c], numbers[d]
-        for n in range(len(product)):
-            product[n] += p * matrix[a, n] + q * matrix[b, n] + r * matrix[c, n] + s * matrix[d, n]
-    for at in range(count - count % 4, count):
-        _add_row(product, matrix, room[at], numbers[room[at]])
-
-
-@kernel
-def _scores(
-    weights: Floats,
-    shape: Shape,
-    blocks: Ints,
-    terms: Floats,
-    bounds: Ints,
-    named: Ints,
-    features: Floats,
-) -> Floats:
-    first, second, inward, outward = layers(weights, shape)
-    scores, state = np.empty(len(named)), np.empty(shape[3])
-    shared, hidden, output = np.empty(shape[4]), np.empty(shape[4]), np.empty(shape[4])
-    room = np.empty(max(shape[0], shape[3]), np.uint64)
-    for pick in range(len(terms)):
-        _multiply(terms[pick], first, shape[0] + blocks[pick], room, state)
-        for unit in range(len(state)):
-            state[unit] = max(state[unit], 0.0)
-        _multiply(state, second, len(state), room, shared)
-        for option in range(bounds[pick], bounds[pick + 1]):
-            scores[option] = read_option(
-                inward, outward, shared, named[option], features[option], hidden, output
-            )
-    return scores

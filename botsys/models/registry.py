@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+import orjson
 from pydantic import BaseModel, Field
 
 from botsys.engine.fingerprint import Fingerprint
@@ -28,6 +29,7 @@ from botsys.models.manifest import (
 )
 from botsys.models.manifest import VERSION as VERSION
 from botsys.models.model import Model
+from botsys.models.search_file import SEARCH_FILE
 from botsys.support.errors import BotsysError, NotFoundError
 from botsys.support.files import read_document, write_atomically
 
@@ -62,6 +64,11 @@ class ModelSet:
 
     def file_of(self, trainer: str) -> Path:
         return self.folder if self.folder.is_file() else self.folder / f"{trainer}{SUFFIX}"
+
+    def contents(self) -> dict[str, bytes]:
+        """Its files as botsys wrote them, in whatever format. A copy so keeps the same version."""
+        texts = {name: self.file_of(name).read_text("utf-8-sig") for name in self.models}
+        return {name: orjson.dumps(orjson.loads(text)) + b"\n" for name, text in texts.items()}
 
     @property
     def only_players(self) -> int | None:
@@ -118,13 +125,16 @@ class ModelRegistry:
         self,
         game: str,
         name: str,
-        models: Mapping[str, Model],
+        models: Mapping[str, Model | bytes],
         generation: int,
         origin: Origin = "copy",
         fingerprint: Fingerprint | None = None,
     ) -> str:
         """Keep a snapshot, whole or not at all, and return its version."""
-        contents = {trainer: model_bytes(models[trainer]) for trainer in sorted(models)}
+        contents = {
+            trainer: model if isinstance(model, bytes) else model_bytes(model)
+            for trainer, model in sorted(models.items())
+        }
         version = f"g{generation:03}-{content_hash(contents.values())}"
         folder = self.folder(game, name) / version
         draft = folder.with_name(f"{DRAFT}{os.urandom(4).hex()}")
@@ -169,7 +179,7 @@ def models_at(path: Path, game: str, name: str = "bot") -> ModelSet:
     if (path / game).is_dir():
         return ModelRegistry(path).load(game, name)
     folder = path if path.is_dir() else path.parent
-    if path.is_file() and path.name not in (LEVELS_FILE, MANIFEST_FILE):
+    if path.is_file() and path.name not in (LEVELS_FILE, MANIFEST_FILE, SEARCH_FILE):
         model = read_model(path)
         if model.trainer != path.stem:
             return ModelSet(path.stem, {model.trainer: model}, path)

@@ -11,7 +11,7 @@ from botsys.support.arrays import Floats
 
 Search = Literal["none", "minimax", "rollouts", "mcts"]
 
-MARGIN_SHARE = 0.7
+MARGIN_SHARE = 0.5
 """Of a reward. Wins alone would tell a weak learner nothing, since it has none."""
 
 
@@ -28,7 +28,10 @@ class Valuation:
     """Whether scores mean something before the end. If not, the model is told 0 for them."""
     is_duel: bool = False
     """Whether two seats see all, and one's gain is the other's loss."""
+    picks_moves: bool = False
+    """Whether bots take the option whose afterstate has the best value, and ask no policy."""
     search: Search = "none"
+    """In format 2, how ~bot searches. Later snapshots say that in a file of its own."""
     teams: Teams = field(default_factory=Teams)
 
     @property
@@ -36,19 +39,16 @@ class Valuation:
         """About how far rewards spread."""
         return self.unit if self.goal == "score" else 1
 
-    def rewards(self, scores: Floats) -> Floats:
-        """(games, seats): what these final scores are worth."""
-        stakes = self.stakes(scores)
-        if self.goal == "score" or not self.unit:
-            return stakes
-        shaped: Floats = MARGIN_SHARE * np.tanh(self.teams.margins(scores) / self.unit)
-        return shaped + (1 - MARGIN_SHARE) * stakes
-
-    def stakes(self, scores: Floats) -> Floats:
-        """The same without the margin, for a bot that can see the end: a sure win is worth all."""
+    def rewards(self, scores: Floats, win_shares: Floats) -> Floats:
+        """(games, seats): what finished games are worth. A margin counts where scores decided."""
         if self.goal == "score":
             return self.teams.pooled(scores)
-        return 2 * self.teams.win_shares(scores) - 1
+        stakes: Floats = 2 * win_shares - 1
+        if not self.unit:
+            return stakes
+        shaped = MARGIN_SHARE * np.tanh(self.teams.margins(scores) / self.unit)
+        by_scores = np.isclose(win_shares, self.teams.win_shares(scores)).all(axis=1, keepdims=True)
+        return np.where(by_scores, shaped + (1 - MARGIN_SHARE) * stakes, stakes)
 
     def values(self, outputs: Floats, scores: Floats) -> Floats:
         """`scores` are the seats' own so far."""

@@ -15,7 +15,7 @@ import numpy as np
 
 from botsys.engine.lookahead import OVER, Lookahead
 from botsys.engine.rules import Rules, teams_of
-from botsys.search.results import Found
+from botsys.search.critic import Found
 
 EXPLORATION = 0.7
 """As a share of the range of rewards."""

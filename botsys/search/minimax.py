@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from botsys.engine.lookahead import OVER, Lookahead
-from botsys.search.results import Critic, Found
+from botsys.search.critic import Critic, Found
 
 EXPLORATION = 0.2
 LINES_AT_ONCE = 8

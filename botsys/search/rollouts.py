@@ -7,7 +7,7 @@ rollout is noisy, so the bot leaves its first choice only for one that is clearl
 
 import random
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,25 +19,34 @@ from botsys.engine.luck import game_keys
 from botsys.engine.play import Batch, play
 from botsys.engine.rules import NOT_ASKED
 from botsys.models.valuation import Valuation
+from botsys.search.critic import stakes
 from botsys.support.arrays import Bools, Floats, Ints, States
 
 MOST_OPTIONS = 4
 LEAST_CHANCE = 0.002
 """Options that the bot all but rules out are not tried."""
-DEALS_AT_ONCE = 16
-LAPS = 1
 CAUTION = 1.0
 """Standard errors by which another option must beat the first choice."""
-LOYALTY = 0.04
-"""And by this much more for each nat that it is less likely: the value model has errors of its own,
-which no number of deals averages away."""
+
+
+class Playing(NamedTuple):
+    """How a bot's rollouts are played."""
+
+    bot: Bot
+    """It plays every seat."""
+    worth: Callable[[Picks], Floats]
+    """What the positions at which they stop are worth to the searching seat."""
+    deals: int = 16
+    """That are imagined at once."""
+    loyalty: float = 0.04
+    """An option must win by this much more for each nat that it is less likely: the value model
+    has errors of its own, which no number of deals averages away."""
 
 
 def rollouts(
     game: Game,
     look: Lookahead[Any],
-    bot: Bot,
-    worth: Callable[[Picks], Floats],
+    playing: Playing,
     valuation: Valuation,
     position: Any,
     chances: Floats,
@@ -45,37 +54,38 @@ def rollouts(
     budget: int,
     is_late: Callable[[], bool],
 ) -> int:
-    """The best option, after about `budget` moves. `worth` values a seat's own turns."""
+    """The best option, after about `budget` moves."""
+    bot, worth, count, loyalty = playing
     ranked = np.argsort(-chances, kind="stable")[:MOST_OPTIONS]
     options = ranked[chances[ranked] >= min(LEAST_CHANCE, chances.max())]
     rng, seat, laps = random.Random(key), look.mover(position), []
     while len(options) > 1 and budget > 0 and not is_late():
-        deals = [look.imagine(position, seat, rng) for _ in range(DEALS_AT_ONCE)]
-        which = np.arange(DEALS_AT_ONCE).repeat(len(options))
+        deals = [look.imagine(position, seat, rng) for _ in range(count)]
+        which = np.arange(count).repeat(len(options))
         states = game.copy(look.batch(deals), which)
         seating = np.zeros(game.asked(states[:1]).shape, np.int64).repeat(len(which), axis=0)
         batch = Batch(game, states, game_keys(rng.getrandbits(63), which), [bot], seating)
-        values, moves = _play_on(batch, seat, np.tile(options, DEALS_AT_ONCE), worth, valuation)
-        laps.append(values.reshape(DEALS_AT_ONCE, -1))
+        values, moves = _play_on(batch, seat, np.tile(options, count), worth)
+        laps.append(values.reshape(count, -1))
         budget -= moves
     if not laps:
         return int(options[0])
     values = np.concatenate(laps)
     gains = values - values[:, :1]
     errors = gains.std(axis=0, ddof=1) / np.sqrt(len(gains))
-    doubts = LOYALTY * valuation.scale * np.log(chances[options[0]] / chances[options])
+    doubts = loyalty * valuation.scale * np.log(chances[options[0]] / chances[options])
     return int(options[np.argmax(gains.mean(axis=0) - CAUTION * errors - doubts)])
 
 
 def _play_on(
-    batch: Batch, seat: int, choices: Ints, worth: Callable[[Picks], Floats], valuation: Valuation
+    batch: Batch, seat: int, choices: Ints, worth: Callable[[Picks], Floats]
 ) -> tuple[Floats, int]:
     """What each game is worth to the seat after its choice, and how many moves that took."""
     game, counts = batch.game, list[int]()
 
     def has_come_round(states: States) -> Bools:
         counts.append(len(states))
-        is_far_enough = len(counts) >= LAPS * batch.seating.shape[1]
+        is_far_enough = len(counts) >= batch.seating.shape[1]
         has_come: Bools = (game.asked(states)[:, seat] != NOT_ASKED) & is_far_enough
         return has_come
 
@@ -84,7 +94,7 @@ def _play_on(
     final = play(batch, opening=opening, until=has_come_round)
     values, over, asked = np.empty(len(final)), game.over(final), game.asked(final)[:, seat]
     if over.any():
-        values[over] = valuation.stakes(game.scores(final[over]))[:, seat]
+        values[over] = stakes(game, final[over])[:, seat]
     for topic in np.unique(asked[~over]).tolist():
         rows = np.flatnonzero(~over & (asked == topic))
         seats = np.full(len(rows), seat)

@@ -1,5 +1,6 @@
 """One logged pick and what came of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -54,7 +55,7 @@ class LearningStep:
         asked = {"name": decision.name, "kind": decision.kind, "options": decision.options}
         fields = {
             "format": STEP_FORMAT,
-            "stateVector": [int(x) if x.is_integer() and abs(x) < 2**53 else x for x in self.state],
+            "stateVector": _compact(self.state),
             "action": self.action,
             "reward": self.reward,
             "isCurrentPlayer": self.is_current_player,
@@ -87,6 +88,14 @@ class LearningStep:
             if values is not None and len(values) != len(options):
                 raise ValueError(f"{name} has {len(values)} entries for {len(options)} options")
         return step
+
+
+def _compact(numbers: list[float]) -> Sequence[float]:
+    """Whole numbers are written without a point. In most games all of them are whole."""
+    whole = [*map(int, numbers)]
+    if whole == numbers and max(map(abs, whole), default=0) < 2**53:
+        return whole
+    return [n if n == x and abs(x) < 2**53 else x for n, x in zip(whole, numbers, strict=True)]
 
 
 def _present(**fields: Any) -> dict[str, Any]:

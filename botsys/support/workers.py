@@ -1,16 +1,19 @@
-"""Spread jobs over this machine's cores, or over a Dask cluster, through joblib."""
+"""Spread jobs over this machine's cores, or over a Dask cluster."""
 
 import os
 import signal
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor
-from contextlib import ExitStack, contextmanager, suppress
-from typing import Any, Protocol, TypeVar
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any, TypeVar
 
 import psutil
-from joblib import Parallel, delayed, effective_n_jobs, parallel_config
+from joblib import cpu_count
+from joblib.externals.loky import ProcessPoolExecutor
 
 from botsys.support.authors import placing_errors
 from botsys.support.errors import BotsysError
@@ -20,60 +23,92 @@ from botsys.support.parcels import Parcel, pack
 
 Result = TypeVar("Result")
 
+QUEUED, IDLE_SECONDS = 4, 300
+"""Jobs that are handed out ahead for each worker, and how long an idle process is kept."""
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
-class Workers(Protocol):
-    """Runs `function(*job)` for each job, and yields the results in the jobs' order."""
+
+class Workers:
+    """Runs jobs in this process, each when its result is asked for."""
+
+    count = 1
+    """How many jobs run at once."""
+
+    def submit(self, function: Callable[..., Result], *job: Any) -> Callable[[], Result]:
+        """Start `function(*job)`, and return what to call for its result."""
+        return partial(function, *job)
 
     def __call__(
-        self, function: Callable[..., Result], jobs: Iterable[tuple[Any, ...]], /
-    ) -> Iterator[Result]: ...
+        self, function: Callable[..., Result], jobs: Iterable[tuple[Any, ...]]
+    ) -> Iterator[Result]:
+        """The result of each job, in the jobs' order."""
+        started = deque[Callable[[], Result]]()
+        for job in jobs:
+            started.append(self.submit(function, *job))
+            if len(started) > QUEUED * self.count:
+                yield started.popleft()()
+        while started:
+            yield started.popleft()()
 
 
-def in_process(
-    function: Callable[..., Result], jobs: Iterable[tuple[Any, ...]]
-) -> Iterator[Result]:
-    return (function(*job) for job in jobs)
+in_process = Workers()
+_idle: dict[int, ProcessPoolExecutor] = {}
+"""By their size. Loky's own reusable pool belongs to `joblib.Parallel`, which users may call."""
 
 
-def most_at_once(workers: Workers) -> int:
-    """How many jobs it takes to keep these workers busy: one for each core, or Dask thread."""
-    return 1 if workers is in_process else int(effective_n_jobs(-1))
+class _Pool(Workers):
+    def __init__(self, executor: Executor, count: int) -> None:
+        self._executor, self.count = executor, count
+        self.unfinished = set[Future[Any]]()
+
+    def submit(self, function: Callable[..., Result], *job: Any) -> Callable[[], Result]:
+        future = self._executor.submit(_run, pack((function, job)))
+        self.unfinished.add(future)
+        future.add_done_callback(self.unfinished.discard)
+        return future.result
 
 
 @contextmanager
 def open_workers(count: int | None = None, scheduler: str | None = None) -> Iterator[Workers]:
     """`count` local processes (by default, one a core), or the workers of a Dask scheduler."""
-    if not scheduler and effective_n_jobs(count or -1) == 1:
+    count = count or cpu_count()
+    if not scheduler and count == 1:
         yield in_process
         return
-    with ExitStack() as stack:
-        if scheduler:
-            stack.enter_context(_connect(scheduler))
-            # Jobs carry their own data: what is scattered ahead would be lost with its worker.
-            stack.enter_context(parallel_config(backend="dask", scatter=None))
-            parallel = Parallel(n_jobs=-1, batch_size=1)
-        else:
-            stack.enter_context(stopping_workers_quietly())
-            parallel = Parallel(
-                n_jobs=count or -1,
-                batch_size=1,
-                max_nbytes=None,
-                return_as="generator",
-                initializer=follow,
-                initargs=(os.getpid(),),
-            )
-        try:
-            yield lambda function, jobs: iter(
-                parallel(delayed(_run)(pack((function, job))) for job in jobs)
-            )
-        except Exception as error:
-            # Dask's is known by its name, since Dask may not be installed.
-            if isinstance(error, BrokenExecutor) or type(error).__name__ == "KilledWorker":
-                raise BotsysError(
-                    "a worker died: the system may have run out of memory, or the game's code "
-                    "may have crashed or exited. With --workers 1 it all runs in one process"
-                ) from error
-            raise
+    try:
+        with _cluster(scheduler) if scheduler else _processes(count) as workers:
+            yield workers
+    except Exception as error:
+        # Dask's is known by its name, since Dask may not be installed.
+        if isinstance(error, BrokenExecutor) or type(error).__name__ == "KilledWorker":
+            raise BotsysError(
+                "a worker died: the system may have run out of memory, or the game's code "
+                "may have crashed or exited. With --workers 1 it all runs in one process"
+            ) from error
+        raise
+
+
+@contextmanager
+def _processes(count: int) -> Iterator[Workers]:
+    """They are kept for the next caller, unless a job failed or is unfinished."""
+    executor = _idle.pop(count, None) or ProcessPoolExecutor(
+        count, timeout=IDLE_SECONDS, initializer=follow, initargs=(os.getpid(),), env=ONE_THREAD
+    )
+    pool, is_sound = _Pool(executor, count), False
+    try:
+        yield pool
+        is_sound = not pool.unfinished
+    finally:
+        if not is_sound or _idle.setdefault(count, executor) is not executor:
+            with stopping_workers_quietly():
+                executor.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _cluster(scheduler: str) -> Iterator[Workers]:
+    """Jobs carry their own data: what is scattered ahead would be lost with its worker."""
+    with _connect(scheduler) as client:
+        yield _Pool(client.get_executor(pure=False), max(sum(client.nthreads().values()), 1))
 
 
 def _run(parcel: Parcel) -> Any:

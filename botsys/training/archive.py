@@ -8,15 +8,18 @@ from botsys.engine.fingerprint import Fingerprint, fingerprint_of
 from botsys.engine.game import Game
 from botsys.evaluation.metrics import Metrics, read_metrics, write_metrics
 from botsys.learning.trainer import Trainer
-from botsys.models.file import model_bytes
+from botsys.models.file import contents_of
 from botsys.models.manifest import Origin
 from botsys.models.model import Model
 from botsys.steps.names import record_names
 from botsys.support.files import read_document, write_atomically
 from botsys.training.folders import RunFolders
-from botsys.training.judge import Verdict
+from botsys.training.judge import Judgement
 from botsys.training.learners.sparring import SparringLearner
 from botsys.training.played import Played
+
+RECENT, SPACED = 8, 32
+"""A run that goes by the clock keeps at most this many snapshots of each kind."""
 
 
 @dataclass
@@ -57,24 +60,26 @@ class Archive:
             self._logs[name].append(lines)
 
     def publish(
-        self, generation: int, fitted: Mapping[str, Model], verdict: Verdict, effort: Effort
+        self, generation: int, fitted: Mapping[str, Model], judgement: Judgement, effort: Effort
     ) -> Metrics:
-        metrics = self._save(generation, fitted, verdict, effort)
+        metrics = self._save(generation, fitted, judgement, effort)
         if metrics.published:
             self.registry.publish(*self.folders.place, metrics.version)
         return metrics
 
     def _save(
-        self, generation: int, fitted: Mapping[str, Model], verdict: Verdict, effort: Effort
+        self, generation: int, fitted: Mapping[str, Model], judgement: Judgement, effort: Effort
     ) -> Metrics:
+        contents, fields = contents_of(fitted), asdict(judgement)
         return Metrics(
             generation=generation,
             version=self.registry.save(
-                *self.folders.place, fitted, generation, self.origin, self._fingerprint
+                *self.folders.place, contents, generation, self.origin, self._fingerprint
             ),
-            model_bytes=sum(len(model_bytes(model)) for model in fitted.values()),
+            model_bytes=sum(map(len, contents.values())),
             **asdict(effort),
-            **asdict(verdict),
+            **fields.pop("diagnostics"),
+            **fields,
         )
 
 
@@ -88,16 +93,18 @@ class RunArchive(Archive):
         self._learner = learner
 
     def publish(
-        self, generation: int, fitted: Mapping[str, Model], verdict: Verdict, effort: Effort
+        self, generation: int, fitted: Mapping[str, Model], judgement: Judgement, effort: Effort
     ) -> Metrics:
         """Keep the snapshot, then the checkpoint. Until that is written, nothing has happened."""
         for before in self._learner.saved.history[-1:]:
             effort = Effort(**{name: n + getattr(before, name) for name, n in vars(effort).items()})
         effort.seconds = round(effort.seconds, 2)
-        metrics = self._save(generation, fitted, verdict, effort)
+        metrics = self._save(generation, fitted, judgement, effort)
         sizes = {name: log.size() for name, log in self._logs.items()}
         self._learner.checkpoint(metrics, sizes).write(self.folders.checkpoint)
         self._serve()
+        if self._learner.clock:
+            self._prune(generation)
         return metrics
 
     def recover(self) -> None:
@@ -112,6 +119,14 @@ class RunArchive(Archive):
             log.cut_to(saved.log_sizes.get(name, 0))
         if read_metrics(self.folders.snapshots) != saved.history:
             self._serve()
+
+    def _prune(self, latest: int) -> None:
+        """Keep the last few snapshots, and evenly spaced ones from before those."""
+        stride, saved = 2 ** (latest // SPACED).bit_length(), self._learner.saved
+        present = self.registry.versions(*self.folders.place)
+        for old in saved.history[:-RECENT]:
+            if old.generation % stride and old != saved.published and old.version in present:
+                self.registry.remove(*self.folders.place, old.version)
 
     def _serve(self) -> None:
         saved = self._learner.saved

@@ -14,7 +14,7 @@ from botsys.bots.catalog import trainers_of
 from botsys.bots.planning import trained_bot
 from botsys.bots.trained import Appraisal, TrainedBot
 from botsys.bots.weakened import Weakened
-from botsys.decisions.picks import Picks
+from botsys.decisions.picks import Picks, Topic
 from botsys.engine.bot import Bot, RandomBot
 from botsys.engine.game import Game
 from botsys.engine.play import play
@@ -33,6 +33,7 @@ from botsys.models.levels import (
     write_levels,
 )
 from botsys.models.registry import ModelRegistry, ModelSet
+from botsys.models.search_file import SearchPlan
 from botsys.support.arrays import Floats
 from botsys.support.files import write_atomically
 from botsys.support.workers import Workers, in_process
@@ -103,8 +104,12 @@ def copy_snapshot(
 ) -> str:
     """Keep a snapshot in another registry, with its levels, and return its version."""
     generation = max(model.training.get("generation", 0) for model in models.models.values())
-    version = registry.save(game.slug, name, models.models, generation, "copy", models.fingerprint)
+    version = registry.save(
+        game.slug, name, models.contents(), generation, "copy", models.fingerprint
+    )
     copy = registry.load(game.slug, name, version)
+    if search := SearchPlan.read(models.folder):
+        search.write(copy.folder)
     if not measure_again and read_levels(models.folder):
         write_atomically(copy.folder / LEVELS_FILE, (models.folder / LEVELS_FILE).read_bytes())
     elif (
@@ -148,6 +153,9 @@ class _Appraiser(Bot):
     def probabilities(self, picks: Picks) -> Floats:
         self.appraisals.append(self.bot.appraise(picks))
         return self.appraisals[-1].chances
+
+    def takes_whole_answers(self, topic: Topic) -> bool:
+        return self.bot.takes_whole_answers(topic)
 
 
 @dataclass(frozen=True)

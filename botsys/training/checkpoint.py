@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 from pydantic import BaseModel, model_validator
 
@@ -10,15 +10,17 @@ from botsys.bots.catalog import trainers_of
 from botsys.evaluation.metrics import Metrics, read_metrics
 from botsys.learning.alignment import aligned
 from botsys.learning.trainer import Trainer
+from botsys.migrations.checkpoints import migrated
 from botsys.models.file import ModelFile
 from botsys.models.model import Model
 from botsys.support.files import read_document, write_atomically
 from botsys.training.folders import RunFolders
+from botsys.training.plan import Plan
 from botsys.training.verdict import Verdict
 
 
 class Checkpoint(BaseModel):
-    format: Literal[1, 2] = 2
+    format: Literal[3] = 3
     settings: dict[str, Any]
     history: list[Metrics] = []
     """One entry for each complete generation. Their snapshots are the `past` opponents."""
@@ -26,12 +28,16 @@ class Checkpoint(BaseModel):
     """Each trainer's log in bytes. Whatever lies beyond is from an unfinished generation."""
     learner: dict[str, ModelFile] = {}
     """The set that plays the next generation."""
-    understudies: dict[str, ModelFile] = {}
-    """The other family's models, if both are learning."""
+    plan: Plan | None = None
+    averages: dict[str, ModelFile] = {}
+    memory: dict[str, tuple[int, str]] = {}
+    numbers: dict[str, float] = {}
+    """These four are for a run that learns from every step: how it does, the running averages of
+    its weights, the size and the packed numbers of each optimiser's state, and its counters."""
+    clock_start: float = 0
+    """The `seconds` of the history at which the settings' `minutes` began."""
     teacher: dict[str, ModelFile] = {}
     """Until generation 0 is complete: the set that the run starts from, if any."""
-    notes: dict[str, Any] = {}
-    """What the run has found out by trial and by measuring."""
     starts: dict[str, ModelFile] = {}
     """What the published set's fits started from: the lessons of steps that were not logged."""
     losses: list[float] = []
@@ -39,12 +45,10 @@ class Checkpoint(BaseModel):
     conclusion: Verdict | None = None
     """On the published set, once the run is over."""
 
-    @model_validator(mode="after")
-    def _migrate(self) -> Self:
-        if self.format == 1:  # It had no choice of method, and kept no old steps for a region.
-            method = "winners" if self.settings.get("preset") == "gemp" else "imitation"
-            self.format, self.settings = 2, self.settings | {"method": method, "region_steps": 0}
-        return self
+    @model_validator(mode="before")
+    @classmethod
+    def _migrate(cls, document: Any) -> Any:
+        return migrated(document) if isinstance(document, dict) else document
 
     @property
     def published(self) -> Metrics | None:
@@ -74,7 +78,7 @@ class Checkpoint(BaseModel):
     def of(cls, folders: RunFolders) -> "Checkpoint | None":
         """That of the run in these folders, if there is one."""
         path = folders.checkpoint
-        return read_document(path, cls, newest_format=2) if path.exists() else None
+        return read_document(path, cls, newest_format=3) if path.exists() else None
 
     @classmethod
     def of_table(cls, folders: RunFolders) -> "Checkpoint | None":

@@ -1,25 +1,27 @@
-"""One match in which every step teaches. It yields steps for the value model and for policies."""
+"""Play one match in which every step teaches, and bring back its steps."""
 
+import time
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from botsys.bots.planning import InstantBot, Weighed
-from botsys.bots.trained import route
 from botsys.decisions.picks import Picks
-from botsys.engine.bot import Bot, RandomBot, explored
+from botsys.engine.bot import Bot
+from botsys.engine.game import Game
 from botsys.engine.play import Answers, play
 from botsys.engine.rules import final_scores
-from botsys.learning.options import FitOptions
-from botsys.learning.results import ResultTrainer
+from botsys.learning.threads import one_thread
 from botsys.learning.trainer import Trainer
-from botsys.learning.value import PositionValueTrainer
-from botsys.models.model import softmax
+from botsys.learning.value import VALUE_TRAINER, PositionValueTrainer
+from botsys.models.encoded import EncodedModel
 from botsys.models.valuation import Valuation
-from botsys.search.results import result_states, turn_states
+from botsys.search.critic import turn_states
+from botsys.steps.step import LearningStep
 from botsys.steps.table import StepTable
+from botsys.steps.taken import steps_taken
 from botsys.support.arrays import Floats, Ints
 from botsys.training.match import Match
 from botsys.training.played import Played
@@ -29,164 +31,143 @@ from botsys.training.recorder import Recorder, Taken
 @dataclass(frozen=True)
 class Experience:
     tables: dict[str, StepTable]
-    """By trainer."""
+    """By trainer. The value model's steps are each seat's positions, in order."""
+    positions: dict[str, Ints]
+    """For each policy's steps, their rows among the value model's."""
     played: Played
     """What is to be logged."""
     losing_rate: float
     picks: int
     """Of all seats."""
+    seconds: float
+
+
+class Rollout(Recorder):
+    """The learner's steps in one match, of which the first `logged` games are for the logs."""
+
+    def __init__(self, match: Match, value: PositionValueTrainer, logged: int) -> None:
+        super().__init__(match)
+        self._value, self._logged, self._count = value, logged, 0
+        self.positions = defaultdict[str, list[Ints]](list)
+        self.only_logged = Recorder(match)
+        self.subsets = defaultdict[Trainer, list[LearningStep]](list)
+
+    @property
+    def is_logged(self) -> bool:
+        return self._logged > 0
+
+    def add_positions(
+        self, states: Floats, games: Ints, seats: Ints, forgone: Floats | None = None
+    ) -> None:
+        """`forgone` is the best move's value where a move was made to explore, and else NaN."""
+        only_option = np.ones((len(states), 1)), np.zeros(len(states), np.int64)
+        playouts = None if forgone is None else forgone[:, None]
+        self.add(
+            self._value,
+            Taken(self._value.picks(states), *only_option, games, seats, None, playouts),
+        )
+        self._count += len(states)
+
+    def add_decisions(self, trainer: Trainer, taken: Taken, states: Floats) -> None:
+        """A policy's steps, and the positions that they were asked in."""
+        self.positions[trainer.name].append(self._count + np.arange(len(states)))
+        self.add_positions(states, taken.games, taken.seats)
+        self.add(trainer, taken)
+
+    def log(self, trainer: Trainer, taken: Taken) -> None:
+        """Steps that are for the trainer's log alone."""
+        if len(which := np.flatnonzero(taken.games < self._logged)):
+            self.only_logged.add(trainer, taken.among(which))
+
+    def log_whole_subsets(self, trainer: Trainer, taken: Taken) -> None:
+        """As the picks that the trainer's own policy would have to make."""
+        origin = taken.picks.origin
+        assert origin
+        which = np.flatnonzero(taken.games < self._logged)
+        asked = self._match.game.offer_whole_answers(origin.states, origin.rows[which])
+        for pick, (whole, chosen) in zip(which.tolist(), asked, strict=True):
+            path = whole.plain_picks((*chosen, int(taken.choices[pick])))
+            for step in steps_taken(whole.subset, path or (), taken.picks.state[pick].tolist(), 0):
+                step.game, step.seat = self._match.games[taken.games[pick]], int(taken.seats[pick])
+                self.subsets[trainer].append(step)
 
 
 @dataclass(eq=False)
-class Actor(Bot):
-    """The learner in play. It notes what it saw of its last picks, for `record` to keep."""
+class Explorer(Bot):
+    """The learner in play. A model that it lacks yet is made up for by random moves."""
 
-    bot: InstantBot
-    value: PositionValueTrainer
+    game: Game
+    trainers: Sequence[Trainer]
+    models: Mapping[str, EncodedModel]
     valuation: Valuation
     teacher: Bot | None
     """Who chooses in its place, if anyone."""
     takes_dominant = True
 
-    @abstractmethod
-    def record(self, recorder: Recorder, trainer: Trainer, taken: Taken) -> None:
-        """Keep the picks that it has just answered."""
+    @property
+    def value(self) -> PositionValueTrainer:
+        return next(each for each in self.trainers if isinstance(each, PositionValueTrainer))
+
+    @property
+    def cost(self) -> str:
+        """A name that explorers share if their games take about equally long."""
+        return type(self).__name__
 
     @abstractmethod
-    def finish(
-        self, recorder: Recorder, rewards: Floats, options: FitOptions
-    ) -> dict[str, StepTable]:
-        """The match's steps, by trainer."""
+    def record(self, rollout: Rollout, trainer: Trainer, taken: Taken) -> None:
+        """Keep the picks that it has just answered. `trainer` is the decision's own."""
 
-    def _positions(self, states: Floats, taken: Taken) -> Taken:
-        only_option = np.ones((len(states), 1)), np.zeros(len(states), np.int64)
-        return Taken(self.value.picks(states), *only_option, taken.games, taken.seats)
+    def logs(self, trainer: Trainer) -> bool:
+        """Whether the steps that this trainer's model learns from are logged as they are."""
+        return trainer is self.value
 
-
-@dataclass(eq=False)
-class ValueActor(Actor):
-    """Goes by the value of each option's result or, with chance `epsilon`, takes any."""
-
-    epsilon: float
-    temperature: float
-    """At which it samples by value, so that options which are nearly as good get played too."""
-    symmetries: Ints
-    """Orders of the features, through which the value model is shown the positions in turn."""
-    imitated: int = 4
-    """The policies, which only imitate it, are given one game in this many."""
-
-    def probabilities(self, picks: Picks) -> Floats:
-        if picks.topic.dominant:
-            return self.bot.probabilities(picks)
-        self._weighed = self.bot.weigh(picks) if self.bot.critic else self._all_equal(picks)
-        if self.teacher:
-            self._greedy = chances = self.teacher.probabilities(picks)
-        else:
-            self._greedy = softmax(self._weighed.values.copy(), picks.legal, 0)
-            chances = softmax(self._weighed.values.copy(), picks.legal, self.temperature)
-        return explored(chances, picks, self.epsilon)
-
-    def record(self, recorder: Recorder, trainer: Trainer, taken: Taken) -> None:
-        values, rows, states, ends = self._weighed
-        chosen, best = (np.arange(len(values)), taken.choices), values.max(axis=1)
-        forgone = np.where(values[chosen] < best, best, np.nan)
-        positions = self._positions(states[rows[chosen]], taken)._replace(values=forgone)
-        # The end of a game has no features to learn from, and its reward says all.
-        if (ends := ends[rows[chosen]]).any():
-            positions = positions.among(np.flatnonzero(~ends))
-        recorder.add(self.value, positions)
-        greedy = taken._replace(chances=self._greedy, values=best)
-        recorder.add(trainer, greedy.among(np.flatnonzero(taken.games % self.imitated == 0)))
-
-    def finish(
-        self, recorder: Recorder, rewards: Floats, options: FitOptions
-    ) -> dict[str, StepTable]:
-        tables, (count, width) = recorder.tables(rewards), self.symmetries.shape
-        if steps := tables.get(self.value.name):
-            for turn, order in enumerate(self.symmetries[1:], 1):
-                own = steps.state[turn::count]
-                own[:, :width] = own[:, order]
-        return tables
-
-    def _all_equal(self, picks: Picks) -> Weighed:
-        """What it makes of the options before it has a model."""
-        look = self.bot.game.look_ahead
-        assert look and picks.origin
-        results = look.results(*look.imagined(picks.origin))
-        states = result_states(look, self.value, self.valuation, results)
-        return Weighed.of(picks, results, np.zeros(len(states)), states)
+    def states_of(self, picks: Picks) -> Floats:
+        return turn_states(self.game, self.value, self.valuation, picks)
 
 
-@dataclass(eq=False)
-class PolicyActor(Actor):
-    """Samples from its policy."""
-
-    with_results: Sequence[ResultTrainer]
-    """The policies that act, if they are to see each option's result."""
-
-    def __post_init__(self) -> None:
-        self._acting: list[tuple[str, int]] = []
-
-    def probabilities(self, picks: Picks) -> Floats:
-        plain = route([each.plain for each in self.with_results], picks.topic)
-        self._seeing = next((each for each in self.with_results if each.plain is plain), None)
-        if self._seeing is None or picks.topic.dominant:
-            return (self.teacher or self.bot).probabilities(picks)
-        self._picks = self.bot.with_results(self._seeing, picks)
-        if self._seeing.name not in self.bot.models.models:
-            return (self.teacher or RandomBot()).probabilities(picks)
-        return self.bot.chances(self._seeing, self._picks)
-
-    def record(self, recorder: Recorder, trainer: Trainer, taken: Taken) -> None:
-        states = turn_states(self.bot.game, self.value, self.valuation, taken.picks)
-        recorder.add(self.value, self._positions(states, taken))
-        recorder.add(trainer, taken)
-        if self._seeing:
-            recorder.add(self._seeing, taken._replace(picks=self._picks))
-        self._acting.append((trainer.name, len(states)))
-
-    def finish(
-        self, recorder: Recorder, rewards: Floats, options: FitOptions
-    ) -> dict[str, StepTable]:
-        """Policies learn from λ-returns, which are far less noisy than the final rewards."""
-        tables, critic = recorder.tables(rewards), self.bot.critic
-        acting, self._acting = self._acting, []
-        if not critic or not tables:
-            return tables
-        values, returns = self.value.returns(critic.model, tables[self.value.name], options)
-        names, counts = zip(*acting, strict=True)
-        deciders = np.repeat(names, counts)
-        for trainer in recorder.taken.keys() - {self.value}:
-            own = (
-                deciders == (trainer.plain if isinstance(trainer, ResultTrainer) else trainer).name
-            )
-            recorder.set_values(trainer, values[own])
-            tables[trainer.name] = replace(
-                tables[trainer.name], rewards=returns[own], values=values[own]
-            )
-        return tables
-
-
-def gain_experience(match: Match, options: FitOptions, logged: int) -> Experience:
-    """Play the match, whose learner is an Actor. The first `logged` games are for the logs."""
-    actor, recorder, counts = match.learner, Recorder(match), list[int]()
-    assert isinstance(actor, Actor)
+def gain_experience(match: Match, logged: int) -> Experience:
+    """Play the match, whose learner is an Explorer. The first `logged` games are for the logs."""
+    explorer, game, started = match.learner, match.game, time.perf_counter()
+    assert isinstance(explorer, Explorer)
+    rollout, counts, own = Rollout(match, explorer.value, logged), list[int](), list[int]()
 
     def watch(answers: Answers) -> None:
         counts.append(len(answers.picks))
-        if trainer := recorder.trainer_of(answers):
-            actor.record(recorder, trainer, Taken.of(answers))
+        if trainer := rollout.trainer_of(answers):
+            own.append(len(answers.picks))
+            explorer.record(rollout, trainer, Taken.of(answers))
 
-    final = play(match.start(np.random.default_rng(match.seed)), watch)
-    scores = final_scores(match.game, final)
-    rewards = actor.valuation.rewards(scores)
-    if actor.valuation.goal == "win":  # Scores alone may not say who won.
-        shares = match.game.win_shares(final)
-        differs = ~np.isclose(shares, actor.valuation.teams.win_shares(scores)).all(axis=1)
-        rewards[differs] = 2 * shares[differs] - 1
-    rewards = rewards if actor.valuation.goal == "score" else rewards.round(4)
-    tables = actor.finish(recorder, rewards, options)
-    played = Played.of(recorder.steps(rewards, logged) if logged else {}, match.generation)
-    learned = len(tables.get(actor.value.name, ()))
-    played = replace(played, games=len(final), steps=learned, stalled=match.stalled(final))
-    return Experience(tables, played, match.losing_rate(final), sum(counts))
+    with one_thread():
+        final = play(match.start(np.random.default_rng(match.seed)), watch)
+        rewards = explorer.valuation.rewards(final_scores(game, final), game.win_shares(final))
+        rewards = rewards if explorer.valuation.goal == "score" else rewards.round(4)
+        tables = rollout.tables(rewards)
+        steps = _logged_steps(explorer, rollout, tables, rewards, match, logged) if logged else {}
+    played = Played.of(steps, match.generation)
+    played = replace(played, games=len(final), steps=sum(own), stalled=match.stalled(final))
+    positions = {name: np.concatenate(rows) for name, rows in rollout.positions.items()}
+    seconds = time.perf_counter() - started
+    return Experience(tables, positions, played, match.losing_rate(final), sum(counts), seconds)
+
+
+def _logged_steps(
+    explorer: Explorer,
+    rollout: Rollout,
+    tables: Mapping[str, StepTable],
+    rewards: Floats,
+    match: Match,
+    logged: int,
+) -> dict[Trainer, list[LearningStep]]:
+    if (model := explorer.models.get(VALUE_TRAINER)) and VALUE_TRAINER in tables:
+        rollout.set_values(
+            explorer.value, explorer.value.values(model, tables[VALUE_TRAINER].state)
+        )
+    rollout.taken = {t: own for t, own in rollout.taken.items() if explorer.logs(t)}
+    for step in (step for own in rollout.subsets.values() for step in own):
+        assert isinstance(step.game, int) and step.seat is not None
+        step.reward = rewards.item(match.games.index(step.game), step.seat)
+    return (
+        rollout.steps(rewards, logged)
+        | rollout.only_logged.steps(rewards, logged)
+        | rollout.subsets
+    )

@@ -1,7 +1,7 @@
 """Judge a fitted set on dice that training never sees."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from botsys.support.workers import Workers, in_process
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Judgement:
     """These are fields of `Metrics` too."""
 
     win_rates: dict[str, float]
@@ -25,17 +25,19 @@ class Verdict:
     published: bool
     states_learned: int | None = None
     scores: dict[str, Scored] | None = None
+    diagnostics: Mapping[str, float] = field(default_factory=dict)
+    """Of the learning itself. Each is a field of its own there."""
 
 
-UNJUDGED = Verdict({}, 0, 0, 0, None, published=True)
+UNJUDGED = Judgement({}, 0, 0, 0, None, published=True)
 
 
-def against_record(verdict: Verdict, published: Metrics | None) -> Verdict:
+def against_record(judgement: Judgement, published: Metrics | None) -> Judgement:
     """Hold the candidate back if the set in service did clearly better against a yardstick."""
-    results = results_of(verdict.win_rates, verdict.scores, verdict.judge_games)
+    results = results_of(judgement.win_rates, judgement.scores, judgement.judge_games)
     record = published.results if published else {}
     is_worse = any(results[name].high < record[name].low for name in results.keys() & record.keys())
-    return replace(verdict, published=False) if is_worse else verdict
+    return replace(judgement, published=False) if is_worse else judgement
 
 
 def judge(
@@ -47,7 +49,7 @@ def judge(
     games: int,
     seed: object,
     workers: Workers = in_process,
-) -> Verdict:
+) -> Judgement:
     """Hold the candidate back only if it loses to the incumbent beyond the interval.
 
     Baselines are for the record. They cannot judge: perfect play beats some of them less often
@@ -61,7 +63,7 @@ def judge(
         outcomes = [*workers(play_match, ((game, setup, each, games, seed) for each in lineups))]
     duel = outcomes.pop() if incumbent else None
     named = dict(zip(baselines, outcomes, strict=True))
-    return Verdict(
+    return Judgement(
         win_rates={name: round(float(each.win_rates[0]), 4) for name, each in named.items()},
         scores={name: _scored(each) for name, each in named.items()}
         if game.plays_for == "score"

@@ -16,7 +16,7 @@ def run_generations(learner: Learner, archive: Archive) -> Iterator[Metrics]:
             archive.log(played)
             learner.remember(played.tables)
             effort.add(played)
-        fitted = learner.fit(generation)
-        verdict = learner.judge(generation, fitted)
+        fitted = learner.select(generation, learner.fit(generation))
+        judgement = learner.judge(generation, fitted)
         effort.seconds = time.perf_counter() - started
-        yield archive.publish(generation, fitted, verdict, effort)
+        yield archive.publish(generation, fitted, judgement, effort)

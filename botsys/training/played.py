@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from botsys.decisions.picks import Picks
-from botsys.learning.trainer import Trainer
+from botsys.learning.trainer import COMPANIONS, Trainer
 from botsys.steps.step import LearningStep, LoggedDecision
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats, Ints
@@ -19,6 +19,7 @@ class Played:
 
     lines: dict[str, bytes] = field(default_factory=dict)
     tables: dict[str, StepTable] = field(default_factory=dict)
+    """For the replay buffer, which the models that look ahead do not need while a run lasts."""
     games: int = 0
     steps: int = 0
     """How many were learned from, logged or not."""
@@ -35,9 +36,10 @@ class Played:
             for step in own:
                 step.generation, step.feature_version = generation, trainer.full_version
                 step.names = key
+        replayed = ((t, own) for t, own in steps.items() if t.model_set != COMPANIONS)
         return cls(
             {t.name: b"".join(step.to_line() for step in own) for t, own in steps.items()},
-            {t.name: StepTable.of(own, t.layout.columns) for t, own in steps.items() if own},
+            {t.name: StepTable.of(own, t.layout.columns) for t, own in replayed if own},
             games,
             sum(map(len, steps.values())),
         )

@@ -26,11 +26,18 @@ class Taken(NamedTuple):
     """Their places in the match."""
     seats: Ints
     values: Floats | None = None
+    playouts: Floats | None = None
+    """(picks, options): what looking ahead made of each, or NaN."""
 
     @classmethod
     def of(cls, answers: Answers) -> "Taken":
         games = answers.games[answers.rows]
         return cls(answers.picks, answers.probabilities, answers.choices, games, answers.seats)
+
+    def of_legal_options(self) -> Floats:
+        """Its playouts, as a StepTable lists them."""
+        legal = np.broadcast_to(self.picks.legal, self.chances.shape)
+        return np.full(legal.sum(), np.nan) if self.playouts is None else self.playouts[legal]
 
     def among(self, which: Ints) -> "Taken":
         rest = (None if each is None else each[which] for each in self[1:])
@@ -78,6 +85,7 @@ class Recorder:
             table.episodes[:] = (self._match.games.start + games) * MOST_SEATS + seats
             if values := [each.values for each in own if each.values is not None]:
                 table.values[:] = np.concatenate(values)
+            table.playouts[:] = np.concatenate([each.of_legal_options() for each in own])
             tables[trainer.name] = table
         return tables
 
@@ -92,7 +100,8 @@ class Recorder:
                         rewards[each.games, each.seats],
                         self._match.games.start + each.games,
                     )
+                    playouts = None if each.playouts is None else each.playouts.round(5)
                     steps[trainer] += steps_of(
-                        *each[:3], earned, numbers, each.seats, values=each.values
+                        *each[:3], earned, numbers, each.seats, playouts, each.values
                     )
         return steps

@@ -1,5 +1,6 @@
 """Train a bot against one other alone, to find out how far that one can be exploited."""
 
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -34,8 +35,10 @@ def train_rival(
     saved = new_run(game, asked, bot.models if isinstance(bot, TrainedBot) else None)
     with TemporaryDirectory() as folder:
         folders = RunFolders.of(game, Path(folder), None)
-        learner = learner_class(game, saved.settings)(folders, saved, roster, workers)
+        learner = learner_class(game, saved.settings)(
+            folders, saved, roster, workers, time.monotonic()
+        )
         learner.rules, learner.target = {TARGET: target}, target
         with folders.locked():
-            run_in_time(learner, RunArchive(folders, learner), asked, report)
+            run_in_time(learner, RunArchive(folders, learner), report)
         return roster.trained("bot", folders.registry.load(*folders.place))

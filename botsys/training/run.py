@@ -8,6 +8,7 @@ from typing import Any
 
 from botsys.bots.catalog import trainers_of
 from botsys.bots.changes import check_models
+from botsys.bots.instant import InstantBot
 from botsys.bots.planning import trained_bot
 from botsys.bots.roster import Roster
 from botsys.bots.trained import TrainedBot
@@ -25,18 +26,17 @@ from botsys.training import calibration, verdict
 from botsys.training.archive import Archive, RunArchive
 from botsys.training.checkpoint import Checkpoint
 from botsys.training.folders import RunFolders
-from botsys.training.learners import learner_class, settle
+from botsys.training.learners import learner_class, resumed, settle
 from botsys.training.learners.outcomes import Outcomes
 from botsys.training.learners.sparring import SparringLearner, files_of
 from botsys.training.logs import log_files
 from botsys.training.loop import run_generations
+from botsys.training.search_trial import choose_search
 
-Report = Callable[[Metrics, int], None]
-"""Hears of each generation, and which will be the last."""
-ENDING_SECONDS = 22
-"""For the levels and the verdict of a run that goes by the clock."""
+Report = Callable[[Metrics, int | None, float | None], None]
+"""Hears of each generation, with the last one's number and the seconds left, if known."""
 FEWEST_ENDING_GAMES, MOST_ENDING_GAMES = 800, 60_000
-"""Any other run gives them half as many games as it trained on, within these bounds."""
+"""A run that reads no clock ends with half as many games as it trained on, within these bounds."""
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +51,8 @@ def train(
     bots_file: Path | None = None,
     rival_models: Path | None = None,
     workers: Workers = in_process,
-    report: Report = lambda metrics, last: None,
+    report: Report = lambda metrics, last, seconds: None,
+    say: Callable[[str], None] = logger.info,
 ) -> Checkpoint:
     """Check the game, run the generation loop, and examine what it published."""
     game, started = playable(folders.game), time.monotonic()
@@ -72,10 +73,11 @@ def train(
     def prepare() -> tuple[SparringLearner, bool]:
         """The learner, and whether it goes on with an earlier run."""
         if earlier := resume and (Checkpoint.of(folders) or Checkpoint.of_table(folders)):
-            saved = _resumed(folders, earlier, asked)
+            saved = resumed(game, earlier, asked, folders.logs)
         else:
             saved = new_run(game, asked, start)
-        return learner_class(game, saved.settings)(folders, saved, roster, workers), bool(earlier)
+        kind = learner_class(game, saved.settings)
+        return kind(folders, saved, roster, workers, started), bool(earlier)
 
     prepare()  # Bad settings, and then a faulty game, fail here, before any folder is touched.
     check_quickly(game)
@@ -83,6 +85,8 @@ def train(
         logger.info("The rival ~%s plays from %s", name, folder)
     with folders.locked():
         learner, is_resumed = prepare()
+        for line in learner.describe() if learner.generations() else ():
+            say(line)
         if not is_resumed:
             folders.clear(overwrite)
             learner.saved.write(folders.checkpoint)
@@ -90,12 +94,8 @@ def train(
         archive.recover()
         if learner.generations():
             learner.recall()
-        is_late = run_in_time(learner, archive, asked, report, started)
-        games = max(sum(each.games for each in learner.saved.history) // 2, FEWEST_ENDING_GAMES)
-        allowance = Allowance(min(games, MOST_ENDING_GAMES))
-        if not (game.is_quick_to_play_out or asked.keys() & {"generations", "games"}):
-            allowance = Allowance(MOST_ENDING_GAMES, ENDING_SECONDS / (4 if is_late else 1))
-        return _examined(learner, allowance)
+        run_in_time(learner, archive, report)
+        return _examined(learner)
 
 
 def new_run(game: Game, asked: Mapping[str, Any], teacher: ModelSet | None) -> Checkpoint:
@@ -108,31 +108,17 @@ def new_run(game: Game, asked: Mapping[str, Any], teacher: ModelSet | None) -> C
     return Checkpoint(settings=settings.model_dump(mode="json"), teacher=files)
 
 
-def run_in_time(
-    learner: SparringLearner,
-    archive: Archive,
-    asked: Mapping[str, Any],
-    report: Report,
-    started: float | None = None,
-) -> bool:
-    """Says whether a run of the default size has used up its time."""
-    generations, started, is_late = learner.generations(), started or time.monotonic(), False
+def run_in_time(learner: SparringLearner, archive: Archive, report: Report) -> None:
+    """Run the generations. An open-ended run stops after the one that uses up its time."""
+    generations, clock, is_open_ended = learner.generations(), learner.clock, learner.is_open_ended
     for metrics in run_generations(learner, archive):
-        report(metrics, generations[-1])
-        is_sized_by_hand = asked.keys() & {"generations", "games"}
-        is_late = not is_sized_by_hand and learner.is_out_of_time(time.monotonic() - started)
-        if is_late and metrics.generation < generations[-1]:
-            logger.warning(
-                "Stopped after generation %d, since this game or machine is slow and a "
-                "default run keeps to three minutes. Add --resume to go on.",
-                metrics.generation,
-            )
-            break
-    return is_late
+        report(metrics, None if is_open_ended else generations[-1], clock.left if clock else None)
+        if is_open_ended and not learner.is_open_ended:
+            return
 
 
-def _examined(learner: SparringLearner, allowance: Allowance) -> Checkpoint:
-    """Add the verdict on the published set, and measure its levels, unless that is done."""
+def _examined(learner: SparringLearner) -> Checkpoint:
+    """Choose the published set's search, measure its levels and add the verdict, unless done."""
     game, folders, saved, workers = learner.game, learner.folders, learner.saved, learner.workers
     if not saved.published or (
         saved.conclusion and saved.conclusion.version == saved.published.version
@@ -143,7 +129,18 @@ def _examined(learner: SparringLearner, allowance: Allowance) -> Checkpoint:
         models = folders.registry.load(*folders.place, metrics.version)
         return trained_bot(game, learner.roster.trainers, models, None)
 
-    bot, shares = bot_of(saved.published), allowance.split([1, 1])
+    games = min(max(saved.history[-1].games // 2, FEWEST_ENDING_GAMES), MOST_ENDING_GAMES)
+    clock, bot = learner.clock, bot_of(saved.published)
+    allowance = (
+        Allowance(MOST_ENDING_GAMES, max(clock.left, clock.ending / 2))
+        if clock
+        else Allowance(games)
+    )
+    may_search = isinstance(bot, InstantBot) and saved.plan and not saved.plan.is_mixed
+    shares = allowance.split([0.6] * bool(may_search) + [1, 1])
+    if may_search and isinstance(instant := bot.without_search, InstantBot):
+        choose_search(instant, learner.table, next(shares), workers).write(bot.models.folder)
+        bot = bot_of(saved.published)
     if folders.model_set == "bot":
         logger.info("Measuring the levels.")
         sizes = [only] if (only := learner.settings.players) else game.players
@@ -152,7 +149,7 @@ def _examined(learner: SparringLearner, allowance: Allowance) -> Checkpoint:
         write_levels(bot.models.folder, dial)
     trained = {size for entry in learner.pool for size in entry.players}
     setups = spread_of_tables(game, learner.table, trained, verdict.MOST_TABLES)
-    halfway = saved.history[saved.published.generation // 2]
+    halfway = learner.kept(saved.published.generation // 2)
     earlier = bot_of(halfway) if halfway.generation < saved.published.generation else None
     rivals = verdict.rivals_of(learner.roster)
     conclusion = verdict.give_verdict(
@@ -180,19 +177,3 @@ def retrain(folders: RunFolders, method: Method | None = None) -> Metrics:
         if not read_levels(models.folder):
             calibration.level_snapshot(folders.game, models, calibration.QUICK)
     return metrics
-
-
-def _resumed(folders: RunFolders, saved: Checkpoint, asked: Mapping[str, Any]) -> Checkpoint:
-    """A resumed run may change only the setting that gives its length."""
-    game = playable(folders.game)
-    before = settle(game, saved.settings)
-    if asked.get("learner", before.learner) != before.learner:
-        raise BotsysError(f"the run in {folders.logs} is another learner's: {before.learner}")
-    now = settle(game, before.model_dump() | dict(asked), type(before))
-    for name, value in now:
-        if name != now.length and value != getattr(before, name):
-            raise BotsysError(
-                f"the run in {folders.logs} has {name} = {getattr(before, name)!r}, "
-                f"not {value!r}; only --{now.length} can change when it is resumed"
-            )
-    return saved.model_copy(update={"settings": now.model_dump(mode="json")})

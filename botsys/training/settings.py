@@ -14,13 +14,15 @@ from botsys.learning.trainer import Trainer
 from botsys.models.model import Model
 from botsys.steps.buffer import Buffer, ReplayBuffer
 
+MOST_GENERATIONS, MOST_MINUTES = 10_000, 6000
+
 
 class FitSettings(BaseModel):
     """Which logged steps a generation's snapshot is fitted on, and how."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
     length: ClassVar[str] = "generations"
-    """The one setting that may change when a run is resumed."""
+    """The setting that, with `minutes`, may change when a run is resumed."""
 
     learner: str
     method: Method = "advantages"
@@ -63,6 +65,14 @@ class Settings(FitSettings):
         """What suits this game better than the fields' own defaults."""
         return {}
 
+    @classmethod
+    def sized(cls, asked: Mapping[str, Any], base: Mapping[str, Any], done: int) -> dict[str, Any]:
+        """The settings that follow from how long the run was asked to be.
+
+        `base` is what would hold otherwise, and `done` the last generation that is complete.
+        """
+        return {}
+
     def usual_pool(self, game: Game, rules: Sequence[str]) -> Sequence[Sparring]:
         """For a game that has no pool of its own. `rules` names its author's bots."""
         return [*game.pools["bot"], *([Sparring(tuple(rules), weight=3)] if rules else [])]
@@ -77,7 +87,9 @@ class GenerationSettings(Settings):
 
     learner: str = "self-play"
     preset: Literal["default", "gemp"] = "default"
-    generations: int = Field(30, ge=0, le=10_000)
+    minutes: float | None = Field(None, gt=0, le=MOST_MINUTES)
+    """The wall time of the run, or of its latest extension."""
+    generations: int = Field(30, ge=0, le=MOST_GENERATIONS)
     """After generation 0, the random bootstrap."""
     games: int = Field(1000, ge=1, le=10_000_000)
     """In each generation."""
@@ -102,6 +114,13 @@ class GenerationSettings(Settings):
     @classmethod
     def defaults(cls, game: Game) -> Mapping[str, Any]:
         return game.training
+
+    @classmethod
+    def sized(cls, asked: Mapping[str, Any], base: Mapping[str, Any], done: int) -> dict[str, Any]:
+        """With `minutes`, generations follow each other until the time is up."""
+        if "minutes" in asked:
+            return {"generations": asked.get("generations", MOST_GENERATIONS)}
+        return {"minutes": None} if "generations" in asked else {}
 
     def rate_at(self, generation: int) -> float:
         # The schedule ignores `generations`, so that a finished run can be resumed for longer.

@@ -11,12 +11,12 @@ from botsys.engine.bot import Bot, Exploring
 from botsys.engine.game import Game
 from botsys.evaluation.match import against, for_comparing, play_match
 from botsys.evaluation.wording import MEASURES, counted, figure, with_interval
-from botsys.models.file import model_bytes
+from botsys.models.file import contents_of
 from botsys.models.model import Model
 from botsys.models.registry import ModelSet
 from botsys.support.errors import BotsysError
 from botsys.training.folders import RunFolders
-from botsys.training.judge import UNJUDGED, Verdict
+from botsys.training.judge import UNJUDGED, Judgement
 
 QUICK_GAMES, GAMES, SEARCHED_GAMES = 8000, 1000, 60
 EPSILON = 0.02
@@ -39,9 +39,9 @@ def incumbent_of(folders: RunFolders) -> ModelSet | None:
     return models
 
 
-def judge_succession(game: Game, fitted: Mapping[str, Model], incumbent: ModelSet) -> Verdict:
+def judge_succession(game: Game, fitted: Mapping[str, Model], incumbent: ModelSet) -> Judgement:
     """Hold the new set back if it loses to the incumbent beyond the 95% interval."""
-    if _contents(fitted) == _contents(incumbent.models):
+    if contents_of(fitted) == contents_of(incumbent.models):
         return UNJUDGED
     trainers, sets = trainers_of(game), (ModelSet(None, fitted), incumbent)
     record = next(iter(incumbent.models.values())).training
@@ -67,7 +67,3 @@ def judge_succession(game: Game, fitted: Mapping[str, Model], incumbent: ModelSe
     if is_fit and old.searches and not new.searches:
         is_fit = holds_its_own(new, old, SEARCHED_GAMES)
     return replace(UNJUDGED, published=is_fit)
-
-
-def _contents(models: Mapping[str, Model]) -> dict[str, bytes]:
-    return {name: model_bytes(model) for name, model in models.items()}

@@ -20,11 +20,12 @@ from botsys.evaluation.compare import Allowance, Comparison, Standing, compare
 from botsys.evaluation.match import places_at, start_match
 from botsys.evaluation.wording import counted, figure, openings_in_words, with_interval
 from botsys.models.registry import generation_of
-from botsys.support.workers import Workers, in_process, most_at_once
+from botsys.support.workers import Workers, in_process
 
 MOST_TABLES, MOST_GAMES = 4, 4000
 FIRST_LOOK = 400
 """Fewer games may show who is stronger, but say little about how much."""
+RANDOM_GAMES = 256
 OUTCLASSED = 0.98
 """A rival against which the bot has this win share is no measure of it."""
 SIMULATIONS, MCTS_GAMES = (10, 30, 100, 300, 1000), 40
@@ -71,6 +72,9 @@ class _Duel(NamedTuple):
         is_sure = self.comparison.standing == "stronger"
         return is_sure and bool(self.comparison.outcome.win_rates[0] >= OUTCLASSED)
 
+    def rank(self) -> tuple[int, float]:
+        return [*_VERBS].index(self.comparison.standing), self.comparison.lead.mean
+
     def measurement(self) -> Measurement:
         outcome = self.comparison.outcome
         return Measurement(
@@ -85,6 +89,8 @@ class _Duel(NamedTuple):
     def in_words(self, name: str, how: str = "") -> str:
         outcome, verb = self.comparison.outcome, _VERBS[self.comparison.standing]
         own, games = with_interval(outcome.goal, outcome.result()), counted(outcome.games, "game")
+        if outcome.goal == "score" and outcome.games == 1:  # Its spread is not known.
+            own = figure("score", outcome.result().mean)
         figures = f"it wins {own} of {games}, where {outcome.even_share:.1%} is even"
         if outcome.goal == "score":
             theirs = figure("score", float(outcome.mean_scores[1:].mean()), outcome.result())
@@ -117,7 +123,7 @@ def give_verdict(
     rivals = rivals or _default_rival(game, usual, per_table, workers)
     screened = rivals if len(rivals) > 1 or bot.searches else {}
     weights = [*[0.4 / len(rivals)] * len(screened), 1] * len(setups)
-    shares = allowance.split([0.4 * len(setups)] * bool(earlier) + [*weights, 0.05 * len(setups)])
+    shares = allowance.split([0.4 * len(setups)] * bool(earlier) + weights)
 
     def duel(setup: Setup, own: Bot, rival: str, other: Bot, first_look: int = FIRST_LOOK) -> _Duel:
         share = next(shares).for_search() if own.searches or other.searches else next(shares)
@@ -142,10 +148,9 @@ def give_verdict(
             lines.append(f"  Without search, {closest.in_words(name)}")
 
     telling = [each for each in duels if not each.is_one_sided]
-    worst = min(telling or duels, key=lambda each: [*_VERBS].index(each.comparison.standing))
+    worst = min(telling or duels, key=_Duel.rank)
     beats_random = any(each.comparison.standing == "stronger" for each in duels) or (
-        worst.rival != "random"
-        and duel(usual, quick, "random", RandomBot(), 32).comparison.standing == "stronger"
+        worst.rival != "random" and _beats_random(game, usual, quick, workers)
     )
     if not telling:
         lines.append("A rival that loses nearly every game is no measure of strength.")
@@ -167,6 +172,12 @@ def give_verdict(
     )
 
 
+def _beats_random(game: Game, setup: Setup, bot: Bot, workers: Workers) -> bool:
+    """No clock cuts it short, since too few games would accuse a sound bot."""
+    found = compare(game, setup, bot, RandomBot(), Allowance(RANDOM_GAMES), "verdict", workers)
+    return found.standing == "stronger"
+
+
 def _default_rival(
     game: Game, setup: Setup, allowance: Allowance, workers: Workers
 ) -> dict[str, Bot]:
@@ -181,7 +192,9 @@ def _default_rival(
         simulation = (time.perf_counter() - started) / 2 / SIMULATIONS[0]
         # Rollouts shorten as a game goes on, and not every move is the rival's.
         game_cost = simulation * random_games(game, setup)[1] / 3
-        most = allowance.seconds * most_at_once(workers) / (MCTS_GAMES * game_cost)
+        most = allowance.seconds * workers.count / (MCTS_GAMES * game_cost)
+        if most < SIMULATIONS[0] / 4:  # A handful of games would use up the time, and say nothing.
+            return {"random": RandomBot()}
     simulations = max(each for each in SIMULATIONS if each <= max(most, SIMULATIONS[0]))
     return {f"mcts:{simulations}": MctsBot(game, simulations)}
 
@@ -194,6 +207,8 @@ def _advice(
         yield "It has shown no gain over random play, and may have learned nothing."
     elif gain and gain.comparison.standing == "stronger":
         yield f"It was still improving, so more time should help: {longer}."
+    elif gain and gain.comparison.outcome.games < FIRST_LOOK:
+        yield f"Those games are too few to say whether more time ({longer}) would help."
     elif gain:
         yield f"It shows no clear gain since then, so more time ({longer}) may add little."
     if standing == "stronger":

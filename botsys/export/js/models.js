@@ -22,24 +22,38 @@ function logistic({ columns, inputs, width }, weights) {
   };
 }
 
-function network({ network: [inputs, blocks, columns, wide, narrow] }, weights) {
-  const second = (inputs + blocks) * wide;
-  const inward = second + (wide + 1) * narrow;
-  const outward = inward + columns * narrow;
-  const row = (start, length) => weights.slice(start, start + length);
-  const addRow = (sums, start, factor) => {
-    if (factor) for (let at = 0; at < sums.length; at++) sums[at] += factor * weights[start + at];
+function network({ network: { shapes, scaled, blocks, records } }, weights) {
+  let end = 0;
+  const matrix = ([rows, width]) =>
+    Array.from({ length: rows }, () => weights.slice(end, (end += width)));
+  const [first, second, inward, outward, ...pooling] = shapes.map(matrix);
+  const relu = (units) => units.map((unit) => Math.max(unit, 0));
+  const addRow = (sums, row, factor) => {
+    if (factor) for (let at = 0; at < sums.length; at++) sums[at] += factor * row[at];
   };
-  return (state) => {
-    const first = row((inputs + state[0]) * wide, wide);
-    for (let at = 0; at < inputs; at++) addRow(first, at * wide, state[at + 1]);
-    const shared = row(second + wide * narrow, narrow);
-    first.forEach((unit, at) => addRow(shared, second + at * narrow, Math.max(unit, 0)));
+  const times = (numbers, rows, start = rows[0].map(() => 0)) => {
+    const sums = start.slice();
+    numbers.forEach((number, at) => addRow(sums, rows[at], number));
+    return sums;
+  };
+  const pool = (inputs, list, at) => {
+    const context = times(inputs, pooling[2 * at + 1]);
+    const fields = list.map((record) => record.map((input) => inputs[input]));
+    const embeddings = fields.map((own) => relu(times(own, pooling[2 * at], context)));
+    const byUnit = Array.from(context, (_, unit) => embeddings.map((each) => each[unit]));
+    const mean = (numbers) => numbers.reduce((sum, each) => sum + each) / numbers.length;
+    return [...byUnit.map(mean), ...byUnit.map(largest)];
+  };
+  return ([block, ...numbers]) => {
+    const flags = Array.from({ length: blocks }, (_, at) => +(at === block));
+    const inputs = [...numbers.slice(0, scaled), ...flags, ...numbers.slice(scaled)];
+    const pooled = [...inputs, ...records.flatMap((list, at) => pool(inputs, list, at))];
+    const shared = times(relu(times(pooled, first)), second, second.at(-1));
     return (cells) => {
-      const [hidden, output] = [shared.slice(), row(outward + columns * narrow, narrow)];
+      const [hidden, output] = [shared.slice(), outward.at(-1).slice()];
       for (const [column, number] of cells) {
-        addRow(hidden, inward + column * narrow, number);
-        addRow(output, outward + column * narrow, number);
+        addRow(hidden, inward[column], number);
+        addRow(output, outward[column], number);
       }
       return hidden.reduce((score, unit, at) => score + Math.max(unit, 0) * output[at], 0);
     };

@@ -48,7 +48,7 @@ export function valueOf(critic, position, { features: names, topics }) {
   if (seat >= critic.seats) refuse("position.seat", `it must be less than ${critic.seats}`);
   const topic = 1 + topics.findIndex(({ name }) => name === next);
   // Only a model that picks the moves has learned from positions in which another seat is to move.
-  if (!topic && (typeof next === "string" || !critic.greedy)) {
+  if (!topic && (typeof next === "string" || !critic.valuation.picks_moves)) {
     const known = topics.map(({ name }) => name).join(", ");
     refuse("position.next", `name the decision that this seat faces: ${known}`);
   }

@@ -28,8 +28,6 @@ and some end the process, so they cannot even be tried.
 
 
 class SpielLookahead(Lookahead[Any]):
-    copy_cost, move_cost = 1.5, 4
-
     def __init__(self, spiel: Any) -> None:
         self._spiel, self.is_open = spiel, in_full_view(spiel)
         self._tensor, self._own = tensor_of(spiel)[0], threading.local()

@@ -12,8 +12,9 @@ import numpy as np
 
 from botsys.bots.catalog import trainers_of
 from botsys.bots.trained import route
-from botsys.decisions.kinds import Decision
+from botsys.decisions.kinds import Chosen, Decision, Subset
 from botsys.decisions.picks import Menu, Picks, Topic
+from botsys.decisions.subsets import WholeSubset, in_form_of
 from botsys.decisions.wording import answer_in_words
 from botsys.engine.game import Game
 from botsys.engine.play import endless
@@ -168,6 +169,13 @@ class PlainGame(Game, Generic[State]):
         copies = (self.with_state(each, self.clone(each.state)) for each in states[rows])
         return np.fromiter(copies, object, len(rows))
 
+    def offer_whole_answers(self, states: States, rows: Ints) -> list[tuple[WholeSubset, Chosen]]:
+        for position in states[rows]:
+            if isinstance(position.decision, Subset):
+                position.decision = WholeSubset.of(position.decision, position.chosen)
+                position.menu = position.decision.menu(position.chosen)
+        return [(position.decision, position.chosen) for position in states[rows]]
+
     def action_for(self, state: State, pick: Picker, players: int | None = None) -> Any:
         if (asked := self.decision(state)) is None:
             raise BotsysError("the game is over in this state, so there is nothing to decide")
@@ -175,7 +183,8 @@ class PlainGame(Game, Generic[State]):
         while position.menu:
             chosen = (*position.chosen, pick(states, position.seat))
             position.chosen, position.menu = position.decision.next_pick(chosen)
-        return asked[1].action(position.chosen)  # The caller's own cards, and not the copy's.
+        # The caller's own cards, and not the copy's.
+        return in_form_of(position.decision, asked[1]).action(position.chosen)
 
     def batch_of(self, state: State, players: int | None = None) -> States:
         """A batch of one game, in a copy of this state."""
@@ -243,13 +252,13 @@ class PlainGame(Game, Generic[State]):
     def with_state(self, p: Position, copy: State) -> Position:
         """The same point of the same decision, in a copy of the position's state."""
         decision = p.decision
-        if p.menu and p.menu.rows:
+        if p.menu and p.menu.rows is not None:
             # Asked again, so that an action hands back the copy's own cards, not the original's.
             if not (asked := self.decision(copy)):
                 raise BotsysError(
                     "a copy of a game in progress is over; `clone` must copy all of it"
                 )
-            decision = asked[1]
+            decision = in_form_of(decision, asked[1])
         progress = p.chosen, p.menu, p.planner, p.plan
         return Position(copy, p.players, p.turn, p.seat, p.topic, decision, *progress)
 

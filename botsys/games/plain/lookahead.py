@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 
 
 class PlainLookahead(Lookahead[Position]):
-    copy_cost, move_cost = 35, 17.5
-
     def __init__(self, game: "PlainGame[Any]") -> None:
         self._game, self._rng, self.is_open = game, LazyRandom(), bool(game.perfect_information)
 

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from botsys.decisions.kinds import Chosen, Decision
+from botsys.decisions.kinds import Chosen, Decision, Subset
+from botsys.decisions.subsets import WholeSubset
 from botsys.decisions.wording import answer_in_words
 from botsys.engine.answer import act
 from botsys.engine.bot import Bot
@@ -49,9 +50,14 @@ class PlainPresenter(Presenter):
     def ask(self, bot: Bot, states: States, seat: int, key: int) -> Reply:
         _, picks, source = act(bot, self.game, states[0].state, key, states[0].players)
         decision = self.decision(states, seat)
-        chosen, _ = decision.next_pick(())
+        chosen, menu = decision.next_pick(())
+        if isinstance(decision, Subset) and menu and bot.takes_whole_answers(decision.topic):
+            decision = WholeSubset.of(decision, chosen)
         for pick in picks:
             chosen, _ = decision.next_pick((*chosen, pick.choice))
+        if isinstance(decision, WholeSubset) and decision.whole_menu and menu:
+            chosen = decision.plain_picks(chosen) or ()
+            return Reply(chosen, np.eye(len(menu.options))[chosen[0]].tolist(), source)
         return Reply(chosen, picks[0].probabilities if picks else [], source)
 
     def advance(self, states: States, answers: Answers, key: int) -> None:

@@ -7,14 +7,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from botsys.learning import gradient
 from botsys.learning.curriculum import CurriculumTrainer
 from botsys.learning.threads import one_thread
 from botsys.learning.trainer import COMPANIONS, Trainer
+from botsys.models.encoded import EncodedModel
+from botsys.models.encoding_file import quantised
 from botsys.models.model import Model
 from botsys.steps.table import StepTable
 from botsys.support.errors import BotsysError
-from botsys.training.judge import Verdict
+from botsys.training.judge import Judgement
 from botsys.training.played import Played
 from botsys.training.settings import FitSettings
 
@@ -52,15 +53,19 @@ class Learner(ABC):
 
     def fit(self, generation: int) -> dict[str, Model]:
         """The set to publish. It depends on nothing but the logs, the settings and `starts`."""
+        models = self.fit_some(self.trainers, generation)
+        if not any(trainer.name in models for trainer in self.players):
+            raise BotsysError(f"no trainer could be fitted; {self.remedy}")
+        return models
+
+    def fit_some(self, trainers: Sequence[Trainer], generation: int) -> dict[str, Model]:
         settings, models = self.settings, {}
-        record = settings.model_dump(mode="json", exclude={settings.length})
+        record = settings.model_dump(mode="json", exclude={settings.length, "minutes"})
         with one_thread():
-            for trainer in self.trainers:
+            for trainer in trainers:
                 if model := self._fit(trainer, generation):
                     training = {"generation": generation, **record}
                     models[trainer.name] = replace(model, training=training)
-        if not any(trainer.name in models for trainer in self.players):
-            raise BotsysError(f"no trainer could be fitted; {self.remedy}")
         return models
 
     def replayed(self, trainer: Trainer, generation: int) -> StepTable | None:
@@ -72,15 +77,21 @@ class Learner(ABC):
         steps = self._buffers[trainer.name].all()
         return steps and steps.take(np.flatnonzero(steps.generations == generation))
 
+    def select(self, generation: int, fitted: dict[str, Model]) -> dict[str, Model]:
+        """The fitted set, or a variant of it that proves the better one to publish."""
+        return fitted
+
     @abstractmethod
-    def judge(self, generation: int, fitted: Mapping[str, Model]) -> Verdict: ...
+    def judge(self, generation: int, fitted: Mapping[str, Model]) -> Judgement: ...
 
     def _fit(self, trainer: Trainer, generation: int) -> Model | None:
         options = self.settings.snapshot_options(generation, trainer.name, self.starts)
         if steps := self.replayed(trainer, generation):
             return trainer.fit(steps, options)
+        if isinstance(options.start, EncodedModel):
+            return quantised(options.start, options.most_bytes)
         if options.start:
-            return gradient.publishable(options.start, options.most_bytes)
+            return options.start
         if trainer in self.players and trainer.name not in self._idle:
             logger.warning("%s is skipped: it has no steps", trainer.name)
             self._idle.add(trainer.name)

@@ -41,6 +41,7 @@ class GempSettings(GenerationSettings):
 
 class Gemp(SamplingLearner):
     schema = GempSettings
+    about = "GEMP's, a logistic regression on the moves of winners. The bot does not look ahead."
 
     def fit(self, generation: int) -> dict[str, Model]:
         self.models = super().fit(generation)

@@ -40,6 +40,7 @@ class MirrorDescentSettings(GenerationSettings):
 
 class MirrorDescent(SamplingLearner):
     schema = MirrorDescentSettings
+    about = "mirror descent on playouts. The bot plays by its policy, and does not look ahead."
     settings: MirrorDescentSettings
     most_steps = REPLAY_CAPACITY // 2  # A step needs this generation and the last in the buffer.
 

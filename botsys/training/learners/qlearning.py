@@ -19,7 +19,7 @@ from botsys.models.model import Model
 from botsys.support.errors import BotsysError
 from botsys.training.curriculum import curriculum_trainer
 from botsys.training.folders import RunFolders
-from botsys.training.judge import Verdict
+from botsys.training.judge import Judgement
 from botsys.training.learners.sparring import SparringLearner
 from botsys.training.played import Played, rewards_of
 from botsys.training.recorder import Recorder
@@ -67,6 +67,7 @@ class QLearning(SparringLearner):
     """A generation is the episodes between two snapshots. Its last batch is the one it logs."""
 
     schema = QSettings
+    about = "Q-learning, with a table of values. The bot does not look ahead."
     settings: QSettings
 
     @classmethod
@@ -110,7 +111,7 @@ class QLearning(SparringLearner):
         self.models = super().fit(generation)
         return self.models
 
-    def judge(self, generation: int, fitted: Mapping[str, Model]) -> Verdict:
+    def judge(self, generation: int, fitted: Mapping[str, Model]) -> Judgement:
         learned = fitted[self.players[0].name].weights.any(axis=(1, 2))
         return replace(super().judge(generation, fitted), states_learned=int(learned.sum()))
 

@@ -9,33 +9,33 @@ import numpy as np
 
 from botsys.bots.catalog import trainers_of
 from botsys.bots.definitions import plain_name
-from botsys.bots.planning import MctsBot, trained_bot
+from botsys.bots.planning import trained_bot
 from botsys.bots.roster import Roster
 from botsys.bots.trained import TrainedBot
 from botsys.engine.bot import Bot
-from botsys.engine.game import Game
 from botsys.engine.luck import derive_seed
 from botsys.engine.play import pick_limit
 from botsys.engine.rules import Setup
-from botsys.evaluation.match import for_comparing, places_at
+from botsys.evaluation.match import for_comparing
 from botsys.evaluation.metrics import Metrics
-from botsys.learning.trainer import Trainer
+from botsys.evaluation.wording import listed
+from botsys.learning.trainer import COMPANIONS, Trainer
 from botsys.models.file import ModelFile
 from botsys.models.model import Model
 from botsys.models.registry import ModelSet
 from botsys.support.errors import BotsysError
 from botsys.support.workers import Workers
-from botsys.training.budget import Budget
 from botsys.training.checkpoint import Checkpoint
+from botsys.training.clock import Clock
 from botsys.training.curriculum import Curriculum, curriculum_trainer
 from botsys.training.folders import RunFolders
-from botsys.training.judge import Verdict, against_record, judge
+from botsys.training.judge import Judgement, against_record, judge
 from botsys.training.learners.base import Learner
 from botsys.training.logs import LogReader
 from botsys.training.match import Match
 from botsys.training.pool import check_pool, draw_opponents, draw_setup, pool_of
-from botsys.training.settings import Settings
-from botsys.training.survey import Survey, survey
+from botsys.training.settings import MOST_GENERATIONS, Settings
+from botsys.training.verdict import rivals_of
 
 TARGET = "target"
 
@@ -44,11 +44,19 @@ class SparringLearner(Learner):
     """Goes on from a checkpoint, which for a new run is an empty one."""
 
     schema: ClassVar[type[Settings]]
+    about = ""
+    """The algorithm and the model, for the plan that a run prints."""
     settings: Settings
 
     def __init__(
-        self, folders: RunFolders, saved: Checkpoint, roster: Roster, workers: Workers
+        self,
+        folders: RunFolders,
+        saved: Checkpoint,
+        roster: Roster,
+        workers: Workers,
+        started: float,
     ) -> None:
+        """`started` is the `time.monotonic()` from which the run's minutes count."""
         self.folders, self.saved, self.roster, self.workers = folders, saved, roster, workers
         self.game, settings = roster.game, self.schema.model_validate(saved.settings)
         super().__init__(saved.as_they_were(self.trainers_for(folders, settings)), settings)
@@ -66,8 +74,9 @@ class SparringLearner(Learner):
         self.curriculum = Curriculum(curriculum_trainer(self.trainers), self.pool, saved.losses)
         self.models = {name: file.model() for name, file in saved.learner.items()}
         """The set that plays the next games."""
-        self.understudies = {name: file.model() for name, file in saved.understudies.items()}
-        self.notes = dict(saved.notes)
+        minutes, before = getattr(settings, "minutes", None), saved.history[-1:]
+        spent = before[0].seconds - saved.clock_start if before else 0
+        self.clock = Clock(minutes, spent, started) if minutes else None
         taught = {name: file.model() for name, file in saved.teacher.items()}
         self.teacher = trained_bot(self.game, roster.trainers, ModelSet(None, taught), 0)
         """It plays generation 0, for the new models to imitate. With no models, it is random."""
@@ -87,15 +96,16 @@ class SparringLearner(Learner):
 
     def recall(self) -> None:
         """Remember what the run's finished generations logged."""
-        paths = [trainer.log(self.folders.logs).path for trainer in self.trainers]
+        replayed = (trainer for trainer in self.trainers if trainer.model_set != COMPANIONS)
+        paths = [trainer.log(self.folders.logs).path for trainer in replayed]
         for tables in LogReader(self.trainers).read(paths):
             self.remember(tables)
 
-    def judge(self, generation: int, fitted: Mapping[str, Model]) -> Verdict:
+    def judge(self, generation: int, fitted: Mapping[str, Model]) -> Judgement:
         settings = self.settings
         players = settings.players or self.game.players[0]
         smallest = self.game.setup(players, settings.rounds, settings.rules)
-        verdict = judge(
+        judgement = judge(
             self.game,
             for_comparing(self.game, smallest),
             self.bot(fitted),
@@ -105,11 +115,12 @@ class SparringLearner(Learner):
             ("judge", settings.seed, generation),
             self.workers,
         )
-        return against_record(verdict, self.saved.published) if self.target else verdict
+        return against_record(judgement, self.saved.published) if self.target else judgement
 
-    def is_out_of_time(self, seconds: float) -> bool:
-        """Whether a run of the default size, which has taken this long, should stop early."""
-        return False
+    def describe(self) -> list[str]:
+        """How the run will learn, in a few lines."""
+        yardsticks = listed([f"~{name}" for name in self.yardsticks()])
+        return [f"Algorithm: {self.about}", f"Yardstick: {yardsticks}."]
 
     @cached_property
     def table(self) -> Setup:
@@ -117,51 +128,46 @@ class SparringLearner(Learner):
         asked = self.settings.players, self.settings.rounds, self.settings.rules
         return for_comparing(self.game, self.game.setup(*asked))
 
-    @cached_property
-    def survey(self) -> Survey:
-        return survey(self.game, self.table, self.rules)
-
-    @cached_property
-    def budget(self) -> Budget:
-        length = self.notes.get("length", self.survey.length)
-        return Budget(self.survey, len(self.game.features), length)
-
-    def yardsticks(self, time: float | None = None) -> dict[str, Bot]:
-        """The baselines that the game names, or its author's bots, or ~mcts, or else ~random."""
-        game = self.game
+    def yardsticks(self) -> dict[str, Bot]:
+        """The baselines that the game names, or its author's bots, or else ~random."""
         if self.target:
             return {TARGET: self.target}
-        if game.baselines is Game.baselines and self.rules:
-            return self.rules
-        if game.baselines is Game.baselines and game.look_ahead:
-            simulations = self.budget.yardstick(places_at(game, self.table), time)
-            return {f"mcts:{simulations}": MctsBot(game, simulations)}
-        return {name: self.roster.get(name) for name in game.baselines}
+        return rivals_of(self.roster) or {"random": self.roster.get("random")}
 
     def incumbent(self) -> Bot | None:
         """Whom a new snapshot must not clearly lose to."""
         return self.snapshot(self.saved.published) if self.saved.published else None
 
+    @property
+    def is_open_ended(self) -> bool:
+        """Whether the clock alone says how many more generations there will be."""
+        return bool(self.clock) and self.saved.settings["generations"] == MOST_GENERATIONS
+
+    def is_last(self, metrics: Metrics) -> bool:
+        """For an open-ended run: whether there is no time for another generation like this one."""
+        assert self.clock
+        before = self.saved.history[-1].seconds if self.saved.history else 0
+        return self.clock.left_to_learn <= metrics.seconds - before
+
     def checkpoint(self, metrics: Metrics, log_sizes: dict[str, int]) -> Checkpoint:
         """Close a generation."""
+        settings = self.saved.settings
+        if self.is_open_ended and self.is_last(metrics):
+            settings = settings | {"generations": metrics.generation}
         self.saved = Checkpoint(
-            settings=self.saved.settings,
+            settings=settings,
             history=[*self.saved.history, metrics],
             log_sizes=log_sizes,
             learner=files_of(self.models),
-            understudies=files_of(self.understudies),
-            notes=self.notes,
+            clock_start=self.saved.clock_start,
             starts=files_of(self.starts) if metrics.published else self.saved.starts,
             losses=self.curriculum.losses,
         )
         return self.saved
 
-    def draw_entries(
-        self, generation: int, count: int, first: int = 0
-    ) -> tuple[list[int], np.random.Generator]:
-        """The curriculum's picks from the pool, and luck for the matches from game `first` on."""
-        place = (generation, first) if first else (generation,)
-        rng = np.random.default_rng(derive_seed("generation", self.settings.seed, *place))
+    def draw_entries(self, generation: int, count: int) -> tuple[list[int], np.random.Generator]:
+        """The curriculum's picks from the pool, and luck for the generation's matches."""
+        rng = np.random.default_rng(derive_seed("generation", self.settings.seed, generation))
         is_learned = self.settings.curriculum == "learned"
         model = self.models.get(self.curriculum.trainer.name) if is_learned else None
         return self.curriculum.draw(generation, model, count, rng), rng
@@ -175,7 +181,7 @@ class SparringLearner(Learner):
         def past() -> Bot:
             if not history:
                 return learner
-            return self.snapshot(history[rng.integers(len(history) // 2, len(history))])
+            return self.snapshot(self.kept(int(rng.integers(len(history) // 2, len(history)))))
 
         setup = draw_setup(self.game, sparring, self.settings, rng)
         pick_limit(self.game, setup)  # Found once, it travels to the workers with the game.
@@ -196,6 +202,14 @@ class SparringLearner(Learner):
     def bot(self, models: Mapping[str, Model]) -> Bot:
         return TrainedBot(self.trainers, ModelSet(None, models))
 
+    def kept(self, place: int) -> Metrics:
+        """The snapshot at this place of the history or, if that was pruned, the next one kept."""
+        versions, later = (
+            self.folders.registry.versions(*self.folders.place),
+            self.saved.history[place:],
+        )
+        return next((each for each in later if each.version in versions), later[0])
+
     def snapshot(self, metrics: Metrics) -> Bot:
         return self.bot(self.folders.registry.load(*self.folders.place, metrics.version).models)
 
@@ -204,7 +218,7 @@ def files_of(models: Mapping[str, Model]) -> dict[str, ModelFile]:
     return {name: ModelFile.of(model) for name, model in models.items()}
 
 
-def split(games: int, matches: int, first: int = 0) -> Iterator[range]:
+def split(games: int, matches: int) -> Iterator[range]:
     """The numbers of each match's games."""
-    bounds = pairwise(first + games * match // matches for match in range(matches + 1))
+    bounds = pairwise(games * match // matches for match in range(matches + 1))
     return (range(start, stop) for start, stop in bounds)

@@ -1,4 +1,4 @@
-"""Look one move ahead: what each option leads to, and what the value model makes of that."""
+"""The value model at work: what positions, and the afterstates of options, are worth."""
 
 from dataclasses import dataclass
 from itertools import compress
@@ -9,12 +9,11 @@ import numpy as np
 from botsys.decisions.picks import Picks
 from botsys.engine.game import Game
 from botsys.engine.lookahead import OVER, Lookahead, Results
-from botsys.engine.teams import Teams
-from botsys.learning.results import RESULT_COLUMNS
+from botsys.engine.rules import teams_of
 from botsys.learning.value import EXTRAS, PositionValueTrainer, valuation_of
 from botsys.models.model import Model
 from botsys.models.valuation import Valuation
-from botsys.support.arrays import Floats
+from botsys.support.arrays import Floats, States
 
 
 class Found(NamedTuple):
@@ -49,8 +48,8 @@ class Critic:
         states = result_states(look, self.trainer, self.valuation, results)
         values = self.trainer.values(self.model, states)
         if len(over := np.flatnonzero(results.movers == OVER)):
-            scores = np.array([look.scores(results.positions[at]) for at in over.tolist()], float)
-            values[over] = self.valuation.stakes(scores)[np.arange(len(over)), results.seats[over]]
+            ended = look.batch([results.positions[at] for at in over.tolist()])
+            values[over] = stakes(self.game, ended)[np.arange(len(over)), results.seats[over]]
         return Rated(values, states)
 
     def values(self, picks: Picks) -> Floats:
@@ -58,6 +57,13 @@ class Critic:
         return self.trainer.values(
             self.model, turn_states(self.game, self.trainer, self.valuation, picks)
         )
+
+
+def stakes(game: Game, ended: States) -> Floats:
+    """(games, seats): what finished games are worth to a bot that sees them. A win is worth all."""
+    if game.plays_for == "score":
+        return teams_of(game).pooled(game.scores(ended))
+    return 2 * game.win_shares(ended) - 1
 
 
 def result_states(
@@ -89,19 +95,3 @@ def turn_states(
     scores = game.scores(own) if valuation.running else None
     topics = game.asked(own)[np.arange(len(rows)), seats]
     return trainer.states(picks.state, scores, seats, topics + 1)
-
-
-def result_columns(look: Lookahead[Any], teams: Teams, picks: Picks) -> Floats:
-    """(picks, options, RESULT_COLUMNS): what each option does, in an imagined deal."""
-    assert picks.origin
-    positions, keys = look.imagined(picks.origin)
-    results = look.results(positions, keys)
-    before = np.array([*map(look.scores, positions)], float)[results.parents]
-    gains = np.array([*map(look.scores, results.positions)], float) - before
-    movers = np.arange(len(gains)), results.seats
-    own = teams.pooled(gains)[movers]
-    rivals = own - teams.margins(gains)[movers]
-    columns = np.zeros((len(picks), picks.legal.shape[1], len(RESULT_COLUMNS)))
-    again = results.movers == results.seats
-    columns[results.parents, results.options] = np.column_stack([own, rivals, again])
-    return columns

@@ -1,0 +1,154 @@
+"""How a network learns: backpropagation and Adam (Kingma and Ba, 2015), in single precision."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from botsys.learning.losses import Loss, batch_gradient
+from botsys.models.encoded import Options
+from botsys.models.network import Activations, Network, read_option, score_options
+from botsys.support.arrays import Floats, Ints
+from botsys.support.compiled import kernel
+
+RATE, BATCH = 0.002, 256
+FIRST_DECAY, SECOND_DECAY = np.float32(0.9), np.float32(0.995)
+NOISE = np.float32(1e-12)
+"""Added to every slope. An idle weight's moments would else fade to denormals, which are slow."""
+
+
+class Minibatch(NamedTuple):
+    steps: Ints
+    options: Ints
+    """The rows of those steps' options, one step's after another's."""
+    bounds: Ints
+    """Where each step starts among them, and then how many they are."""
+
+
+Gradient = Callable[[Minibatch, Floats], Floats]
+"""From the scores of a minibatch's options to the loss's gradient with respect to them."""
+
+
+class Adam:
+    """It changes `model` in place. `memory` holds the gradient's first and second moments."""
+
+    def __init__(self, model: Network, memory: Floats | None = None) -> None:
+        self.model = replace(model, weights=model.weights.astype(np.float32), step=None)
+        memory = np.zeros(2 * len(model.weights)) if memory is None else memory
+        self.memory: Floats = memory.astype(np.float32)
+
+    def fit(
+        self, regions: Ints, terms: Floats, options: Options, loss: Loss, order: Ints, scale: float
+    ) -> None:
+        def gradient(batch: Minibatch, scores: Floats) -> Floats:
+            return batch_gradient(loss.kind, loss.labels[batch.options], batch.bounds, scores)
+
+        self.minimise(regions, terms, options, gradient, order, scale)
+
+    def minimise(
+        self,
+        regions: Ints,
+        terms: Floats,
+        options: Options,
+        gradient: Gradient,
+        order: Ints,
+        scale: float,
+    ) -> None:
+        """Learn from the steps in this order. `scale` multiplies the usual learning rate."""
+        model, (first, second) = self.model, self.memory.reshape(2, -1)
+        inputs, options = model.inputs(regions, terms), model.scaled(options)
+        sizes, rate = np.diff(options.bounds), np.float32(scale * RATE)
+        for steps in np.array_split(order, -(-len(order) // BATCH)):
+            bounds = np.append(0, sizes[steps].cumsum())
+            rows = np.arange(bounds[-1]) + (options.bounds[steps] - bounds[:-1]).repeat(
+                sizes[steps]
+            )
+            own = Options(bounds, options.named[rows], options.features[rows])
+            activations = model.forward(inputs[steps])
+            scores = score_options(activations.shared, *model.layers[2:4], own)
+            d_scores = gradient(Minibatch(steps, rows, bounds), scores) / BATCH
+            if d_scores.any():  # With nothing to learn, Adam would blow NOISE up until units die.
+                slopes = backpropagate(model, activations, own, d_scores)
+                _step(model.weights, first, second, slopes, rate)
+
+
+def backpropagate(model: Network, seen: Activations, options: Options, d_scores: Floats) -> Floats:
+    """The gradient for each weight. A name with d_ is the gradient of the one without."""
+    slopes = np.zeros_like(model.weights)
+    layers, d_layers = model.layers, model.layers_of(slopes)
+    d_shared = _through_options(seen.shared, *layers[2:4], *d_layers[2:4], options, d_scores)
+    np.matmul(seen.state.T, d_shared, out=d_layers.second[:-1])
+    d_layers.second[-1] = d_shared.sum(axis=0)
+    d_state = (d_shared @ layers.second[:-1].T) * (seen.state > 0)
+    np.matmul(seen.pooled.T, d_state, out=d_layers.first)
+
+    direct = start = model.input_count
+    for fields, embedding, (d_own, d_context) in zip(
+        seen.fields, seen.embeddings, d_layers.records, strict=True
+    ):
+        count, _, units = embedding.shape
+        d_pooled = d_state @ layers.first[start : start + 2 * units].T
+        is_largest = embedding == seen.pooled[:, start + units : start + 2 * units]
+        ties = is_largest.sum(axis=0, dtype=d_pooled.dtype)  # Of equal records, such as empty ones.
+        d_embedding = is_largest * (d_pooled[:, units:] / ties) + d_pooled[:, :units] / count
+        d_embedding *= embedding > 0
+        d_own[:] = fields.reshape(-1, len(d_own)).T @ d_embedding.reshape(-1, units)
+        d_context[:] = seen.pooled[:, :direct].T @ d_embedding.sum(axis=0)
+        start += 2 * units
+    return slopes
+
+
+@kernel
+def _through_options(
+    shared: Floats,
+    inward: Floats,
+    outward: Floats,
+    d_inward: Floats,
+    d_outward: Floats,
+    options: Options,
+    d_scores: Floats,
+) -> Floats:
+    """Add to the gradients of the options' own layers, and return that of `shared`."""
+    bounds, named, features = options
+    hidden, output = np.empty_like(outward[0]), np.empty_like(outward[0])
+    d_shared, kind = np.zeros_like(shared), shared.dtype.type
+    for step in range(len(shared)):
+        for option in range(bounds[step], bounds[step + 1]):
+            slope, name = kind(d_scores[option]), named[option]
+            if abs(slope) < 1e-9:
+                continue
+            read_option(inward, outward, shared[step], name, features[option], hidden, output)
+            for unit in range(len(hidden)):  # They swap roles, as each is the other's factor.
+                d_hidden = slope * output[unit] if hidden[unit] > 0 else kind(0)
+                output[unit], hidden[unit] = slope * hidden[unit], d_hidden
+                d_shared[step, unit] += d_hidden
+            _add_to_row(d_outward, len(inward), output, 1)
+            if name >= 0:
+                _add_to_row(d_inward, name, hidden, 1)
+                _add_to_row(d_outward, name, output, 1)
+            for place in range(features.shape[1]):
+                number = features[option, place]
+                if number != 0:
+                    column = len(inward) - features.shape[1] + place
+                    _add_to_row(d_inward, column, hidden, number)
+                    _add_to_row(d_outward, column, output, number)
+    return d_shared
+
+
+@kernel
+def _add_to_row(matrix: Floats, row: int, vector: Floats, factor: float) -> None:
+    for place in range(len(vector)):
+        matrix[np.uint64(row), place] += matrix.dtype.type(factor) * vector[place]
+
+
+@kernel
+def _step(weights: Floats, first: Floats, second: Floats, slopes: Floats, rate: np.float32) -> None:
+    """The moments start from rest, and no step exceeds the rate, which serves as a warm-up."""
+    one, floor = np.float32(1), np.float32(1e-6)
+    for place in range(len(weights)):
+        slope = slopes[place] + NOISE
+        first[place] = FIRST_DECAY * first[place] + (one - FIRST_DECAY) * slope
+        second[place] = SECOND_DECAY * second[place] + (one - SECOND_DECAY) * slope * slope
+        size = max(np.sqrt(second[place]), abs(first[place])) + floor
+        weights[place] -= rate * first[place] / size

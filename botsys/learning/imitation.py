@@ -1,0 +1,79 @@
+"""Fit a policy that makes its own inputs to the chances that steps logged, by gradient descent."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from botsys.learning.advantages import step_scale
+from botsys.learning.losses import CROSS_ENTROPY, Loss, softmax_by_step
+from botsys.learning.optimisers import optimiser_for, options_of, shuffled
+from botsys.learning.options import FitOptions
+from botsys.models.encoded import EncodedModel
+from botsys.steps.table import StepTable
+from botsys.support.arrays import Floats
+
+if TYPE_CHECKING:
+    from botsys.learning.trainer import Trainer
+
+STEPS_AT_ONCE, FEWEST_PARTS = 16_384, 4
+MIRROR_SAMPLES, MIRROR_RATE = 40_000, 0.75
+
+
+def annealed(steps: StepTable, options: FitOptions) -> Iterator[tuple[StepTable, float]]:
+    """Shuffled parts of the steps, and for each a learning rate scale that falls toward 0.
+
+    The shuffle is fixed, so that a fit depends on its steps alone.
+    """
+    samples = min(options.passes * len(steps), options.most_samples)
+    order = shuffled(len(steps), samples, np.random.default_rng(0))
+    parts = min(max(samples // STEPS_AT_ONCE, FEWEST_PARTS), samples)
+    for number, part in enumerate(np.array_split(order, parts)):
+        yield steps.take(part), options.learning_rate_scale * (1 - number / parts)
+
+
+def imitate(
+    trainer: "Trainer", model: EncodedModel, steps: StepTable, options: FitOptions
+) -> EncodedModel:
+    """Minimise the cross entropy, starting from `model`."""
+    optimiser = optimiser_for(model)
+    for part, scale in annealed(steps, options):
+        terms = trainer.terms_for(model, part.state)
+        loss = Loss(CROSS_ENTROPY, part.probabilities)
+        optimiser.fit(*terms, options_of(part), loss, np.arange(len(part)), scale)
+    return optimiser.model
+
+
+def mirror_step(
+    trainer: "Trainer", model: EncodedModel, steps: StepTable, options: FitOptions
+) -> EncodedModel:
+    """Train on toward the shrunk scores plus the rate × the playouts' advantages.
+
+    The fit is short, and that is what smooths their noise.
+    """
+    owners, played = steps.owners, ~np.isnan(steps.playouts)
+    means = np.bincount(owners, np.nan_to_num(steps.playouts)) / np.bincount(owners, played).clip(1)
+    advantages = np.nan_to_num(steps.playouts - means[owners])
+    scores = _scores(trainer, model, steps) * (1 - options.shrink)
+    scores += options.rate * step_scale(2 * advantages[played]) * advantages
+    labelled = replace(steps, probabilities=softmax_by_step(scores, options_of(steps).bounds))
+    short = FitOptions(
+        passes=MIRROR_SAMPLES, most_samples=MIRROR_SAMPLES, learning_rate_scale=2 * MIRROR_RATE
+    )
+    return imitate(trainer, model, labelled, short)
+
+
+def divergence(
+    trainer: "Trainer", model: EncodedModel, other: EncodedModel, steps: StepTable
+) -> float:
+    """Kullback and Leibler's, from one policy to the other, on average over these steps."""
+    bounds = options_of(steps).bounds
+    own, theirs = (
+        softmax_by_step(_scores(trainer, each, steps), bounds) + 1e-12 for each in (model, other)
+    )
+    return float(own @ np.log(own / theirs)) / len(steps)
+
+
+def _scores(trainer: "Trainer", model: EncodedModel, steps: StepTable) -> Floats:
+    return model.option_scores(*trainer.terms_for(model, steps.state), options_of(steps))

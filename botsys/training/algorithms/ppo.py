@@ -1,0 +1,255 @@
+"""Proximal policy optimisation (Schulman et al., 2017), of a policy that may look one move ahead.
+
+The policy proposes a few options, the rules give each one's afterstate, and the value model scores
+those. The move is drawn from softmax(logit + β × advantage). β is an output of the policy, so the
+bot learns how far to trust its look-ahead. In a game that cannot be copied this is plain PPO.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from itertools import compress
+
+import numpy as np
+
+from botsys.bots.trained import route
+from botsys.decisions.picks import Picks, Topic
+from botsys.engine.bot import Bot, uniform
+from botsys.engine.lookahead import OVER
+from botsys.engine.luck import own_keys
+from botsys.learning.actor import BARE_SHARE, ActorTrainer, Choices, Policy, trust_gradient
+from botsys.learning.adam import Adam, Minibatch
+from botsys.learning.losses import sum_by_step
+from botsys.learning.new_models import resized
+from botsys.learning.optimisers import shuffled
+from botsys.learning.trainer import Trainer
+from botsys.learning.value import VALUE_TRAINER
+from botsys.models.encoded import EncodedModel
+from botsys.models.model import softmax
+from botsys.models.network import Network
+from botsys.search.critic import Critic, result_states
+from botsys.search.proposals import Breadth, afterstate_advantages
+from botsys.steps.table import StepTable
+from botsys.support.arrays import Floats
+from botsys.training.algorithms.base import Algorithm, Diagnostics, standardised
+from botsys.training.experience import Experience, Explorer, Rollout
+from botsys.training.recorder import Taken
+
+PROPOSALS = Breadth(options=6, reach=8.0)
+MATCH_STEPS = 3000
+"""A match that looks ahead has half as many."""
+PASSES, CLIP, MOST_RATIO = 2, 0.2, 3.0
+FIRST_ENTROPY, LAST_ENTROPY = 0.03, 0.003
+"""The bonus for it, beside advantages of standard deviation 1."""
+BARRIER = 0.1
+"""Of the bonus, a pull toward even odds. Entropy's own pull vanishes with an option's chance."""
+WARM_UP, LEAST_LOOKING = 0.15, 0.1
+"""The share of a run in which few matches look ahead, and how few. A value model that has seen
+little would lead play astray, and matches without look-ahead are several times as quick."""
+IDLE, DECISIVE = 0.2, 0.33
+"""After that, the share rises to all as a step's gain from look-ahead goes between these. It is
+what the value model expects, in standard deviations of the steps' advantages."""
+SCALE_MEMORY = 0.9
+
+
+@dataclass(eq=False)
+class PolicyExplorer(Explorer):
+    looks_ahead: bool
+
+    @property
+    def cost(self) -> str:
+        return f"looks ahead: {self.looks_ahead}"
+
+    def actor_for(self, topic: Topic) -> ActorTrainer | None:
+        plain = route(self.trainers, topic)
+        actors = (each for each in self.trainers if isinstance(each, ActorTrainer))
+        return next((actor for actor in actors if actor.plain is plain), None)
+
+    def takes_whole_answers(self, topic: Topic) -> bool:
+        if self.teacher:
+            return self.teacher.takes_whole_answers(topic)
+        return topic.kind == "subset" and bool(self.game.look_ahead and self.actor_for(topic))
+
+    def probabilities(self, picks: Picks) -> Floats:
+        self._advantages, actor = None, self.actor_for(picks.topic)
+        if self.teacher:
+            return self.teacher.probabilities(picks)
+        if not (actor and isinstance(model := self.models.get(actor.name), Network)):
+            return uniform(picks)
+        logits, trusts = actor.logits(model, picks)
+        if not (self.looks_ahead and (look := self.game.look_ahead) and picks.origin):
+            return softmax(logits, picks.legal, 1)
+        # The largest of logit + Gumbel noise are a draw without replacement (Kool et al., 2019).
+        noise = np.random.default_rng(own_keys(picks.origin)[0]).gumbel(size=logits.shape)
+        critic = Critic(self.game, self.value, self.models[VALUE_TRAINER])
+        gains = afterstate_advantages(look, critic, picks.origin, logits + noise, PROPOSALS)
+        self._advantages = gains
+        return softmax(
+            logits + trusts[:, None] * gains / model.afterstate_scale, ~np.isnan(gains), 1
+        )
+
+    def record(self, rollout: Rollout, trainer: Trainer, taken: Taken) -> None:
+        topic, states = taken.picks.topic, self.states_of(taken.picks)
+        actor, is_whole = self.actor_for(topic), self.takes_whole_answers(topic)
+        (rollout.log_whole_subsets if is_whole else rollout.log)(trainer, taken)
+        if actor and is_whole == actor.takes_whole_answers:
+            rollout.add_decisions(actor, taken._replace(playouts=self._advantages), states)
+        if self.looks_ahead and self.game.players[-1] > 1:
+            self._record_afterstates(rollout, taken)
+
+    def logs(self, trainer: Trainer) -> bool:
+        return super().logs(trainer) or bool(self.game.look_ahead)
+
+    def _record_afterstates(self, rollout: Rollout, taken: Taken) -> None:
+        """The real ones. One in which the seat is asked again is recorded when it is."""
+        look, origin = self.game.look_ahead, taken.picks.origin
+        assert look and origin
+        positions, luck = look.positions(origin.states[origin.rows]), origin.luck[origin.rows]
+        results = look.results(positions, luck.tolist(), taken.choices[:, None].tolist())
+        if (kept := (results.movers != OVER) & (results.movers != results.seats)).any():
+            own = type(results)(
+                [*compress(results.positions, kept)], *(each[kept] for each in results[1:])
+            )
+            states = result_states(look, self.value, self.valuation, own)
+            rollout.add_positions(states, taken.games[kept], taken.seats[kept])
+
+
+class Ppo(Algorithm):
+    trace_decay, averaging = 0.7, 10
+
+    def describe(self) -> list[str]:
+        looking = (
+            f"It looks ahead: the policy proposes up to {PROPOSALS.options} options, and learns "
+            "how far to trust the values of their results."
+            if self.game.look_ahead
+            else "It does not look ahead, since the game has neither `perfect_information` nor "
+            "`resample`."
+        )
+        return ["Algorithm: PPO, a policy gradient, by self-play.", looking]
+
+    def explorer(self, progress_remaining: float, teacher: Bot | None) -> Explorer:
+        numbers, models = self.progress.numbers, dict(self.progress.models)
+        share = (numbers.get("look_ahead_gain", 0) - IDLE) / (DECISIVE - IDLE)
+        is_warm = progress_remaining < 1 - WARM_UP
+        due = numbers.get("looks due", 0) + float(np.clip(share * is_warm, LEAST_LOOKING, 1))
+        numbers["looks due"] = due % 1
+        looks = bool(self.game.look_ahead) and (due >= 1 or not models or teacher is not None)
+        return PolicyExplorer(self.game, self.trainers, models, self.plan.valuation, teacher, looks)
+
+    def match_steps(self, explorer: Explorer) -> int:
+        assert isinstance(explorer, PolicyExplorer)
+        return MATCH_STEPS // (1 + explorer.looks_ahead)
+
+    def learn(
+        self, experience: Experience, progress_remaining: float, rng: np.random.Generator
+    ) -> Diagnostics:
+        scale, critic = self.rate_scale(progress_remaining), self.optimiser(VALUE_TRAINER)
+        positions = experience.tables[VALUE_TRAINER]
+        errors, diagnostics = self.learn_values(critic, positions, PASSES, scale, rng)
+        self.keep(critic)
+
+        advantages, totals = standardised(errors), defaultdict[str, float](float)
+        entropy = LAST_ENTROPY * (FIRST_ENTROPY / LAST_ENTROPY) ** progress_remaining
+        for actor in self._actors():
+            if steps := experience.tables.get(actor.name):
+                own, adam = advantages[experience.positions[actor.name]], self.optimiser(actor.name)
+                assert isinstance(adam, Adam)
+                loss = Objective(steps, own, adam.model.afterstate_scale, entropy, totals)
+                order = shuffled(len(steps), PASSES * len(steps), rng)
+                terms = actor.terms_for(adam.model, steps.state)
+                adam.minimise(*terms, loss.choices.options, loss.gradient, order, scale)
+                adam.model = _rescaled(adam.model, steps)
+                self.keep(adam)
+        count = totals.pop("steps", 1)
+        diagnostics |= {name: total / count for name, total in totals.items()}
+        if "look_ahead_gain" in diagnostics:
+            diagnostics["look_ahead_gain"] /= float(errors.std()) or 1
+            self.progress.numbers["look_ahead_gain"] = diagnostics["look_ahead_gain"]
+        return diagnostics
+
+    def averaged(self) -> dict[str, EncodedModel]:
+        """A decision's own policy starts from the actor's logits, if it has the same options."""
+        models = super().averaged()
+        for actor in self._actors():
+            if (
+                isinstance(model := models.get(actor.name), Network)
+                and not actor.takes_whole_answers
+            ):
+                models[actor.plain.name] = resized(model, actor.plain)
+            if not self.game.look_ahead:
+                models.pop(actor.name, None)
+        return models
+
+    def _actors(self) -> list[ActorTrainer]:
+        return [each for each in self.trainers if isinstance(each, ActorTrainer)]
+
+
+class Objective:
+    """PPO's clipped loss, less an entropy bonus, plus the bare policy's cross entropy."""
+
+    def __init__(
+        self,
+        steps: StepTable,
+        advantages: Floats,
+        scale: float,
+        entropy: float,
+        totals: defaultdict[str, float],
+    ) -> None:
+        self.choices = Choices(steps, scale)
+        self._chosen, self._advantages = steps.chosen, advantages
+        self._has_looked = not np.isnan(steps.playouts).all()
+        self._entropy, self._totals = entropy, totals
+
+    def gradient(self, batch: Minibatch, scores: Floats) -> Floats:
+        policy, sizes = self.choices.policy(batch, scores), np.diff(batch.bounds)
+        before, advantages = self.choices.played[batch.options], self._advantages[batch.steps]
+        actions = batch.bounds[:-1] + 1 + self._chosen[batch.steps]
+
+        ratios = policy.played[actions] / before[actions]
+        is_clipped = np.where(advantages > 0, ratios > 1 + CLIP, ratios < 1 - CLIP)
+        pulls = np.where(is_clipped, 0, np.minimum(ratios, MOST_RATIO) * advantages)
+        d_played = pulls.repeat(sizes) * policy.played
+        d_played[actions] -= pulls
+
+        entropies, d_entropy = _entropy(policy.bare, batch)
+        is_option = ~self.choices.is_trust[batch.options]
+        toward_even = policy.bare - is_option / (sizes - 1).repeat(sizes)
+        gradient: Floats = d_played + self._entropy * (BARRIER * toward_even - d_entropy)
+        if self._has_looked:
+            d_played = d_played - self._entropy * _entropy(policy.played, batch)[1]
+            gradient += trust_gradient(batch, policy, d_played)
+            gradient += BARE_SHARE * (policy.bare - before)
+            gains = self.choices.advantages[batch.options] * self.choices.scale
+            self._totals["look_ahead_gain"] += _expected_gain(policy, gains, batch)
+
+        clipped = np.minimum(ratios * advantages, ratios.clip(1 - CLIP, 1 + CLIP) * advantages)
+        self._totals["steps"] += len(ratios)
+        self._totals["policy_loss"] -= clipped.sum()
+        self._totals["entropy"] += entropies.sum()
+        self._totals["approx_kl"] += np.sum(ratios - 1 - np.log(ratios + 1e-30))
+        return gradient
+
+
+def _entropy(chances: Floats, batch: Minibatch) -> tuple[Floats, Floats]:
+    """Each step's, and its gradient with respect to the scores."""
+    surprises = -np.log(chances + 1e-30)
+    entropies = sum_by_step(chances * surprises, batch.bounds)
+    return entropies, chances * (surprises - entropies.repeat(np.diff(batch.bounds)))
+
+
+def _expected_gain(policy: Policy, gains: Floats, batch: Minibatch) -> float:
+    """Of the play with look-ahead over that without it among the same options, over all steps."""
+    unlooked = policy.bare * ~np.isnan(gains)
+    unlooked /= sum_by_step(unlooked, batch.bounds).repeat(np.diff(batch.bounds)) + 1e-30
+    return float((policy.played - unlooked) @ np.nan_to_num(gains))
+
+
+def _rescaled(model: Network, steps: StepTable) -> Network:
+    """With its scale moved toward the root mean square of these steps' advantages."""
+    tried = steps.playouts[~np.isnan(steps.playouts)]
+    if not tried.any():
+        return model
+    size, before = float(np.sqrt(np.mean(tried**2))), model.afterstate_scale
+    is_first = before == Network.afterstate_scale
+    return replace(
+        model, afterstate_scale=size if is_first else size + SCALE_MEMORY * (before - size)
+    )

@@ -1,0 +1,128 @@
+"""TD(λ) on afterstates, as in TD-Gammon (Tesauro, 1995).
+
+Where the rules show exactly what each option leads to, no policy is needed: the bot takes the
+option whose afterstate has the best value, and only the value model learns.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from botsys.bots.instant import Weighed
+from botsys.decisions.picks import Picks
+from botsys.engine.bot import Bot, explored
+from botsys.learning.optimisers import shuffled
+from botsys.learning.trainer import Trainer
+from botsys.learning.value import VALUE_TRAINER, chains_of
+from botsys.models.model import softmax
+from botsys.search.critic import Critic, result_states
+from botsys.steps.table import StepTable
+from botsys.support.arrays import Floats, Ints
+from botsys.training.algorithms.base import Algorithm, Diagnostics
+from botsys.training.experience import Experience, Explorer, Rollout
+from botsys.training.recorder import Taken
+from botsys.training.symmetry import symmetries_of
+
+MOST_EPSILON, RANDOM_MOVES = 0.12, 4
+"""The chance of a random move, and the most that a game should have of those."""
+DUEL_TEMPERATURE, DUEL_EPSILON = 0.08, 0.25
+"""A duel explores mostly by value, and keeps this share of the random moves. Two greedy rivals can
+settle for good on a poor opening."""
+ROAMING_RATE = 0.6
+"""The least share of the learning rate for patterns in a duel. Adagrad shortens their steps by
+itself, and the published average is the stronger for having roamed over many openings."""
+MATCH_STEPS = 4000
+STEPS_AT_ONCE = 2048
+"""Returns are worked out again from the newest weights this often, so that a reward travels far."""
+PASSES = {"logistic": 1, "mlp": 3}
+
+
+@dataclass(eq=False)
+class ValueExplorer(Explorer):
+    epsilon: float
+    temperature: float
+
+    def probabilities(self, picks: Picks) -> Floats:
+        look = self.game.look_ahead
+        assert look and picks.origin
+        results = look.results(*look.imagined(picks.origin))
+        if model := self.models.get(VALUE_TRAINER):
+            values, states = Critic(self.game, self.value, model).rate(look, results)
+        else:
+            states = result_states(look, self.value, self.valuation, results)
+            values = np.zeros(len(states))
+        self._weighed = Weighed.of(picks, results, values, states)
+        if self.teacher:
+            self._greedy = chances = self.teacher.probabilities(picks)
+        else:
+            self._greedy = softmax(self._weighed.values.copy(), picks.legal, 0)
+            chances = softmax(self._weighed.values.copy(), picks.legal, self.temperature)
+        return explored(chances, picks, self.epsilon)
+
+    def record(self, rollout: Rollout, trainer: Trainer, taken: Taken) -> None:
+        """The policy is shown the greedy choice, and the value model the afterstate."""
+        values, rows, states, ends = self._weighed
+        chosen, best = (np.arange(len(values)), taken.choices), values.max(axis=1)
+        forgone = np.where(values[chosen] < best, best, np.nan)
+        live = ~ends[rows[chosen]]  # The end of a game has no features, and its reward says all.
+        afterstates = states[rows[chosen][live]]
+        rollout.add_positions(afterstates, taken.games[live], taken.seats[live], forgone[live])
+        rollout.log(trainer, taken._replace(chances=self._greedy, values=best))
+
+
+class TdLambda(Algorithm):
+    trace_decay, averaging = 0.7, 3.0
+
+    def describe(self) -> list[str]:
+        return [
+            "Algorithm: TD(λ), which learns the value of positions by self-play.",
+            "It looks ahead at every option, since the rules show exactly what each leads to.",
+        ]
+
+    def explorer(self, progress_remaining: float, teacher: Bot | None) -> Explorer:
+        length = self.progress.numbers.get("game length", self.plan.game_length)
+        epsilon, temperature = min(MOST_EPSILON, RANDOM_MOVES / length), 0.0
+        if self.plan.valuation.is_duel and not teacher:
+            epsilon, temperature = DUEL_EPSILON * epsilon, DUEL_TEMPERATURE
+        shared = self.game, self.trainers, dict(self.progress.models), self.plan.valuation, teacher
+        return ValueExplorer(*shared, epsilon, temperature)
+
+    def match_steps(self, explorer: Explorer) -> int:
+        return MATCH_STEPS
+
+    def learn(
+        self, experience: Experience, progress_remaining: float, rng: np.random.Generator
+    ) -> Diagnostics:
+        is_roaming = self.plan.valuation.is_duel and self.plan.value_family == "logistic"
+        scale = self.rate_scale(max(progress_remaining, ROAMING_RATE * is_roaming))
+        optimiser = self.optimiser(VALUE_TRAINER)
+        positions = self.turned(experience.tables[VALUE_TRAINER])
+        passes, found = PASSES[optimiser.model.family], list[Diagnostics]()
+        for part in self._whole_chains(positions, rng):
+            found.append(self.learn_values(optimiser, part, passes, scale, rng)[1])
+        self.keep(optimiser)
+        return {name: float(np.mean([each[name] for each in found])) for name in found[0]}
+
+    @cached_property
+    def symmetries(self) -> Ints:
+        """Orders of the features that mirror or turn the board, and change nothing else."""
+        if self.plan.valuation.search != "minimax":
+            return np.arange(len(self.game.features))[None]
+        return symmetries_of(self.game, self.game.setup())
+
+    def turned(self, positions: StepTable) -> StepTable:
+        """The positions, with the symmetries applied to them in turn."""
+        state, (count, width) = positions.state.copy(), self.symmetries.shape
+        for turn, order in enumerate(self.symmetries[1:], 1):
+            state[turn::count, :width] = state[turn::count, order]
+        return replace(positions, state=state)
+
+    def _whole_chains(self, steps: StepTable, rng: np.random.Generator) -> list[StepTable]:
+        """The steps in parts of about STEPS_AT_ONCE, with chains in a shuffled order."""
+        chains = chains_of(steps, self.plan.valuation)
+        places = shuffled(chains.max() + 1, chains.max() + 1, rng)[chains]
+        order = np.argsort(places, kind="stable")
+        starts = np.searchsorted(places[order], places[order][::STEPS_AT_ONCE])
+        return [steps.take(order[a:b]) for a, b in pairwise([*np.unique(starts), len(steps)])]

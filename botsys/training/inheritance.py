@@ -1,0 +1,73 @@
+"""Start a run's models from a teacher's: from its weights if they fit, or else from its play."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from botsys.learning import imitation, tabular
+from botsys.learning.actor import ActorTrainer
+from botsys.learning.new_models import resized
+from botsys.learning.options import FitOptions
+from botsys.learning.trainer import Trainer
+from botsys.learning.value import VALUE_TRAINER, valuation_of
+from botsys.models.encoded import EncodedModel
+from botsys.models.model import Model
+from botsys.models.network import Network
+from botsys.steps.table import StepTable
+from botsys.training.algorithms.base import Algorithm
+
+LESSONS = FitOptions(passes=8)
+VALUE_LESSONS = 4
+
+
+def take_after(
+    algorithm: Algorithm,
+    taught: Mapping[str, Model],
+    tables: Mapping[str, StepTable],
+    rng: np.random.Generator,
+) -> dict[str, Model]:
+    """`tables` are of the teacher's games. Gives its policies that fits may start from."""
+    usable = {
+        trainer.name: model
+        for trainer in algorithm.trainers
+        if isinstance(model := taught.get(trainer.name), EncodedModel)
+        and not trainer.mismatch(model)
+    }
+    for trainer in algorithm.trainers:
+        if not (new := algorithm.progress.models.get(trainer.name)):
+            continue
+        if heir := _inherited(algorithm, trainer, new, usable):
+            if trainer.name not in usable:  # These weights are not those that the teacher plays by.
+                heir = imitation.imitate(trainer, heir, tables[trainer.name], LESSONS)
+            algorithm.adopt(heir)
+        elif trainer.name == VALUE_TRAINER:
+            optimiser = algorithm.optimiser(VALUE_TRAINER)
+            for _ in range(VALUE_LESSONS if taught else 1):
+                algorithm.learn_values(optimiser, tables[VALUE_TRAINER], 1, 1, rng)
+            algorithm.adopt(optimiser.model)
+        elif taught and tabular.is_table(new):
+            algorithm.adopt(tabular.imitate(trainer, new, tables[trainer.name]))
+        elif taught:
+            algorithm.adopt(imitation.imitate(trainer, new, tables[trainer.name], LESSONS))
+    return {name: model for name, model in usable.items() if isinstance(model, Network)}
+
+
+def _inherited(
+    algorithm: Algorithm, trainer: Trainer, new: EncodedModel, usable: Mapping[str, EncodedModel]
+) -> EncodedModel | None:
+    old = usable.get(trainer.name)
+    if not old and isinstance(trainer, ActorTrainer) and not trainer.takes_whole_answers:
+        old = usable.get(trainer.plain.name)
+    if not old or type(old) is not type(new) or tabular.is_table(old) != tabular.is_table(new):
+        return None
+    if new.valuation:
+        # It must know the same positions, and measure them on a scale of the same kind.
+        theirs, own = valuation_of(old), new.valuation
+        scaled = replace(own, centre=theirs.centre, unit=theirs.unit)
+        if replace(theirs, search=own.search) != scaled or old.blocks.max() < new.blocks.max():
+            return None
+        algorithm.plan.valuation = scaled
+        old = replace(old, valuation=scaled)
+    old = replace(old, greedy=False)
+    return resized(old, trainer, algorithm.hyper.width) if isinstance(old, Network) else old

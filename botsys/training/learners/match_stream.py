@@ -1,0 +1,137 @@
+"""The stream of matches that the workers play for a run that learns from every step."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from itertools import count
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from botsys.steps.buffer import REPLAY_CAPACITY
+from botsys.training.clock import USUAL_MINUTES, Clock
+from botsys.training.experience import Experience, Explorer, gain_experience
+
+if TYPE_CHECKING:
+    from botsys.training.learners.online import OnlineLearner
+
+GENERATIONS, LONGEST_GENERATION = 12, 60
+"""That a run's time is cut into, and the most seconds of one. A kill loses at most one."""
+PLAY_TO_REST = 6
+"""A generation is longer where that leaves play this many times as long as fits and judging."""
+LAG = 2
+"""Matches that are begun before an earlier one is learned from, in a run that reads no clock."""
+FEWEST_GAMES = 24
+"""In a match, since its games share the cost of each call of a model."""
+MOST_OPTIONS = 500_000
+"""In the steps of a match, which bounds its memory."""
+MATCH_SHARE, FIRST_GAMES = 0.1, 4
+"""By the clock: the most of a generation that a match takes, and its games until that is known."""
+LOGGED_NUMBERS, LOGGED_GENERATIONS = 8_000_000, 3
+"""The last few generations log this many features in all, or as many steps as the buffer holds.
+Together the others log half as many."""
+
+
+class Matches:
+    """Keeps the workers playing, and hands their matches over in the order that they were begun."""
+
+    def __init__(self, learner: "OnlineLearner") -> None:
+        self._learner, self._settings, self._clock = learner, learner.settings, learner.clock
+        self._begun = deque[tuple[int, Explorer, Callable[[], Experience]]]()
+        self._seconds_a_game: dict[str, float] = {}
+        """By each explorer's `cost`."""
+        self._numbers = learner.algorithm.progress.numbers
+        before = learner.saved.history[-1].seconds if learner.saved.history else 0
+        self._whole = before + (self._clock.left_to_learn if self._clock else 0)
+        self._generation_seconds = min((self._whole - before) / GENERATIONS, LONGEST_GENERATION)
+        self._usual_seconds = self._generation_seconds
+        self._stopped: float | None = None
+        self.last = self._settings.generations
+        """The run's last generation. The clock plans it again as each begins."""
+
+    def play(
+        self, generation: int, entries: list[int], rng: np.random.Generator
+    ) -> Iterator[tuple[int, Experience, float]]:
+        """Each match's entry of the pool, its steps, and the share of the run that is left."""
+        learner, settings, clock = self._learner, self._settings, self._clock
+        deadline = self._plan_generation(generation, clock) if clock else None
+        entries, left = rng.permutation(entries).tolist(), self.last - generation
+        to_log, first = self.logged_steps(generation), 0
+
+        def remaining() -> float:
+            if clock:
+                return clock.left_to_learn / max(self._whole, 1e-9)
+            assert settings.games
+            return (left + 1 - first / settings.games) / settings.generations
+
+        for number in count():
+            if number and (time.monotonic() > deadline if deadline else first == settings.games):
+                break
+            explorer = learner.algorithm.explorer(remaining(), None)
+            games, entry = self._size(explorer, first), entries[number % len(entries)]
+            logged = min(games, -(-max(to_log, 0) // int(self._game_length)))
+            match = learner.match(generation, entry, explorer, range(first, first + games), rng)
+            self._begun.append(
+                (entry, explorer, learner.workers.submit(gain_experience, match, logged))
+            )
+            first, to_log = first + games, to_log - int(logged * self._game_length)
+            while len(self._begun) > (learner.workers.count if clock else LAG):
+                yield *self._finish(), remaining()
+        # By the clock, workers may play on while this generation is fitted and judged.
+        while self._begun and not (clock and left):
+            yield *self._finish(), remaining()
+        self._stopped = time.monotonic()
+
+    def logged_steps(self, generation: int) -> int:
+        last, features = self.last, len(self._learner.game.features)
+        # An option is logged with a name, a chance and often some features.
+        numbers = max(features, 4 * self._learner.plan.breadth)
+        steps = min(int(LOGGED_NUMBERS / numbers), REPLAY_CAPACITY)
+        if self._clock:  # A short run has no time to write them all.
+            steps = int(steps * min(self._clock.minutes / USUAL_MINUTES, 1))
+        if generation > max(last - LOGGED_GENERATIONS, 0):
+            return steps // LOGGED_GENERATIONS
+        return max(steps // (2 * max(last if generation else 0, GENERATIONS)), 1)
+
+    def dearest_games(self) -> float:
+        """How many games of the slowest kind the workers play in a generation."""
+        seconds = self._generation_seconds * self._learner.workers.count
+        return seconds / max(self._seconds_a_game.values(), default=seconds)
+
+    def measure(self, explorer: Explorer, experience: Experience) -> None:
+        games = experience.played.games
+        self._seconds_a_game[explorer.cost] = experience.seconds / games
+        self._numbers["game length"] = max(experience.picks / games, 1)
+
+    def _plan_generation(self, generation: int, clock: Clock) -> float:
+        """Share out the time that is left, and say when this generation's play must stop."""
+        now, seconds = time.monotonic(), clock.left_to_learn
+        rest = now - self._stopped if self._stopped else 0
+        if self._learner.is_open_ended:
+            each = max(self._usual_seconds, (PLAY_TO_REST + 1) * rest, 1e-3)
+            self.last = generation + max(round(seconds / each), 1) - 1
+        self._generation_seconds = seconds / (self.last - generation + 1)
+        return now + self._generation_seconds - rest * (generation < self.last)
+
+    @property
+    def _game_length(self) -> float:
+        return self._numbers.get("game length", self._learner.plan.game_length)
+
+    def _size(self, explorer: Explorer, first: int) -> int:
+        algorithm = self._learner.algorithm
+        games = max(algorithm.match_steps(explorer) / self._game_length, FEWEST_GAMES)
+        games = max(
+            int(min(games, MOST_OPTIONS / self._game_length / self._learner.plan.breadth)), 1
+        )
+        if self._settings.games:
+            whole, left = self._settings.games * self.last, self._settings.games - first
+            games = min(games, max(whole // algorithm.fewest_updates, FEWEST_GAMES))
+            return left if left < 1.5 * games else games
+        if seconds := self._seconds_a_game.get(explorer.cost):
+            return int(np.clip(MATCH_SHARE * self._generation_seconds / seconds, 2, games))
+        return FIRST_GAMES
+
+    def _finish(self) -> tuple[int, Experience]:
+        entry, explorer, result = self._begun.popleft()
+        self.measure(explorer, experience := result())
+        return entry, experience

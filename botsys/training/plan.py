@@ -1,0 +1,222 @@
+"""Play a game at random, and choose from what it is like how to learn it."""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import BaseModel
+
+from botsys.decisions.picks import Picks
+from botsys.engine.bot import Bot, RandomBot
+from botsys.engine.game import Game
+from botsys.engine.lookahead import CHANCE, OVER, Lookahead
+from botsys.engine.play import Answers, play
+from botsys.engine.rules import Setup, final_scores, teams_of
+from botsys.evaluation.match import places_at, start_match
+from botsys.learning.features import are_few, tamed
+from botsys.models.model import Family
+from botsys.models.valuation import Valuation
+from botsys.support.arrays import Floats
+from botsys.support.errors import BotsysError
+
+AlgorithmName = Literal["ppo", "td", "hedge"]
+
+SURVEYED_PICKS, SAMPLED_PICKS = 4000, 200
+BOOTSTRAP_PICKS = 20_000
+"""Of the random games that new models take their inputs from."""
+LONGEST_TABULAR = 20
+WIDEST_TRIED = 40
+"""With more options than this in an average pick, trying them all would leave too few games."""
+
+
+class Plan(BaseModel):
+    """It is made once, and kept in the checkpoint."""
+
+    algorithm: AlgorithmName
+    value_family: Family
+    valuation: Valuation
+    game_length: float
+    """Picks in a random game, of all seats."""
+    breadth: float
+    """Options in a pick, on average."""
+    has_secrets: bool
+    """Whether anything may be hidden from a rival. If not, there is no need to be unpredictable."""
+    is_mixed: bool
+    """Whether good play is likely to be mixed, as in poker. A search would make it predictable."""
+
+
+@dataclass
+class _Sample:
+    """What some random games showed."""
+
+    game_length: float
+    final_scores: Floats
+    running_scores: Floats | None
+    """Of games in progress, unless the rules give scores only at the end."""
+    picks: list[Picks]
+    positions: list[Any]
+    """Copies of some positions, if bots may look ahead."""
+
+
+def make_plan(
+    game: Game, setup: Setup, algorithm: AlgorithmName | None, family: Family | None
+) -> Plan:
+    """`algorithm` and `family` are those that were asked for, if any."""
+    sample, look = _sample(game, setup), game.look_ahead
+    is_open = look is not None and look.is_open
+    has_secrets = places_at(game, setup) > 1 and not is_open
+    has_few_views = _has_few_views(game, setup, sample)
+    is_tabular = (
+        has_few_views and setup.players > 1 and not is_open and _suits_hedge(game, setup, sample)
+    )
+    has_afterstates = is_open and all(map(_ends_its_decision, sample.picks))
+    is_exact = has_afterstates and look is not None and _is_exact(look, sample.positions)
+    breadths = np.concatenate([[], *(picks.legal.sum(axis=1) for picks in sample.picks)])
+    breadth = float(breadths.mean()) if len(breadths) else 1.0
+
+    if algorithm == "td" and not has_afterstates:
+        raise BotsysError("--algorithm td needs perfect information, and decisions of one pick")
+    if algorithm == "hedge" and not is_tabular:
+        raise BotsysError("--algorithm hedge needs a short game with secrets and few views")
+    if algorithm is None and is_tabular and family != "mlp":
+        algorithm = "hedge"
+    elif algorithm is None:
+        algorithm = "td" if is_exact and breadth <= WIDEST_TRIED else "ppo"
+
+    valuation = _valuation(game, sample)
+    if algorithm == "td" and look:
+        is_duel = game.players[-1] == 2 and valuation.goal == "win"
+        has_chance = not is_exact or CHANCE in _results(look, sample.positions, 0).movers
+        can_minimax = (is_duel or game.players[-1] == 1) and not has_chance
+        search: Literal["minimax", "none"] = "minimax" if can_minimax else "none"
+        valuation = replace(valuation, picks_moves=True, is_duel=is_duel, search=search)
+    totals = sample.final_scores.sum(axis=1)
+    is_for_stakes = valuation.goal == "score" and np.ptp(totals) < 1e-6 * np.ptp(
+        sample.final_scores
+    )
+    has_patterns = has_few_views or bool(game.board_layouts and algorithm == "td")
+    return Plan(
+        algorithm=algorithm,
+        value_family=family or ("logistic" if has_patterns else "mlp"),
+        valuation=valuation,
+        game_length=sample.game_length,
+        breadth=breadth,
+        has_secrets=has_secrets,
+        is_mixed=bool(has_secrets and (is_tabular or is_for_stakes)),
+    )
+
+
+def _play(
+    game: Game, setup: Setup, bot: Bot, games: int, watch: Callable[[Answers], None]
+) -> Floats:
+    batch, _ = start_match(game, setup, [bot] * setup.players, "survey", np.arange(games))
+    return final_scores(game, play(batch, watch))
+
+
+def _count_picks(game: Game, setup: Setup, bot: Bot, games: int) -> int:
+    counts = list[int]()
+    _play(game, setup, bot, games, lambda answers: counts.append(len(answers.picks)))
+    return sum(counts)
+
+
+def _sample(game: Game, setup: Setup) -> _Sample:
+    length = max(_count_picks(game, setup, RandomBot(), 3) / 3, 1)
+    games, lots = int(np.clip(SURVEYED_PICKS / length, 8, 400)), np.random.default_rng(0)
+    look, counts = game.look_ahead, list[int]()
+    picks, positions, so_far = list[Picks](), list[Any](), list[Floats]()
+
+    def keep(answers: Answers) -> None:
+        counts.append(len(answers.picks))
+        which = np.flatnonzero(lots.random(counts[-1]) < SAMPLED_PICKS / (games * length))
+        if len(which):
+            picks.append(replace(answers.picks.take(which), origin=None))
+            so_far.append(_scores_so_far(game, answers.states[answers.rows[which]], setup))
+            if look:
+                positions.extend(look.positions(game.copy(answers.states, answers.rows[which])))
+
+    final = _play(game, setup, RandomBot(), games, keep)
+    running = np.concatenate([np.empty((0, setup.players)), *so_far])
+    is_running = len(running) and np.isfinite(running).all() and np.ptp(running)
+    return _Sample(
+        max(sum(counts) / games, 1), final, running if is_running else None, picks, positions
+    )
+
+
+def _scores_so_far(game: Game, states: Any, setup: Setup) -> Floats:
+    try:
+        return game.scores(states)
+    except Exception:  # `score` need not work before the end, and may fail in any way.
+        return np.full((1, setup.players), np.nan)
+
+
+def _valuation(game: Game, sample: _Sample) -> Valuation:
+    final, so_far, teams = sample.final_scores, sample.running_scores, teams_of(game)
+    if game.plays_for == "score":
+        usual = tamed(teams.pooled(final).ravel())
+        centre = float(usual.mean() - (0 if so_far is None else tamed(so_far.ravel()).mean()))
+        return Valuation(
+            "score", centre, float(usual.std()) or 1.0, so_far is not None, teams=teams
+        )
+    sizes = np.abs(teams.margins(final))
+    has_margins = len(np.unique(final)) > 3 and sizes.any()
+    margin = float(np.quantile(sizes[sizes > 0], 0.7)) if has_margins else 0.0
+    return Valuation("win", unit=margin, running=so_far is not None, teams=teams)
+
+
+def _ends_its_decision(picks: Picks) -> bool:
+    """If not, its options have no afterstates yet."""
+    if picks.topic.kind == "integer":  # A wide range is offered in parts, such as "1 to 9".
+        return not any(" to " in name for names in picks.options for name in names)
+    return picks.topic.kind not in ("subset", "assignment")
+
+
+def _results(look: Lookahead[Any], positions: list[Any], key: int) -> Any:
+    rng = random.Random(key)
+    copies = [look.imagine(position, look.mover(position), rng) for position in positions]
+    return look.results(copies, [rng.getrandbits(60) for _ in copies])
+
+
+def _is_exact(look: Lookahead[Any], positions: list[Any]) -> bool:
+    """Whether luck changes nothing that the mover sees of its options' afterstates."""
+
+    def seen(key: int) -> list[Any]:
+        results = _results(look, positions, key)
+        live = np.flatnonzero(results.movers != OVER).tolist()
+        own = [results.positions[at] for at in live], results.seats[live].tolist()
+        return [live, *map(look.scores, results.positions), live and look.views(*own).tolist()]
+
+    return bool(positions) and seen(0) == seen(1)
+
+
+def _has_few_views(game: Game, setup: Setup, sample: _Sample) -> bool:
+    """Whether random play meets nearly every view that there is."""
+    if sample.game_length > LONGEST_TABULAR:
+        return False
+    views, games = list[Floats](), int(BOOTSTRAP_PICKS / sample.game_length)
+    _play(game, setup, RandomBot(), games, lambda answers: views.append(answers.picks.state))
+    return bool(views) and are_few(np.concatenate(views))
+
+
+@dataclass(eq=False)
+class _Stubborn(Bot):
+    place: int
+    """Of the option that it always takes, among the legal ones."""
+
+    def probabilities(self, picks: Picks) -> Floats:
+        chances = np.zeros((len(picks), picks.legal.shape[1]))
+        for own, legal in zip(chances, np.broadcast_to(picks.legal, chances.shape), strict=True):
+            own[np.flatnonzero(legal)[self.place]] = 1
+        return chances
+
+
+def _suits_hedge(game: Game, setup: Setup, sample: _Sample) -> bool:
+    """Options must have only names, and none may put off the end for ever.
+
+    A table learns no difference between that and putting it off once. Sealed moves that are played
+    again on a tie are no such case: they go on with any option.
+    """
+    first, last = (_count_picks(game, setup, _Stubborn(place), 1) for place in (0, -1))
+    can_stall = min(first, last) <= LONGEST_TABULAR and max(first, last) > 5 * LONGEST_TABULAR
+    return not can_stall and all(picks.candidates is None for picks in sample.picks)

@@ -1,0 +1,113 @@
+"""Choose, by playing, the form in which a run's policies are published."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from botsys.bots.trained import TrainedBot
+from botsys.engine.game import Game
+from botsys.engine.rules import Setup
+from botsys.evaluation.compare import Allowance, compare
+from botsys.evaluation.estimates import Estimate
+from botsys.learning.imitation import divergence
+from botsys.learning.new_models import new_lookup, new_network
+from botsys.learning.trainer import Trainer
+from botsys.learning.value import VALUE_TRAINER
+from botsys.models.encoded import EncodedModel
+from botsys.models.model import Family, Model
+from botsys.models.registry import ModelSet
+from botsys.steps.table import StepTable
+from botsys.support.workers import Workers
+from botsys.training.learners.base import Learner
+from botsys.training.plan import Plan
+
+MOST_GAMES, TIME_SHARE = 4000, 0.03
+"""For each trial: its games, and its share of the time that follows the learning."""
+GREED, TOLERANCE = 0.01, 0.06
+"""In standard deviations of a game's result: the least gain for which a bot with secrets becomes
+predictable, and the most that a logistic policy may lose for all that its trial can tell."""
+FAITHFUL = 0.005
+"""A logistic policy that diverges less from the network, in nats, plays as that does."""
+SAMPLED_STEPS = 10_000
+
+
+def with_greed(models: Mapping[str, Model], *, is_greedy: bool) -> dict[str, Model]:
+    """The same set, with policies that take their likeliest option, or that sample."""
+    return {
+        name: model if name == VALUE_TRAINER else replace(model, greedy=is_greedy)
+        for name, model in models.items()
+    }
+
+
+def blank_policy(trainer: Trainer, steps: StepTable, family: Family, width: int) -> EncodedModel:
+    steps = _sample(steps)
+    return new_network(trainer, steps, width) if family == "mlp" else new_lookup(trainer, steps)
+
+
+@dataclass(frozen=True)
+class Trials:
+    """The policies meet without look-ahead, so that many games are quick."""
+
+    game: Game
+    setup: Setup
+    plan: Plan
+    allowance: Allowance
+    workers: Workers
+
+    def choose(
+        self, learner: Learner, generation: int, fitted: dict[str, Model], may_change_family: bool
+    ) -> dict[str, Model]:
+        """The set to publish. The learner's `starts` become those that it was fitted from."""
+        is_greedy = not self.plan.is_mixed
+        if is_greedy and self.plan.has_secrets:
+            # Where play is rightly mixed its options are equally good, and greed gains nothing.
+            sampling = with_greed(fitted, is_greedy=False)
+            gain = self._gain(learner, fitted, sampling)
+            if not (is_greedy := gain.mean > max((gain.high - gain.mean) / 2, GREED)):
+                fitted, learner.starts = sampling, with_greed(learner.starts, is_greedy=False)
+        if not may_change_family:
+            return fitted
+
+        networks, replayed = (
+            learner.starts,
+            {t: learner.replayed(t, generation) for t in learner.players},
+        )
+        blanks = {t.name: blank_policy(t, own, "logistic", 0) for t, own in replayed.items() if own}
+        learner.starts = with_greed({**networks, **blanks}, is_greedy=is_greedy)
+        logistic = fitted | learner.fit_some([t for t, own in replayed.items() if own], generation)
+        is_faithful = all(
+            _divergence(trainer, fitted, logistic, _sample(own)) < FAITHFUL
+            for trainer, own in replayed.items()
+            if own
+        )
+        # A match cannot show that a bot which must be unpredictable is now easier to exploit.
+        if is_faithful or (is_greedy and self._gain(learner, logistic, fitted).low > -TOLERANCE):
+            return logistic
+        learner.starts = networks
+        return fitted
+
+    def _gain(
+        self, learner: Learner, own: Mapping[str, Model], other: Mapping[str, Model]
+    ) -> Estimate:
+        """In standard deviations of a game's result."""
+        bots = [TrainedBot(learner.trainers, ModelSet(None, each)) for each in (own, other)]
+        found = compare(
+            self.game, self.setup, bots[0], bots[1], self.allowance, "selection", self.workers
+        )
+        results = found.outcome.shares if found.outcome.goal == "win" else found.outcome.scores
+        return Estimate(*(each / (float(results.std()) or 1) for each in found.lead))
+
+
+def _sample(steps: StepTable) -> StepTable:
+    return steps.take(np.arange(0, len(steps), len(steps) // SAMPLED_STEPS + 1))
+
+
+def _divergence(
+    trainer: Trainer, own: Mapping[str, Model], other: Mapping[str, Model], steps: StepTable
+) -> float:
+    """A trainer whose `fit` is its author's own gives the same model either way."""
+    first, second = own.get(trainer.name), other.get(trainer.name)
+    if isinstance(first, EncodedModel) and isinstance(second, EncodedModel):
+        return divergence(trainer, first, second, steps)
+    return 0
