@@ -1,123 +1,86 @@
-"""How fast games learn on one core: steps a second, and strength against CPU seconds.
+"""How runs use their time: strength against minutes, a second Dask worker, and the rules' share.
 
-python benchmarks/learning.py [speed|curves]
+python benchmarks/learning.py [curves|cluster|share]...
 
-The curves are also plotted, in strength.html. They take two cores, one for each game.
+The curves are also plotted, in strength.html.
 """
 
-import random
+import signal
 import sys
-import time
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import FrameType
 from typing import Any
 
-import knaves_rivals
-import rivals
-from joblib import Parallel, delayed
+from distributed import LocalCluster
 from measure import print_table
-from other_games import EXAMPLES, share
+from other_games import EXAMPLES, GAME_FILES, Run, rule_of, share
 from plotly.graph_objects import Figure, Scatter
 
 import botsys
-from botsys.bots.catalog import load_game
-from botsys.evaluation.match import play_match
-from botsys.evaluation.metrics import Metrics
-from botsys.library.lineup import roster_of
-from botsys.training.folders import RunFolders
-from botsys.training.run import train
 
-KNAVES, FOUR = str(EXAMPLES / "knaves.py"), "openspiel:connect_four"
-GENERATIONS = 1, 2, 4, 8, 16
+GEMS, DECKS = GAME_FILES / "gems.py", GAME_FILES / "deck_builder.py"
+MINUTES, GAMES = (0.5, 1, 3, 10), 1000
 
 
-def trained(game: str, folder: Path, generations: int) -> list[tuple[Metrics, float]]:
-    """Each generation of a run in this process, and the CPU seconds that it had then taken."""
-    started, history = time.process_time(), list[tuple[Metrics, float]]()
-    train(
-        RunFolders.of(load_game(game), folder, None),
-        {"generations": generations, "seed": 1},
-        report=lambda metrics, last: history.append((metrics, time.process_time() - started)),
-    )
-    return history
-
-
-def any_action(decision: Any, rng: random.Random) -> Any:
-    chosen, menu = decision.next_pick(())
-    while menu:
-        chosen, menu = decision.next_pick((*chosen, rng.randrange(len(menu.options))))
-    return decision.action(chosen)
-
-
-def bare_loop(game: Any, looks_ahead: bool, games: int = 400) -> float:
-    """Games a CPU second. Looking ahead adds the calls that give each option's result."""
-    rng, seats, started = random.Random(0), range(game.usual_players), time.process_time()
-    for _ in range(games):
-        state = game.deal([{} for _ in seats], rng)
-        while asked := game.decision(state):
-            seat, decision = asked
-            game.observe(state, seat)
-            if looks_ahead and len(decision.options) > 1:
-                game.resample(imagined := game.clone(state), seat, rng)
-                for option in decision.options:
-                    game.apply(tried := game.clone(imagined), option, rng)
-                    game.decision(tried), [game.score(tried, each) for each in seats]
-            game.apply(state, any_action(decision, rng), rng)
-    return games / (time.process_time() - started)
-
-
-def speeds() -> Iterator[tuple[str, ...]]:
-    """Both games have a set number of rounds, so their games a second go as their steps do."""
-    for path in KNAVES, str(EXAMPLES / "forts.py"):
-        with TemporaryDirectory() as folder:
-            _, (first, start), *_, (last, end) = trained(path, Path(folder), 6)
-            looks_ahead = any(Path(folder).rglob("*WithResults.model"))
-        own, bare = (
-            (last.games - first.games) / (end - start),
-            bare_loop(load_game(path), looks_ahead),
-        )
-        yield Path(path).stem, f"{own:,.0f}", f"{bare:,.0f}", f"{own / bare:.2f}×"
-
-
-def four_against_mcts(models: Path, bot: str, games: int) -> float:
-    spiel = vars(load_game(FOUR))["spiel"]
-    duel = rivals.against_mcts(botsys.load_bot(bot, FOUR, models), spiel, 300, range(games))
-    return duel.wins / games
-
-
-def knaves_against_strangers(models: Path, bot: str, games: int) -> float:
-    roster = roster_of(KNAVES, models, None, None)
-    lineup = [roster.get(bot), *knaves_rivals.RIVALS.values()]
-    return float(play_match(roster.game, roster.game.setup(), lineup, games).win_rates[0])
-
-
-Measure = Callable[[Path, str, int], float]
-CURVES: dict[str, tuple[str, Measure, int]] = {
-    "Connect Four, against MCTS at 300": (FOUR, four_against_mcts, 120),
-    "Knaves, against three rule bots": (KNAVES, knaves_against_strangers, 2000),
-}
-
-
-def curve(game: str, measure: Measure, games: int) -> list[tuple[float, float]]:
-    """The CPU seconds and ~instant's win share, at each of GENERATIONS."""
+def trained(game: Path, **keywords: Any) -> tuple[int, float]:
+    """The steps that a run learned from, and its ~instant's win share against the game's rule."""
     with TemporaryDirectory() as folder:
-        history = trained(game, Path(folder), GENERATIONS[-1])
-        return [(history[n][1], measure(Path(folder), f"instant@{n}", games)) for n in GENERATIONS]
+        run = Run(str(game), 1, Path(folder))
+        result = botsys.train(game, models=run.folder / "models", seed=1, **keywords)
+        outcome = run.play(["instant", rule_of(run.roster)], GAMES)
+    return result["history"][-1]["steps"], float(outcome.win_rates[0])
 
 
 def curves() -> Iterator[tuple[str, ...]]:
-    axes = {"xaxis_title": "CPU seconds", "yaxis_title": "win share", "yaxis_tickformat": ".0%"}
-    figure, measured = Figure(layout=axes), Parallel(2)(delayed(curve)(*c) for c in CURVES.values())
-    for (name, (*_, games)), points in zip(CURVES.items(), measured, strict=True):
-        seconds, rates = zip(*points, strict=True)
-        figure.add_trace(Scatter(x=seconds, y=rates, name=name))
-        yield from ((name, f"{at:.0f}", share(rate, games)) for at, rate in points)
+    axes = {"xaxis_title": "minutes", "xaxis_type": "log", "yaxis_title": "win share"}
+    figure = Figure(layout=axes | {"yaxis_tickformat": ".0%"})
+    for game in GEMS, DECKS:
+        rates = []
+        for minutes in MINUTES:
+            rates.append(trained(game, minutes=minutes)[1])
+            yield game.stem, f"{minutes:g}", share(rates[-1], GAMES)
+        figure.add_trace(Scatter(x=MINUTES, y=rates, name=game.stem))
     figure.write_html("strength.html")
 
 
+def cluster() -> Iterator[tuple[str, ...]]:
+    for workers in 1, 2:
+        with LocalCluster(n_workers=workers, threads_per_worker=1, dashboard_address=None) as own:
+            steps, rate = trained(GEMS, minutes=1.5, scheduler=own.scheduler_address)
+        yield str(workers), f"{steps:,}", share(rate, GAMES)
+
+
+def rules_share(game: Path) -> float:
+    """Of the CPU time of a run in one process, how much has the game's file on the stack."""
+    samples = Counter[bool]()
+
+    def sample(number: int, frame: FrameType | None) -> None:
+        while frame and frame.f_code.co_filename != str(game):
+            frame = frame.f_back
+        samples[frame is not None] += 1
+
+    signal.signal(signal.SIGPROF, sample)
+    signal.setitimer(signal.ITIMER_PROF, 0.01, 0.01)
+    with TemporaryDirectory() as folder:
+        botsys.train(game, models=folder, workers=1, minutes=1.5)
+    signal.setitimer(signal.ITIMER_PROF, 0)
+    return samples[True] / samples.total()
+
+
+def shares() -> Iterator[tuple[str, ...]]:
+    for game in GEMS, EXAMPLES / "knaves.py":
+        yield game.stem, f"{rules_share(game):.0%}"
+
+
+TABLES = {
+    "curves": (["game", "minutes", "`~instant` against its rule bot"], curves),
+    "cluster": (["Dask workers", "steps learned from", "`~instant` against its rule bot"], cluster),
+    "share": (["game", "CPU time in its own code"], shares),
+}
+
 if __name__ == "__main__":
-    if sys.argv[1:] != ["curves"]:
-        print_table(["game", "training, games a second", "a bare loop", "ratio"], speeds())
-    if sys.argv[1:] != ["speed"]:
-        print_table(["`~instant` in", "CPU seconds", "win share"], curves())
+    for headers, rows in (TABLES[name] for name in sys.argv[1:] or TABLES):
+        print_table(headers, rows())

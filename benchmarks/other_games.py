@@ -1,18 +1,20 @@
 """Train bots for several games with no setting but a seed, and measure them.
 
-python benchmarks/other_games.py [NAME...] [--seeds N...] [--runs DIR]
+python benchmarks/other_games.py [NAME...] [--seeds N...] [--minutes X] [--runs DIR]
 
 Runs are kept in DIR (default: runs), so a second call only measures.
 """
 
 import argparse
 import json
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import experts
 import knaves_rivals
 import numpy as np
 import rivals
@@ -29,6 +31,7 @@ from botsys.library.lineup import roster_of
 from botsys.support.workers import open_workers
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
+GAME_FILES = Path(__file__).resolve().with_name("games")
 DEEP = Path(__file__).with_name("deep.toml")
 
 
@@ -65,21 +68,26 @@ def shares(rates: Sequence[float], games: int) -> tuple[str, str]:
     return share(float(np.mean(rates)), games * len(rates)), f"{min(rates):.1%}"
 
 
-def _duel(run: Run, bot: str, simulations: int, numbers: range) -> rivals.Duel:
+def _by_rival(measure: Callable[..., Any], run: Run, bot: str, numbers: range) -> Any:
     decider = botsys.load_bot(bot, run.game, run.folder / "models", bots=DEEP)
-    return rivals.against_mcts(decider, run.spiel, simulations, numbers)
+    return measure(decider, run.spiel, numbers=numbers)
+
+
+def _in_halves(measure: Callable[..., Any], bot: str, games: int, runs: Sequence[Run]) -> Any:
+    """For each run, the sum of what two processes measure."""
+    starts = [(run, run.seed * games + half * games // 2) for run in runs for half in (0, 1)]
+    jobs = (delayed(_by_rival)(measure, run, bot, range(at, at + games // 2)) for run, at in starts)
+    return np.reshape(Parallel(2)(jobs), (len(runs), 2, -1)).sum(axis=1)
 
 
 def against_mcts(
     bot: str, simulations: int, games: int, runs: Sequence[Run]
 ) -> tuple[str, str, str]:
-    duels = Parallel(2)(
-        delayed(_duel)(run, bot, simulations, range(run.seed * games, (run.seed + 1) * games))
-        for run in runs
-    )
-    own, theirs = 1000 * np.mean([(duel.own_seconds, duel.rival_seconds) for duel in duels], axis=0)
+    duel = partial(rivals.against_mcts, simulations=simulations)
+    wins, *seconds = _in_halves(duel, bot, games, runs).T
+    own, theirs = 1000 * np.mean(seconds, axis=1) / 2
     about = f"`~{bot}` against MCTS, {simulations:,}; {own:.1f} ms a move to {theirs:.1f}"
-    return about, *shares([duel.wins / games for duel in duels], games)
+    return about, *shares([*wins / games], games)
 
 
 def lost_lines(runs: Sequence[Run]) -> tuple[str, str, str]:
@@ -105,6 +113,28 @@ def against_strangers(bot: str, games: int, runs: Sequence[Run]) -> tuple[str, s
     return f"`~{bot}` against three rule bots that it never met", *shares(rates, games)
 
 
+def rule_of(roster: Roster) -> Bot:
+    """The function `rule` of the game's file."""
+    return botsys.RuleBot(sys.modules[type(roster.game).__module__].rule)
+
+
+def against_rule(bot: str, games: int, runs: Sequence[Run]) -> tuple[str, str, str]:
+    rivals = runs[0].roster.game.usual_players - 1
+    rates = [run.play([bot, *[rule_of(run.roster)] * rivals], games).win_rates[0] for run in runs]
+    return f"`~{bot}` against its rule bot", *shares(rates, games)
+
+
+def against_gnubg(bot: str, games: int, runs: Sequence[Run]) -> tuple[str, str, str]:
+    wins = _in_halves(experts.against_gnubg, bot, games, runs)[:, 0]
+    return f"`~{bot}` against GNU Backgammon's network", *shares([*wins / games], games)
+
+
+def blunders(bot: str, games: int, runs: Sequence[Run]) -> tuple[str, str, str]:
+    errors, chances = _in_halves(experts.blunders, bot, games, runs).T
+    result = share(errors.sum() / chances.sum(), chances.sum()).replace("games", "moves")
+    return f"`~{bot}`'s blunders, by a solver", result, f"{max(errors / chances):.1%}"
+
+
 def at_equal_time(bot: str, games: int, runs: Sequence[Run]) -> tuple[str, str, str]:
     """~mcts gets as many simulations as fit into the time that the bot takes, a game at a time."""
 
@@ -125,11 +155,20 @@ def at_equal_time(bot: str, games: int, runs: Sequence[Run]) -> tuple[str, str, 
 
 
 GAMES: dict[str, tuple[str, list[Measure]]] = {
+    "dice-sheet": (str(GAME_FILES / "dice_sheet.py"), [partial(mean_score, "instant", 2000)]),
+    "gems": (
+        str(GAME_FILES / "gems.py"),
+        [partial(against_rule, "instant", 1000), partial(against_rule, "bot", 120)],
+    ),
+    "deck-builder": (str(GAME_FILES / "deck_builder.py"), [partial(against_rule, "instant", 1000)]),
+    "no-thanks": (str(GAME_FILES / "no_thanks.py"), [partial(against_rule, "instant", 2000)]),
+    "backgammon": ("openspiel:backgammon", [partial(against_gnubg, "instant", 400)]),
     "connect-four": (
         "openspiel:connect_four",
         [
             partial(against_mcts, "instant", 1000, 200),
             partial(against_mcts, "bot", 1000, 150),
+            partial(blunders, "bot", 60),
             partial(against_mcts, "deep", 10_000, 30),
         ],
     ),
@@ -151,25 +190,27 @@ GAMES: dict[str, tuple[str, list[Measure]]] = {
 }
 
 
-def train(run: Run) -> list[int]:
-    """Its generations, its seconds, its MB of memory and of logs, and its KB of models."""
+def train(run: Run, minutes: float | None) -> list[int]:
+    """Its seconds, its MB of memory and of logs, and its KB of models."""
     record = run.folder / "footprint.json"
     if not record.exists():
         run.folder.mkdir(parents=True, exist_ok=True)
         flags = ["train", "--game", run.game, "--seed", str(run.seed), "--overwrite"]
+        flags += ["--minutes", str(minutes)] if minutes else []
         record.write_text(json.dumps([*map(int, footprint(flags, run.folder))]))
     roster = run.roster
     published = roster.registry.load(roster.game.slug, "bot")
-    generation = max(model.training["generation"] for model in published.models.values())
     size = sum(path.stat().st_size for path in published.folder.iterdir())
-    return [generation, *json.loads(record.read_text()), size // 1000]
+    return [*json.loads(record.read_text()), size // 1000]
 
 
-def rows(name: str, seeds: Sequence[int], folder: Path) -> Iterator[tuple[str, ...]]:
+def rows(
+    name: str, seeds: Sequence[int], minutes: float | None, folder: Path
+) -> Iterator[tuple[str, ...]]:
     game, measures = GAMES[name]
     runs = [Run(game, seed, folder / f"{name}-{seed}") for seed in seeds]
-    generations, *costs = zip(*map(train, runs), strict=True)
-    cost = "{}; {} s; {} MB; {} MB; {} KB".format(min(generations), *map(max, costs))
+    costs = zip(*(train(run, minutes) for run in runs), strict=True)
+    cost = "{} s; {} MB; {} MB; {} KB".format(*map(max, costs))
     for measure in measures:
         yield name, *measure(runs), cost
         name = cost = ""
@@ -179,13 +220,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(GAMES))
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2])
+    parser.add_argument("--minutes", type=float, help="give each length its own --runs")
     parser.add_argument("--runs", type=Path, default=Path("runs"))
     args = parser.parse_args()
     if unknown := set(args.names) - set(GAMES):
         parser.error(f"no benchmark is called {min(unknown)}")
-    headers = ["game", "measure", "result", "at worst", "generations; time; memory; logs; models"]
+    headers = ["game", "measure", "result", "at worst", "time; memory; logs; models"]
     print_table(
-        headers, (row for name in args.names or GAMES for row in rows(name, args.seeds, args.runs))
+        headers,
+        (
+            row
+            for name in args.names or GAMES
+            for row in rows(name, args.seeds, args.minutes, args.runs)
+        ),
     )
 
 

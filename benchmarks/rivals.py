@@ -2,9 +2,8 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyspiel
@@ -15,11 +14,9 @@ from botsys.decisions.picks import Origin
 from botsys.games.openspiel.game import OpenSpiel
 
 
-@dataclass(frozen=True)
-class Duel:
+class Duel(NamedTuple):
     wins: float
     """Draws count as half."""
-    games: int
     own_seconds: float
     rival_seconds: float
     """Both are for a move, on average."""
@@ -44,7 +41,7 @@ def against_mcts(bot: Decider, spiel: Any, simulations: int, numbers: range) -> 
             state.apply_action(action)
         wins += (1 + state.returns()[seat]) / 2
     own, rivals = (seconds / moves).tolist()
-    return Duel(wins, len(numbers), own, rivals)
+    return Duel(wins, own, rivals)
 
 
 def chances_of(roster: Roster, name: str) -> Callable[[Any], dict[int, float]]:
