@@ -115,8 +115,7 @@ def trained_bot(
     plan = models.version and SearchPlan.read(models.folder)
     plan = plan or SearchPlan(search=valuation.search, budget=BUDGETS[valuation.search])
     budget = plan.budget if budget is None else budget
-    fitting: Search = "minimax" if valuation.search == "minimax" else "rollouts"
-    search = fitting if plan.search == "none" else plan.search
+    search = valuation.fitting_search if plan.search == "none" else plan.search
     return SearchBot(instant, search, budget) if budget else instant
 
 

@@ -39,6 +39,11 @@ class Valuation:
         """About how far rewards spread."""
         return self.unit if self.goal == "score" else 1
 
+    @property
+    def fitting_search(self) -> Search:
+        """The search on this model that suits the game, whether or not it pays."""
+        return "minimax" if self.search == "minimax" else "rollouts"
+
     def rewards(self, scores: Floats, win_shares: Floats) -> Floats:
         """(games, seats): what finished games are worth. A margin counts where scores decided."""
         if self.goal == "score":

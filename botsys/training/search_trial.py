@@ -22,7 +22,7 @@ SECONDS_A_MOVE = 0.035
 TIMED_POSITIONS = 5
 PROBES: dict[Search, int] = {"minimax": 200, "rollouts": 40, "mcts": 10}
 FEWEST: dict[Search, int] = {"minimax": 30, "rollouts": 16, "mcts": 100}
-MOST_POSITIONS = 4000
+LARGEST_BUDGET = 4000
 """The budget at which a search is timed, the least that is worth having, and the most."""
 TRIAL_SHARE, FEWEST_GAMES = 0.1, 8
 """Of its budget, for a search in a trial. With the whole there would be too few games."""
@@ -37,7 +37,7 @@ def choose_search(
     game, picks = bot.game, _picks_of_a_game(bot, setup)
     positions = picks[:: len(picks) // TIMED_POSITIONS + 1]
     seconds_a_game = SECONDS_A_MOVE * len(picks) / places_at(game, setup)
-    first: Search = "minimax" if bot.critic.valuation.search == "minimax" else "rollouts"
+    first = bot.critic.valuation.fitting_search
     searches: list[Search] = [first, "mcts"] if bot.look.is_open else [first]
     best, holder = NO_SEARCH, bot
     for search, share in zip(searches, allowance.split([1] * len(searches)), strict=True):
@@ -79,4 +79,4 @@ def _affordable(bot: InstantBot, search: Search, positions: list[Picks]) -> int:
         return max(times, default=0) + 1e-6
 
     seconds = slowest(SearchBot(bot, search, PROBES[search]))
-    return int(min(PROBES[search] * SECONDS_A_MOVE / seconds, MOST_POSITIONS))
+    return int(min(PROBES[search] * SECONDS_A_MOVE / seconds, LARGEST_BUDGET))
