@@ -8,7 +8,8 @@ from measure import print_table, share
 
 from botsys.bots.catalog import load_game
 from botsys.bots.roster import Roster
-from botsys.evaluation.match import for_comparing, lineup_of, places_at, play_match
+from botsys.evaluation.match import play_match
+from botsys.evaluation.seating import for_comparing, lineup_of, places_at
 from botsys.evaluation.wording import figure, with_interval
 from botsys.models.registry import ModelRegistry
 from botsys.support.workers import Workers, open_workers

@@ -5,7 +5,9 @@ from statistics import fmean
 
 from botsys.bots.roster import Roster
 from botsys.evaluation.estimates import wilson
-from botsys.evaluation.match import Outcome, lineup_of, play_match
+from botsys.evaluation.match import play_match
+from botsys.evaluation.outcome import Outcome
+from botsys.evaluation.seating import lineup_of
 
 GAMES = 20_000
 

@@ -26,7 +26,8 @@ import botsys
 from botsys.bots.roster import Roster
 from botsys.engine.bot import Bot
 from botsys.evaluation.estimates import wilson
-from botsys.evaluation.match import Outcome, play_match
+from botsys.evaluation.match import play_match
+from botsys.evaluation.outcome import Outcome
 from botsys.library.lineup import roster_of
 from botsys.support.workers import open_workers
 

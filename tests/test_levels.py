@@ -16,7 +16,8 @@ from botsys.bots.roster import Roster
 from botsys.bots.trained import TrainedBot
 from botsys.bots.weakened import Weakened
 from botsys.evaluation.compare import Allowance
-from botsys.evaluation.match import lineup_of, play_match, spread_of_tables
+from botsys.evaluation.match import play_match
+from botsys.evaluation.seating import lineup_of, spread_of_tables
 from botsys.models.levels import LEVELS_FILE, Dial, TableLevels, write_levels
 from botsys.models.registry import ModelRegistry
 from botsys.training.calibration import measure_levels

@@ -13,7 +13,8 @@ from botsys.api.service import Service
 from botsys.engine.deadline import give_way
 from botsys.engine.rules import Goal
 from botsys.evaluation.heatmaps import Heatmap, heatmaps
-from botsys.evaluation.match import against, for_comparing, play_match
+from botsys.evaluation.match import play_match
+from botsys.evaluation.seating import against, for_comparing
 from botsys.library.lineup import places
 from botsys.support.client_model import ClientModel
 from botsys.support.errors import BotsysError

@@ -17,7 +17,9 @@ from botsys.engine.bot import Bot
 from botsys.engine.game import Game
 from botsys.engine.rules import Setup
 from botsys.evaluation.estimates import Estimate
-from botsys.evaluation.match import Match, Outcome, against, for_comparing
+from botsys.evaluation.match import Match
+from botsys.evaluation.outcome import Outcome
+from botsys.evaluation.seating import against, for_comparing
 from botsys.support.workers import Workers, in_process
 
 Standing = Literal["stronger", "unclear", "weaker"]

@@ -9,7 +9,8 @@ from botsys.engine.bot import Bot
 from botsys.engine.game import Game
 from botsys.engine.play import Answers, play
 from botsys.engine.rules import Setup
-from botsys.evaluation.match import against, start_match
+from botsys.evaluation.match import start_match
+from botsys.evaluation.seating import against
 
 GAMES, SHOWN = 60, 6
 

@@ -1,9 +1,9 @@
-"""Play a lineup of bots against each other, and say how sure the result is."""
+"""Play a lineup of bots against each other."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain, cycle, islice
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +11,9 @@ import numpy as np
 from botsys.engine.bot import Bot, RandomBot
 from botsys.engine.game import Game
 from botsys.engine.luck import derive_seed, game_keys
-from botsys.engine.play import Batch, Transition, pick_limit, play, random_games
-from botsys.engine.rules import Goal, Setup, final_scores, teams_of
+from botsys.engine.play import Batch, Transition, pick_limit, play
+from botsys.engine.rules import Setup, final_scores
 from botsys.engine.teams import Teams
-from botsys.evaluation.estimates import Estimate, Z, mean_of, share_of
 from botsys.evaluation.openings import (
     FEW_GAMES,
     FirstOption,
@@ -22,85 +21,16 @@ from botsys.evaluation.openings import (
     opening_length,
     play_opening,
 )
+from botsys.evaluation.outcome import SCORES_KEPT, Outcome
+from botsys.evaluation.seating import places_at, places_of_seats, teams_at
 from botsys.support.arrays import Floats, Ints, Keys
 from botsys.support.workers import Workers, in_process
 
-SCORES_KEPT = 100_000
 SEARCHED_AT_ONCE = 6
 PROBED_GAMES, PROBED_PICKS = 16, 12
 """To see whether a match repeats: games for each seating, or picks of two games with search."""
 BATCH_GROWTH = 8
 """Against the clock, a batch is at most this many times as large as the one before."""
-
-
-class Together(Setup):
-    """A table at which one bot fills every seat."""
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """Each array has an entry, or a column, for each place in the lineup."""
-
-    goal: Goal
-    games: int
-    stalled: int
-    """How many were cut off, and scored as they stood."""
-    win_rates: Floats
-    """Ties are split."""
-    tie_rates: Floats
-    """How often the win was shared."""
-    loss_rates: Floats
-    mean_scores: Floats
-    shares: Floats
-    scores: Floats
-    numbers: Ints
-    """These three are of the first SCORES_KEPT games. A game's number sets its luck and seating."""
-    z: float = Z
-    """Standard errors on each side of an interval. A match that may stop early needs more."""
-    opening: int = 0
-    """The random picks that began each game."""
-    distinct: int | None = None
-    """Set if each seating gave one game over and over. Intervals then count only those."""
-
-    def interval(self, place: int = 0) -> tuple[float, float]:
-        return share_of(float(self.win_rates[place]), self.distinct or self.games, self.z).interval
-
-    def median_score(self, place: int = 0) -> float:
-        return float(np.median(self.scores[:, place]))
-
-    def mean_score(self, place: int = 0) -> Estimate:
-        return mean_of(
-            self.scores[:, place],
-            float(self.mean_scores[place]),
-            self.distinct or self.games,
-            self.z,
-        )
-
-    def result(self, place: int = 0) -> Estimate:
-        """What the game is played for: the win share, or the mean score."""
-        if self.goal == "score":
-            return self.mean_score(place)
-        return share_of(float(self.win_rates[place]), self.distinct or self.games, self.z)
-
-    def result_as(self, team: int, place: int = 0) -> Estimate | None:
-        """The same over the games in which the place had one team's seats, if there were any."""
-        own = (self.numbers + place) % len(self.win_rates) == team, place
-        if not len(shares := self.shares[own]):
-            return None
-        if self.goal == "score":
-            return mean_of(self.scores[own], z=self.z)
-        return share_of(float(shares.mean()), 1 if self.distinct else len(shares), self.z)
-
-    def lead(self) -> Estimate:
-        """How far the first place's result is above an even share, or above the others' mean."""
-        if self.goal == "score":
-            return mean_of(Teams().margins(self.scores)[:, 0], None, self.distinct, self.z)
-        return Estimate(*(each - self.even_share for each in self.result()))
-
-    @property
-    def even_share(self) -> float:
-        """What each of equal bots wins. Where a side wins together, it is more than 1 / places."""
-        return float(self.win_rates.mean())
 
 
 class _Table(NamedTuple):
@@ -116,48 +46,6 @@ class _Played(NamedTuple):
     shares: Floats
     scores: Floats
     stalled: int
-
-
-def teams_at(game: Game, setup: Setup) -> Teams:
-    return Teams((tuple(range(setup.players)),)) if isinstance(setup, Together) else teams_of(game)
-
-
-def places_at(game: Game, setup: Setup) -> int:
-    """How many bots a table seats: one for each team."""
-    return len(teams_at(game, setup).firsts(setup.players))
-
-
-def for_comparing(game: Game, setup: Setup) -> Setup:
-    """Where all seats always score alike, bots at one table would only share their results."""
-    if game.plays_for == "score" and places_at(game, setup) > 1:
-        scores = final_scores(game, random_games(game, setup)[0])
-        if (scores == scores[:, :1]).all():
-            return Together(setup.players, setup.rounds, setup.rules)
-    return setup
-
-
-def spread_of_tables(game: Game, usual: Setup, sizes: Iterable[int], most: int) -> list[Setup]:
-    """The usual table, then the smallest and the largest of `sizes`, and then some between."""
-    left, chosen = sorted({*sizes} - {usual.players}), [usual.players]
-    for size in {*left[:1], *left[-1:]}:
-        chosen.append(size)
-        left.remove(size)
-    while left and len(chosen) < most:
-        # By ratio, since one more seat changes a small table more than a large one.
-        chosen.append(max(left, key=lambda n: min(abs(np.log(n / other)) for other in chosen)))
-        left.remove(chosen[-1])
-    setups = (game.setup(n, usual.rounds, usual.rules) for n in (chosen[0], *sorted(chosen[1:])))
-    return [for_comparing(game, setup) for setup in setups]
-
-
-def lineup_of(bot: Bot, opponents: Sequence[Bot], places: int) -> list[Bot]:
-    """The bot, then the opponents in turn until the table is full."""
-    return [bot, *islice(cycle(opponents), places - 1)]
-
-
-def against(game: Game, setup: Setup, bot: Bot, rival: Bot) -> list[Bot]:
-    """The lineup that measures one bot by another."""
-    return lineup_of(bot, [rival], max(places_at(game, setup), 2))
 
 
 def games_at_once(game: Game, lineup: Sequence[Bot]) -> int:
@@ -261,12 +149,6 @@ def repeats(game: Game, setup: Setup, lineup: Sequence[Bot]) -> bool:
         twins = replace(probe(lineup, np.array([0, places])), most_picks=PROBED_PICKS)
         return not games_differ(twins, 1)
     return not games_differ(probe(lineup, numbers), few)
-
-
-def places_of_seats(game: Game, setup: Setup, numbers: Ints) -> Ints:
-    """(games, seats): which of a lineup sits there. It moves on by one team with every game."""
-    teams = teams_at(game, setup).of_seats(setup.players)
-    return (teams - numbers[:, None]) % places_at(game, setup)
 
 
 def start_match(

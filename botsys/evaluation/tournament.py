@@ -13,7 +13,9 @@ from botsys.engine.game import Game
 from botsys.engine.luck import derive_seed
 from botsys.engine.rules import Setup
 from botsys.evaluation.estimates import Estimate, share_of
-from botsys.evaluation.match import Outcome, places_at, play_match
+from botsys.evaluation.match import play_match
+from botsys.evaluation.outcome import Outcome
+from botsys.evaluation.seating import places_at
 from botsys.support.arrays import Floats, Ints
 from botsys.support.workers import Workers, in_process
 

@@ -19,7 +19,8 @@ from botsys.engine.game import Game
 from botsys.engine.rules import Goal, Setup, teams_of
 from botsys.engine.spec import GameSpec
 from botsys.evaluation.estimates import Estimate
-from botsys.evaluation.match import Outcome, places_at, places_of_seats
+from botsys.evaluation.outcome import Outcome
+from botsys.evaluation.seating import places_at, places_of_seats
 from botsys.evaluation.wording import numbered, stalls_in_words
 from botsys.library.keywords import AnyGame, Location, path_of
 from botsys.library.progress import messages

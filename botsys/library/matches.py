@@ -12,16 +12,10 @@ from botsys.bots.catalog import DEFAULT_GAME
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game
 from botsys.engine.rules import Goal, Setup, teams_of
-from botsys.evaluation.match import (
-    Match,
-    Outcome,
-    for_comparing,
-    games_at_once,
-    places_at,
-    play_match,
-    start_match,
-)
+from botsys.evaluation.match import Match, games_at_once, play_match, start_match
+from botsys.evaluation.outcome import Outcome
 from botsys.evaluation.report.study import Study
+from botsys.evaluation.seating import for_comparing, places_at
 from botsys.evaluation.transcript import narrator, tell
 from botsys.evaluation.wording import (
     MEASURES,

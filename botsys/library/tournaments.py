@@ -10,7 +10,7 @@ import numpy as np
 from botsys.bots.catalog import DEFAULT_GAME
 from botsys.bots.roster import Roster
 from botsys.engine.rules import teams_of
-from botsys.evaluation.match import for_comparing, places_at
+from botsys.evaluation.seating import for_comparing, places_at
 from botsys.evaluation.tournament import Results, draw_tables, play_tournament
 from botsys.evaluation.wording import MEASURES, counted, figure, setup_in_words, with_interval
 from botsys.library.keywords import AnyGame, Count, Location, Names, public

@@ -21,7 +21,8 @@ from botsys.engine.play import play
 from botsys.engine.rules import Setup
 from botsys.engine.spec import GameSpec
 from botsys.evaluation.compare import Allowance
-from botsys.evaluation.match import Match, places_at, spread_of_tables, start_match
+from botsys.evaluation.match import Match, start_match
+from botsys.evaluation.seating import places_at, spread_of_tables
 from botsys.models.levels import (
     LEVELS_FILE,
     TOP_LEVEL,

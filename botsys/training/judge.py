@@ -8,8 +8,10 @@ import numpy as np
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game
 from botsys.engine.rules import Setup
-from botsys.evaluation.match import Outcome, against, play_match
+from botsys.evaluation.match import play_match
 from botsys.evaluation.metrics import Metrics, Scored, results_of
+from botsys.evaluation.outcome import Outcome
+from botsys.evaluation.seating import against
 from botsys.support.workers import Workers, in_process
 
 

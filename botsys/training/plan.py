@@ -14,7 +14,8 @@ from botsys.engine.game import Game
 from botsys.engine.lookahead import CHANCE, OVER, Lookahead
 from botsys.engine.play import Answers, play
 from botsys.engine.rules import Setup, final_scores, teams_of
-from botsys.evaluation.match import places_at, start_match
+from botsys.evaluation.match import start_match
+from botsys.evaluation.seating import places_at
 from botsys.learning.features import are_few, tamed
 from botsys.models.model import Family
 from botsys.models.valuation import Valuation

@@ -15,8 +15,8 @@ from botsys.bots.trained import TrainedBot
 from botsys.engine.game import Game, playable
 from botsys.evaluation.compare import Allowance
 from botsys.evaluation.conformance import check_quickly
-from botsys.evaluation.match import spread_of_tables
 from botsys.evaluation.metrics import Metrics
+from botsys.evaluation.seating import spread_of_tables
 from botsys.learning.options import Method
 from botsys.models.levels import read_levels, write_levels
 from botsys.models.registry import ModelRegistry, ModelSet, models_at

@@ -12,7 +12,8 @@ from botsys.engine.bot import Bot
 from botsys.engine.play import Answers, play
 from botsys.engine.rules import Setup
 from botsys.evaluation.compare import Allowance, compare
-from botsys.evaluation.match import places_at, start_match
+from botsys.evaluation.match import start_match
+from botsys.evaluation.seating import places_at
 from botsys.models.search_file import SearchPlan
 from botsys.models.valuation import Search
 from botsys.support.workers import Workers

@@ -9,7 +9,8 @@ from botsys.bots.changes import check_models
 from botsys.bots.planning import trained_bot
 from botsys.engine.bot import Bot, Exploring
 from botsys.engine.game import Game
-from botsys.evaluation.match import against, for_comparing, play_match
+from botsys.evaluation.match import play_match
+from botsys.evaluation.seating import against, for_comparing
 from botsys.evaluation.wording import MEASURES, counted, figure, with_interval
 from botsys.models.file import contents_of
 from botsys.models.model import Model

@@ -17,7 +17,8 @@ from botsys.engine.game import Game
 from botsys.engine.play import play, random_games
 from botsys.engine.rules import Setup
 from botsys.evaluation.compare import Allowance, Comparison, Standing, compare
-from botsys.evaluation.match import places_at, start_match
+from botsys.evaluation.match import start_match
+from botsys.evaluation.seating import places_at
 from botsys.evaluation.wording import counted, figure, openings_in_words, with_interval
 from botsys.models.registry import generation_of
 from botsys.support.workers import Workers, in_process

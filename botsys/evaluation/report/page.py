@@ -9,7 +9,7 @@ from plotly.graph_objects import Figure
 from plotly.offline import get_plotlyjs
 
 from botsys.bots.trained import TrainedBot
-from botsys.evaluation.match import Outcome
+from botsys.evaluation.outcome import Outcome
 from botsys.evaluation.report import charts
 from botsys.evaluation.report.study import Study
 from botsys.evaluation.wording import MEASURES, figure, setup_in_words

@@ -13,8 +13,10 @@ from botsys.engine.play import Transition, play
 from botsys.engine.rules import Setup
 from botsys.evaluation.disagreements import Disagreements, disagreements
 from botsys.evaluation.heatmaps import Heatmap, heatmaps
-from botsys.evaluation.match import Outcome, against, play_match, start_match
+from botsys.evaluation.match import play_match, start_match
 from botsys.evaluation.metrics import Metrics, read_metrics
+from botsys.evaluation.outcome import Outcome
+from botsys.evaluation.seating import against
 from botsys.models.model import Model
 from botsys.support.arrays import Floats
 from botsys.support.errors import BotsysError

@@ -15,8 +15,8 @@ from botsys.bots.catalog import companions_of, trainers_of
 from botsys.bots.planning import trained_bot
 from botsys.engine.bot import Bot, Exploring
 from botsys.evaluation.compare import Allowance
-from botsys.evaluation.match import places_at
 from botsys.evaluation.metrics import Metrics
+from botsys.evaluation.seating import places_at
 from botsys.learning.new_models import resized
 from botsys.learning.optimisers import optimiser_for
 from botsys.learning.threads import one_thread

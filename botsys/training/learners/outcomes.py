@@ -9,7 +9,7 @@ from itertools import filterfalse
 from botsys.bots.catalog import trainers_of
 from botsys.engine.game import Game, playable
 from botsys.evaluation.estimates import share_of
-from botsys.evaluation.match import for_comparing
+from botsys.evaluation.seating import for_comparing
 from botsys.evaluation.wording import counted, with_interval
 from botsys.learning.agreement import agreement
 from botsys.learning.options import METHODS, FitOptions, Method

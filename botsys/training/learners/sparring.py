@@ -16,8 +16,8 @@ from botsys.engine.bot import Bot
 from botsys.engine.luck import derive_seed
 from botsys.engine.play import pick_limit
 from botsys.engine.rules import Setup
-from botsys.evaluation.match import for_comparing
 from botsys.evaluation.metrics import Metrics
+from botsys.evaluation.seating import for_comparing
 from botsys.evaluation.wording import listed
 from botsys.learning.trainer import COMPANIONS, Trainer
 from botsys.models.file import ModelFile
