@@ -12,7 +12,7 @@ from botsys.bots.catalog import DEFAULT_GAME
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game
 from botsys.engine.rules import Goal, Setup, teams_of
-from botsys.evaluation.match import Match, games_at_once, play_match, start_match
+from botsys.evaluation.match import Match, games_at_once, start_match
 from botsys.evaluation.outcome import Outcome
 from botsys.evaluation.report.study import Study
 from botsys.evaluation.seating import for_comparing, places_at
@@ -80,11 +80,13 @@ def evaluate(
         setup, opponents = for_comparing(game, setup), ["random"]
     lineup = named_bots(roster, [bot, *other_places(game, setup, opponents)], setup.players)
     games = games or (VERBOSE_GAMES if verbose else usual_games([*lineup.values()]))
-    if verbose:
-        _tell_games(game, setup, lineup, games, seed)
     with open_workers(1 if games <= games_at_once(game, [*lineup.values()]) else workers) as pool:
+        match = Match(game, setup, [*lineup.values()], seed, pool)
+        if verbose:
+            _tell_games(game, setup, lineup, games, seed, match.opening)
         with progress_bar("Playing", games) as advance:
-            outcome = play_match(game, setup, [*lineup.values()], games, seed, pool, advance)
+            match.play(games, progress=advance)
+        outcome = match.outcome()
         rows = places([*lineup], outcome)
         fields = match_fields(game, setup, seed) | {"games": games, "stalled": outcome.stalled}
         fields |= {"opening": outcome.opening, **rows[0], "lineup": rows}
@@ -105,10 +107,11 @@ def usual_games(lineup: Sequence[Bot]) -> int:
     return SEARCHED_GAMES if any(each.searches for each in lineup) else GAMES
 
 
-def _tell_games(game: Game, setup: Setup, lineup: Mapping[str, Bot], games: int, seed: int) -> None:
+def _tell_games(
+    game: Game, setup: Setup, lineup: Mapping[str, Bot], games: int, seed: int, opening: int
+) -> None:
     """Luck is keyed by a game's number, so these are the very games that the match counts."""
     everyone = [lineup] if places_at(game, setup) > 1 else [dict([each]) for each in lineup.items()]
-    opening = Match(game, setup, [*lineup.values()]).opening
     for number, table in product(range(games), everyone):
         names = names_by_seat(game, setup, [*table], number)
         print(f"Game {number + 1} of {games}: {', '.join(names)}")
