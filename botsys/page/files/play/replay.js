@@ -10,15 +10,14 @@ export async function replayView(root, signal, id) {
   const scene = new Scene(await openGame(table.game), table, table.you?.seat);
   const events = sinceSeating(all).filter((event) => event.own || scene.storyOf(event));
   let shown = 0;
-  let playing = false;
-  let run = Promise.resolve();
+  /** The loop that is playing, if any. One that was paused may still be asleep. */
+  let playing = null;
 
-  const toggle = h("button.primary", { onclick: () => setPlaying(!playing) });
+  const toggle = h("button.primary", { onclick: () => (playing ? pause() : play()) }, "Play");
   const slider = h("input", { type: "range", ariaLabel: "Moment", max: events.length, value: 0 });
   slider.oninput = () => {
-    const moment = slider.valueAsNumber;
-    setPlaying(false);
-    run = run.then(() => jump(moment));
+    pause();
+    jump(slider.valueAsNumber);
   };
 
   function jump(moment) {
@@ -26,23 +25,23 @@ export async function replayView(root, signal, id) {
     scene.jump(events.slice(0, shown));
   }
 
-  function setPlaying(wanted) {
-    playing = wanted;
-    toggle.textContent = playing ? "Pause" : "Play";
-    if (playing) run = run.then(playOn);
+  function pause() {
+    playing = null;
+    toggle.textContent = "Play";
   }
 
-  async function playOn() {
-    if (playing && shown === events.length) jump(0);
-    while (playing && !signal.aborted) {
+  async function play() {
+    const loop = (playing = Symbol());
+    toggle.textContent = "Pause";
+    jump(shown < events.length ? shown : 0);
+    while (playing === loop && shown < events.length && !signal.aborted) {
       slider.value = ++shown;
       await scene.play(events[shown - 1], 0.8);
-      if (shown === events.length) setPlaying(false);
     }
+    if (playing === loop) pause();
   }
 
   const back = h("a.button", { href: `#/tables/${id}` }, "Done");
   fill(root, scene.layout({ controls: h("div.controls.replay", toggle, slider, back) }));
-  jump(0);
-  setPlaying(events.length > 0);
+  play();
 }

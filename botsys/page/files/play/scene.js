@@ -56,8 +56,10 @@ export class Scene {
   async play(event, pace) {
     const story = this.storyOf(event);
     if (story?.windUp && pace) {
-      this.board.windUp(event, story.windUp * pace);
+      const { board } = this;
+      board.windUp(event, story.windUp * pace);
       await sleep(story.windUp * pace);
+      if (board !== this.board) return; // A jump has overtaken it.
     }
     this.#show(event, story);
     this.#rank();
