@@ -5,6 +5,8 @@ from pydantic import BaseModel, Field
 
 from botsys.api.service import Service
 
+UNTRAINED = "Not trained yet, so it moves at random"
+
 
 class Health(BaseModel):
     status: str = "ok"
@@ -41,7 +43,7 @@ def install(router: APIRouter, service: Service) -> None:
                 bot = NamedBot(
                     name=f"~{name}",
                     game=roster.spec.name,
-                    about=definition.about,
+                    about=UNTRAINED if models and not models.version else definition.about,
                     models=definition.models,
                     model_version=models.version if models else None,
                 )
