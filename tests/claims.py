@@ -36,6 +36,14 @@ class Position(NamedTuple):
         return [rival["score"] for rival in self.rivals if not rival["banked"]]
 
     @property
+    def to_call(self):
+        """The scores of the rivals who may yet bank this pot."""
+        if self.rules.calls == "sealed":
+            return self.still_in
+        later = self.state["players"][self.seat + 1 :]
+        return [rival["score"] for rival in later if not rival["banked"]]
+
+    @property
     def out(self):
         return sum(rival["banked"] for rival in self.rivals)
 
@@ -61,7 +69,7 @@ class Position(NamedTuple):
         return sum(sum(throw) == 7 and not self.is_safe for throw in THROWS) / len(THROWS)
 
     def is_passed_by(self, pot, score):
-        return any(rival + pot > score for rival in self.still_in)
+        return any(rival + pot > score for rival in self.to_call)
 
 
 def random_position(rng, most_seats=20, most_rounds=100):
@@ -117,10 +125,13 @@ CLAIMS = {
         bool(at.busts) and at.mine == at.best + n
     ),
     "(?:a|your) rival is still in, # ahead of you, and stays ahead by banking too": lambda at, n: (
-        at.mine + n in at.still_in
+        at.mine + n in at.to_call
+    ),
+    "(?:a|your) rival has rolled on, # ahead of you, for a larger pot": lambda at, n: (
+        at.still_in.count(at.mine + n) > at.to_call.count(at.mine + n)
     ),
     "if you bank, (?:a|your) rival can roll on and pass you with a pot of #": lambda at, n: (
-        n > at.pot and at.is_passed_by(n, at.banked) and not at.is_passed_by(n - 1, at.banked)
+        n > at.pot and max(at.still_in) + n == at.banked + 1
     ),
     "a pot of # is enough to pass you if you bust": lambda at, n: (
         bool(at.busts) and n == at.pot and at.mine > at.best and at.is_passed_by(n, at.mine)

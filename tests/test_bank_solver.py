@@ -22,7 +22,6 @@ from botsys.games.bank.solver.best_response import habits
 from botsys.games.bank.solver.grid import MARGINS
 from botsys.games.bank.solver.induction import FINAL, stages
 from botsys.games.bank.solver.perfect import Perfect, read
-from botsys.games.bank.solver.review import call_values
 from botsys.games.bank.solver.sweeps import CHANCE
 from botsys.models.registry import ModelRegistry
 from botsys.support.errors import BotsysError
@@ -171,20 +170,6 @@ def test_memory_and_disk_are_bounded(restart, solved_folder, monkeypatch):
     for bonus in range(4):
         banks(0, 100, seven_bonus=bonus)
     assert (len(solution._kept), len(list(solved_folder.iterdir()))) == (2, 3)
-
-
-def test_call_values():
-    positions = [
-        seen(-50, 100),
-        seen(-99, 100, alone=True),
-        seen(0, 9, roll=1),
-        seen(-1, 9, roll=2),
-    ]
-    mixed, certain, *safe = call_values(np.concatenate([picks.state for picks in positions]))
-    assert mixed[0] == pytest.approx(mixed[1], abs=1e-6)
-    assert certain == pytest.approx([5 / 6, 1])
-    assert safe[0][0] == pytest.approx(0.5)
-    assert all(roll > bank for roll, bank in safe)
 
 
 def test_best_response_to_the_threshold_bot():

@@ -21,8 +21,8 @@ from botsys.games.bank.coach import advice_from, advise
 from botsys.games.bank.house_rules import HouseRules
 from botsys.games.bank.phrases import facts_of, sentence
 from botsys.games.bank.request import restore
-from botsys.games.bank.solver.review import call_values
-from botsys.games.bank.view import LEAD, POT, observe
+from botsys.games.bank.solver.perfect import Perfect
+from botsys.games.bank.view import LEAD, POT
 from botsys.models.registry import ModelRegistry
 
 TESTS, BANK_FOLDER = Path(__file__).parent, Path(phrases.__file__).parent
@@ -57,13 +57,12 @@ def random_cases(count):
     """Each is a position, the win shares of a few playouts, and a drawn call."""
     rng, luck = random.Random(1), np.random.default_rng(1)
     for _ in range(count):
-        shares = 1.0 * (luck.random((2, 40)) < luck.random((2, 1)))
+        shares = (luck.random((2, 40)) < luck.random((2, 1))) / luck.choice([1, 1, 2, 3], 40)
         yield random_position(rng), shares, rng.choice(["roll", "bank"])
 
 
 def advice_for(at, shares, drawn):
-    facts = facts_of(at.state, at.seat, at.rules.safe_rolls)
-    return advice_from(facts, Chances.of(shares), drawn, MIX)
+    return advice_from(facts_of(states_at(at)[0], at.seat), Chances.of(shares), drawn, MIX)
 
 
 def test_every_sentence_is_true_of_its_position_and_every_phrase_gets_said(monkeypatch):
@@ -80,7 +79,7 @@ def test_every_sentence_is_true_of_its_position_and_every_phrase_gets_said(monke
             advice_for(at, shares, drawn),
             at._replace(joined=number % (len(at.still_in) + 1)),
         )
-        facts = facts_of(at.state, at.seat, at.rules.safe_rolls) | {"joined": at.joined}
+        facts = facts_of(states_at(at)[0], at.seat) | {"joined": at.joined}
         reasons = [*advice.reasons, *phrases.reasons_for(drawn, facts)]
         for text in advice.situation, sentence("rivals_then", facts), *(r.about for r in reasons):
             claimed |= check(text, at)
@@ -108,39 +107,38 @@ def test_the_checker_lets_no_falsehood_through(text):
         check(text, at)
 
 
-def test_waiting_at_level_scores_is_what_perfect_play_does():
+def test_waiting_at_level_scores_is_what_perfect_play_does(bank):
     pots = [3, 20, 88, 250, 1000, 30_000]
     level = [position([40, 40], pot, rounds=rounds) for pot in pots for rounds in (1, 2)]
-    states = np.concatenate([*map(states_at, level)])
-    rows = np.arange(len(level))
-    roll, bank = call_values(observe(states, rows, 0 * rows)).T
-    assert (roll > bank).all()
+    assert {bank.presenter.ask(Perfect(), states_at(at), 0, 0).chances[1] for at in level} == {0}
 
 
-def test_the_call_is_never_one_that_the_chances_say_is_clearly_worse(bank, monkeypatch):
+def test_the_call_never_has_the_lower_chance_however_close(bank, monkeypatch):
     monkeypatch.setattr(chances, "MOST_PLAYOUTS", 200)
     rng, kinds = random.Random(2), set()
     for key in range(80):
         at = random_position(rng, most_seats=4, most_rounds=2)
         advice = advise(bank, all_like(Wavering(), at), states_at(at), at.seat, key)
-        shortfall = max(advice.win_chances.values()) - advice.win_chances[advice.call]
-        assert shortfall <= (0.02 if advice.close else 0), at
+        assert advice.win_chances[advice.call] == max(advice.win_chances.values()), at
         assert advice.call == "roll" or not at.is_safe
         kinds.add((advice.call, advice.close))
     assert len(kinds) == 4
 
 
 @pytest.mark.parametrize(
-    ("at", "roll", "bank_"),
+    ("at", "shares", "wins", "ties"),
     [
-        (position([0, 50], 88, banked=[1]), 5 / 6, 1),
-        (position([0, 0], 88), 5 / 6, 1 / 2),  # The rival banks now.
-        (position([0, 0, 0], 88, seat=2, calls="seat-order"), 1 / 3, 1 / 6),  # The others rolled.
+        (position([0, 50], 88, banked=[1]), [5 / 6, 1], [5 / 6, 1], [0, 0]),
+        (position([0, 0], 88), [5 / 6, 1 / 2], [5 / 6, 0], [0, 1]),  # The rival banks now.
+        # The others have rolled, and will bank the next pot.
+        (position([0] * 3, 88, seat=2, calls="seat-order"), [1 / 3, 1 / 6], [0, 1 / 6], [1, 0]),
     ],
 )
-def test_the_chances_are_those_worked_out_by_hand(bank, at, roll, bank_):
-    found = estimate(bank, all_like(Threshold(80), at), states_at(at)[0], at.seat, seed=1)
-    assert found[:2] == pytest.approx((roll, bank_), abs=0.03)
+def test_the_chances_are_those_worked_out_by_hand(bank, at, shares, wins, ties):
+    found = estimate(bank, all_like(Threshold(80), at), states_at(at)[0], at.seat)
+    assert [*found.win_chances.values()] == pytest.approx(shares, abs=0.03)
+    assert [*found.outright_chances.values()] == pytest.approx(wins, abs=0.03)
+    assert [*found.tie_chances.values()] == pytest.approx(ties, abs=0.03)
 
 
 @pytest.mark.parametrize(("chance", "playouts"), [(0.5, 100), (0.25, 2000), (0.02, 100)])
@@ -154,7 +152,8 @@ def test_bots_play_on_as_themselves_and_a_person_in_several_styles(bank):
     at, never = position([0, 0], 400), Threshold(1e16)
 
     def after_banking(rival):
-        return estimate(bank, Company(never, [None, rival]), states_at(at)[0], 0, seed=1).bank
+        found = estimate(bank, Company(never, [None, rival]), states_at(at)[0], 0)
+        return found.win_chances["bank"]
 
     assert (after_banking(never), after_banking(Threshold(80))) == (1, 0.5)
     assert after_banking(None) == pytest.approx(0.75, abs=0.03)
@@ -176,11 +175,11 @@ def test_people_play_on_by_the_pots_that_they_have_shown_and_alike_if_they_are_t
     assert not np.array_equal(unknown == 1e16, bold == 1e16), "nobody chose a score of 0"
 
 
-def test_a_close_call_is_drawn_as_the_bot_draws_it():
-    facts, tied = facts_of(position([0, 9], 88, rounds=5).state, 0, 3), Chances(0.3, 0.315, 0.03)
-    for drawn in "roll", "bank":
-        assert advice_from(facts, tied, drawn, MIX).call == drawn
-        assert advice_from(facts, tied._replace(bank=0.325), drawn, MIX).call == "bank"
+def test_only_equal_chances_leave_the_call_to_the_bots_draw():
+    at, shares = position([0, 9], 88, rounds=5), np.eye(2).repeat(50, axis=1)
+    assert [advice_for(at, shares, drawn).call for drawn in MIX] == [*MIX]
+    shares[1, 0] = 1
+    assert {advice_for(at, shares, drawn).headline for drawn in MIX} == {"Close call: bank 88"}
 
 
 def test_advice_is_the_same_when_asked_again_whatever_a_rival_has_sealed(lobby, throw):
@@ -232,7 +231,8 @@ def test_javascript_gives_the_same_advice_from_the_same_playouts():
     answers = in_node(script, [(at, shares.T.tolist(), drawn) for at, shares, drawn in cases])
     for case, answer in zip(cases, answers, strict=True):
         expected = advice_for(*case).model_dump()
-        assert answer == expected | {"margin": pytest.approx(expected["margin"])}
+        figures = {key: pytest.approx(expected[key]) for key in Chances.model_fields}
+        assert answer == expected | figures
 
 
 def test_javascripts_playouts_agree_with_pythons_and_repeat(bank):
@@ -254,5 +254,6 @@ def test_javascripts_playouts_agree_with_pythons_and_repeat(bank):
             0,
         )
         assert answer == again
-        assert answer["win_chances"] == pytest.approx(expected.win_chances, abs=0.06), at
+        for key in "win_chances", "outright_chances", "tie_chances":
+            assert answer[key] == pytest.approx(getattr(expected, key), abs=0.06), at
         assert answer["probabilities"] == expected.probabilities or at.is_safe

@@ -39,6 +39,11 @@ def sit(visit, server, url, token, **options):
     return visit(seat_link(server.url, url, token), **options)
 
 
+def stop_the_clock(page):
+    page.clock.install(time=0)
+    page.clock.pause_at(1)
+
+
 def test_one_click_starts_a_game_that_a_reload_does_not_disturb(visit, parlour):
     page = visit(parlour.url, is_paced=True)
     for meaning in "seven is a bust", "loses the pot", "later roll is risky", "Nobody sees who":
@@ -100,7 +105,40 @@ def test_a_larger_tables_review_is_an_estimate_that_blames_the_clock(visit, parl
     review = sit(visit, parlour, url, tokens[0]).locator(".review")
     expect(review).to_contain_text("An estimate")
     expect(review).to_contain_text("Round 1: you ran out of time, which banked")
-    expect(review).to_contain_text("No rival had banked yet. Rolling wins about")
+    expect(review).to_contain_text("No rival had banked yet. Rolling wins")
+
+
+def test_the_one_click_heads_up_game_has_a_rival_that_banks_first(visit, parlour):
+    page = visit(parlour.url)
+    press(page, "Heads-up")
+    while is_asked(page) and not any(scores_shown(page)):
+        page.keyboard.press("r")
+    expect(page.locator(".log")).to_contain_text("~rookie banks")
+
+
+def test_the_coach_tells_ties_from_wins_and_its_game_gets_a_clean_review(visit, parlour):
+    url, tokens = open_table(parlour, ANN, BOT, rounds=1, rules={"safe_rolls": 1})
+    page = sit(visit, parlour, url, tokens[0])
+    page.get_by_role("checkbox", name="Coach").check()
+    expect(page.locator(".chances")).to_have_text(
+        re.compile(r"Rolling wins \d% and ties (9\d|100)% of games; .* (4\d|5\d)% if you roll")
+    )
+    while is_asked(page):
+        page.keyboard.press(page.locator(".advice:not(.past) h2 span").get_attribute("class")[0])
+    expect(page.locator(".review")).to_contain_text("no clear mistake")
+
+
+def test_a_replay_plays_on_from_where_it_was_moved_to(visit, parlour):
+    url, _ = open_table(parlour, *[{"bot": "threshold:1"}] * 2, rounds=9, rules={"safe_rolls": 1})
+    page = visit(f"{parlour.url}/#{url.removeprefix('/v1')}/replay", prepare=stop_the_clock)
+    moment = page.get_by_label("Moment")
+    moment.fill("14")  # Each round is a roll and a bank. The first roll is still in the air.
+    press(page, "Play")
+    expect(page.get_by_role("heading", name="Round 8 of 9")).to_be_visible()
+    page.clock.run_for(20_000)
+    expect(page.get_by_role("heading", name="Game over")).to_be_visible()
+    expect(page.locator(".log li", has_text=" bank ")).to_have_count(9)
+    expect(page.locator(".log h3")).to_have_count(9)
 
 
 def test_a_scoreless_game_says_why_waiting_is_right(visit, parlour):

@@ -4,12 +4,11 @@ import random
 
 import pytest
 from claims import Position, check
-from tabletop import ANN, BEN, call, create, lobby_at, play_out
+from tabletop import ANN, BEN, call, create, join, play_out
 
 from botsys.games.bank import chances, review
 from botsys.games.bank.house_rules import HouseRules
 from botsys.games.bank.review import Review
-from botsys.models.registry import ModelRegistry
 from botsys.tables.errors import ConflictError
 from botsys.tables.schemas import Move
 
@@ -30,33 +29,58 @@ def in_order(calls, seat):
     return sorted(own, key=lambda each: (each.state["round"], each.state["roll"]))
 
 
-def test_the_solver_finds_the_call_that_threw_the_game_away_and_needs_no_model(tmp_path, throw):
+@pytest.mark.parametrize("rivals", [1, 2])
+def test_it_finds_the_call_that_threw_the_game_away(lobby, throw, rivals):
     throw((1, 2), (1, 2), (1, 2), (3, 4))
-    lobby = lobby_at(tmp_path / "tables.sqlite", ModelRegistry(tmp_path / "none"))
-    table = create(lobby, ANN, EAGER, rounds=1)
+    table = create(lobby, ANN, *[EAGER] * rivals, rounds=1)
     with pytest.raises(ConflictError, match="finished"):
         lobby.review(table.id)
     play_out(lobby, table.id, table.tokens, lambda decision: "roll")
     found = reviewed(lobby, table)
-    assert (found.estimated, found.choices, len(found.calls)) == (False, [1, 1], 4)
-    first, second, third = in_order(found.calls, 0)
-    assert first.cost == second.cost == pytest.approx(0, abs=0.005)
-    assert third.win_chances == pytest.approx({"roll": 5 / 6, "bank": 1}, abs=0.005)
-    assert third.cost == pytest.approx(1 / 6, abs=0.005)
-    assert first.rivals == "The rival was still in, and banked on that roll."
-    assert third.rivals == "The rival had already banked."
-    assert third.reasons[0].about == "Banking 9 wins the game by 6."
-
-
-def test_playouts_find_it_at_a_larger_table(lobby, throw):
-    throw((1, 2), (1, 2), (1, 2), (3, 4))
-    table = create(lobby, ANN, EAGER, EAGER, rounds=1)
-    play_out(lobby, table.id, table.tokens, lambda decision: "roll")
-    found = reviewed(lobby, table)
-    (slip,) = in_order(found.calls, 0)
-    assert (found.estimated, slip.close) == (True, False)
+    (slip,) = found.calls
+    assert (found.choices, slip.close) == ([1] * (1 + rivals), False)
     assert slip.cost == pytest.approx(1 / 6, abs=slip.margin)
+    assert slip.rivals.endswith("rival had already banked.")
+    assert slip.reasons[0].about == "Banking 9 wins the game by 6."
     assert reviewed(lobby, table) == found
+
+
+@pytest.mark.parametrize(
+    ("rivals", "rules"),
+    [
+        ([{"bot": "easy"}], {}),
+        ([{"bot": "shark"}, BEN], {"safe_rolls": 0}),
+        ([BEN, {"bot": "cautious"}, BEN], {"calls": "seat-order", "safe_rolls": 2}),
+    ],
+)
+def test_it_finds_what_the_coach_said_and_so_no_mistake_in_its_advice(
+    lobby, monkeypatch, rivals, rules
+):
+    """~shark and people are played out by their habits. A stand-in has Ben's seat for a round."""
+    rng, advised = random.Random(1), {}
+    monkeypatch.setattr("botsys.tables.dealer._luck", lambda: rng.getrandbits(64))
+    monkeypatch.setattr(chances, "MOST_PLAYOUTS", 100)
+    table = create(lobby, *rivals, ANN, rounds=5, rules=rules)
+    ann, ben = len(rivals), rivals.index(BEN) if BEN in rivals else None
+    while (now := lobby.load(table.id).table).waiting_for:
+        seat, when = now.waiting_for[0], (now.state["round"], now.state["roll"])
+        if ben is not None and now.seats[ben].is_stand_in != (when[0] == 3):
+            if now.seats[ben].is_stand_in:
+                join(lobby, table, "Ben", table.tokens[ben])
+            else:
+                lobby.give_to_bot(table.id, table.tokens[ben], ben, "bot")
+        elif seat == ann:
+            advised[when] = lobby.coach(table.id, table.tokens[ann])
+            call(lobby, table, ann, advised[when]["call"])
+        else:
+            call(lobby, table, seat, "bank" if now.state["pot"] > 40 else "roll")
+
+    found = reviewed(lobby, table)
+    own = in_order(found.calls, ann)
+    assert len(own) == found.choices[ann] > 0
+    for each in own:
+        advice = advised[each.state["round"], each.state["roll"]]
+        assert (each.win_chances, each.cost) == (advice["win_chances"], 0)
 
 
 def test_a_timeout_and_a_stand_in_are_told_from_a_persons_call(lobby, throw, skip_time):
@@ -66,9 +90,9 @@ def test_a_timeout_and_a_stand_in_are_told_from_a_persons_call(lobby, throw, ski
     skip_time(60)
     lobby.give_to_bot(table.id, table.tokens[1], 1, "threshold:1")
     call(lobby, table, 0, "bank")
-    calls = reviewed(lobby, table).calls
-    by = [[each.by for each in in_order(calls, seat)] for seat in (0, 1)]
-    assert by == [["clock", "person"], ["person", "bot"]]
+    found = reviewed(lobby, table)
+    by = [[each.by for each in in_order(found.calls, seat)] for seat in (0, 1)]
+    assert (by, found.choices) == ([["clock", "person"], ["person"]], [2, 2])
 
 
 @pytest.mark.parametrize("calls", ["sealed", "seat-order"])
@@ -84,7 +108,7 @@ def test_it_tells_each_call_as_it_was_made_in_true_sentences(lobby, monkeypatch,
         lobby.move(table.id, table.tokens[seat], Move(turn=now.turn, action=what))
 
     found = reviewed(lobby, table)
-    assert len(found.calls) == (sum(found.choices) if found.estimated else len(made)) > 0
+    assert len(found.calls) == sum(found.choices) > 0
     for each in found.calls:
         when = each.state["round"], each.state["roll"]
         assert (each.state, each.call) == made[*when, each.seat]
@@ -92,10 +116,9 @@ def test_it_tells_each_call_as_it_was_made_in_true_sentences(lobby, monkeypatch,
         joined = sum(made[*when, n][1] == "bank" for n in unseen if n != each.seat)
         for sentence in each.rivals, *(reason.about for reason in each.reasons):
             check(sentence, Position(each.state, each.seat, rules, joined))
-        if found.estimated:
-            shortfall = max(each.win_chances.values()) - each.win_chances[each.call]
-            assert each.cost == (0 if each.close else shortfall)
-            assert each.cost == 0 or each.cost > each.margin
+        shortfall = max(each.win_chances.values()) - each.win_chances[each.call]
+        assert each.cost == (0 if each.close else shortfall)
+        assert each.cost == 0 or each.cost > each.margin
 
 
 def test_a_huge_game_gets_a_bounded_review_of_its_peoples_calls(lobby, monkeypatch):

@@ -1,6 +1,6 @@
 """The optional part of a game that shows it at a table: one game, a whole decision at a time."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -118,10 +118,8 @@ class Presenter:
         """What an asked seat should do, and why. The same key gives the same advice."""
         raise BotsysError(f"{self.game.name} has no coach; ask for a hint")
 
-    def review(
-        self, setup: Setup, events: Sequence[Happening], company: Callable[[], Company]
-    ) -> Json:
-        """What the decisions of a finished game cost. The bots are loaded only if needed."""
+    def review(self, setup: Setup, events: Sequence[Happening], company: Company) -> Json:
+        """What the decisions of a finished game cost."""
         raise BotsysError(f"{self.game.name} has no review")
 
     def choices(self, states: States, answers: Answers) -> Ints:

@@ -190,7 +190,7 @@ class Lobby:
             raise ConflictError("a review needs a finished game")
         events = [Happening(event.type, event.seats, event.state) for event in record.events]
         dealer = self.dealer(self.load(table_id))
-        return dealer.presenter.review(record.table.setup, events, dealer.bots.company)
+        return dealer.presenter.review(record.table.setup, events, dealer.bots.company())
 
     def dealer(self, saved: SavedTable) -> Dealer:
         if saved.table.fault:

@@ -1,20 +1,19 @@
 """The chance of winning after each call, from games played on to their end."""
 
-from typing import NamedTuple
-
 import numpy as np
+from pydantic import BaseModel, Field
 
 from botsys.engine.bot import Bot
 from botsys.engine.deadline import give_way
 from botsys.engine.game import Game
-from botsys.engine.luck import game_keys
+from botsys.engine.luck import derive_seed, game_keys
 from botsys.engine.play import Batch, play
 from botsys.engine.presenter import Company
 from botsys.games.bank import rules
 from botsys.games.bank.baselines import Threshold
 from botsys.games.bank.phrases import Call
-from botsys.games.bank.rules import BANK, ROLL, ROLL_ON, ROUND, ROUNDS, SAFE_ROLLS, SCORE, TABLE
-from botsys.support.arrays import Floats, Ints
+from botsys.games.bank.rules import BANK, POT, ROLL, ROLL_ON, ROUND, ROUNDS, SCORE, TABLE
+from botsys.support.arrays import Bools, Floats, Ints
 
 MOST_PLAYOUTS, FEWEST_PLAYOUTS = 2000, 100
 """After each call. A long game at a large table gets fewer, so as to take no longer."""
@@ -33,45 +32,60 @@ _HABITS = 3
 """A person has one of these in half the playouts, and in the others plays as the adviser does."""
 
 
-class Chances(NamedTuple):
-    roll: float
-    bank: float
-    margin: float
-    """How far luck may have moved the gap between them."""
+class Chances(BaseModel):
+    """What comes of each call, if the adviser then plays the seat."""
 
-    @classmethod
-    def of(cls, shares: Floats) -> "Chances":
+    win_chances: dict[Call, float] = Field(description="The win share: a tie splits the win")
+    outright_chances: dict[Call, float] = Field(description="Of winning alone")
+    tie_chances: dict[Call, float] = Field(description="Of sharing the win")
+    margin: float = Field(description="How far luck may have moved the gap in `win_chances`")
+
+    @staticmethod
+    def of(shares: Floats) -> "Chances":
         """From each playout's win share, (2, playouts), where a column shares its dice."""
-        roll, bank = shares.mean(axis=1).tolist()
+
+        def by_call(values: Floats | Bools) -> dict[Call, float]:
+            return {"roll": float(values[ROLL_ON].mean()), "bank": float(values[BANK].mean())}
+
         # One more pair, as far apart as can be, keeps a few that agree from looking certain.
         gaps = np.append(shares[BANK] - shares[ROLL_ON], 1)
-        return cls(roll, bank, float(STANDARD_ERRORS * gaps.std() / np.sqrt(len(gaps))))
+        return Chances(
+            win_chances=by_call(shares),
+            outright_chances=by_call(shares == 1),
+            tie_chances=by_call((shares > 0) & (shares < 1)),
+            margin=float(STANDARD_ERRORS * gaps.std() / np.sqrt(len(gaps))),
+        )
+
+    @property
+    def gap(self) -> float:
+        return abs(self.win_chances["bank"] - self.win_chances["roll"])
 
     @property
     def matters(self) -> bool:
-        mean = (self.roll + self.bank) / 2
-        return abs(self.bank - self.roll) > SLIGHT * mean * (1 - mean)
+        mean = sum(self.win_chances.values()) / 2
+        return self.gap > SLIGHT * mean * (1 - mean)
 
     @property
-    def better(self) -> Call:
-        return "bank" if self.bank > self.roll else "roll"
+    def better(self) -> Call | None:
+        return max(self.win_chances, key=self.win_chances.__getitem__) if self.gap else None
 
     @property
     def clearly_better(self) -> Call | None:
-        return self.better if self.matters and abs(self.bank - self.roll) > self.margin else None
+        return self.better if self.matters and self.gap > self.margin else None
 
 
-def estimate(game: Game, company: Company, state: Ints, seat: int, seed: int) -> Chances:
-    """If the adviser plays the seat after this call. `state` is one game's."""
+def estimate(game: Game, company: Company, state: Ints, seat: int) -> Chances:
+    """`state` is one game's. It fixes the dice, so that the review finds what the coach found."""
+    seed = derive_seed("playouts", seat, *state[TABLE, [ROUND, ROLL, POT]].tolist())
     games = playouts_for(state)
     shares = play_out(game, company, state, seat, seed, range(games))
     if (first := Chances.of(shares)).matters and not first.clearly_better:
         more = play_out(game, company, state, seat, seed, range(games, games + SECOND_LOOK * games))
         shares = np.hstack([shares, more])
-    chances = Chances.of(shares)
-    if state[TABLE, ROLL] < state[TABLE, SAFE_ROLLS]:  # Whoever rolls can still bank, and no less.
-        return chances._replace(roll=max(chances.roll, chances.bank))
-    return chances
+    is_safe = state[TABLE, ROLL] < state[TABLE, rules.SAFE_ROLLS]
+    if is_safe and Chances.of(shares).better == "bank":  # Whoever rolls can still bank no less.
+        shares[ROLL_ON] = shares[BANK]
+    return Chances.of(shares)
 
 
 def playouts_for(state: Ints) -> int:
@@ -82,7 +96,7 @@ def length_of(state: Ints) -> int:
     """Roughly how many rolls the seats have left to call on, in all."""
     table = state[TABLE]
     rounds_left = table[ROUNDS] - table[ROUND] + 1
-    return int((len(state) - 1) * rounds_left * (table[SAFE_ROLLS] + _RISKY_ROLLS))
+    return int((len(state) - 1) * rounds_left * (table[rules.SAFE_ROLLS] + _RISKY_ROLLS))
 
 
 def play_out(

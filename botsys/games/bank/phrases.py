@@ -12,7 +12,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from botsys.engine.presenter import Json
+from botsys.games.bank import rules
+from botsys.support.arrays import Ints
 
 Call = Literal["roll", "bank"]
 Facts = dict[str, int]
@@ -26,25 +27,31 @@ class Reason(BaseModel):
     weight: float = Field(description="1 if it speaks for banking, and -1 if for rolling")
 
 
-def facts_of(state: Json, seat: int, safe_rolls: int) -> Facts:
-    """`state` is as a table shows it."""
-    mine, pot = state["players"][seat]["score"], state["pot"]
-    rivals = [player for other, player in enumerate(state["players"]) if other != seat]
-    still_in = [rival["score"] for rival in rivals if not rival["banked"]]
-    lead = mine - max(rival["score"] for rival in rivals)
-    lead_in = mine - max(still_in, default=0)
+def facts_of(state: Ints, seat: int) -> Facts:
+    """`state` is one game's, in which the seat is asked for its call."""
+    *players, table = state.tolist()
+    scores, pot = [player[rules.SCORE] for player in players], table[rules.POT]
+    rivals = [other for other in range(len(players)) if other != seat]
+    still_in = [other for other in rivals if not players[other][rules.BANKED]]
+    to_call = [other for other in still_in if table[rules.SEALED] or other > seat]
+    lead, lead_in, lead_to_call = (
+        scores[seat] - max((scores[other] for other in some), default=0)
+        for some in (rivals, still_in, to_call)
+    )
     return {
         "pot": pot,
-        "safe": state["roll"] < safe_rolls,
-        "later": state["rounds"] - state["round"],  # Rounds after this one.
+        "safe": table[rules.ROLL] < table[rules.SAFE_ROLLS],
+        "later": table[rules.ROUNDS] - table[rules.ROUND],  # Rounds after this one.
         "rivals": len(rivals),
         "still_in": len(still_in),
+        "to_call": len(to_call),  # Those of them who may yet bank this pot.
         "banked": len(rivals) - len(still_in),
         "lead": lead,
         "after": lead + pot,  # The lead after banking.
         "needed": 1 - lead,  # The pot that takes the lead.
         "lead_in": lead_in,  # Over the best rival still in.
-        "target": lead_in + pot + 1,  # The pot with which that rival passes a bank.
+        "lead_to_call": lead_to_call,
+        "target": lead_in + pot + 1,  # The pot with which the best rival still in passes a bank.
     }
 
 

@@ -1,6 +1,6 @@
 """BANK at a table: the state and the events that its board, in `board/`, is drawn from."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -61,7 +61,5 @@ class BankPresenter(Presenter):
     def coach(self, company: Company, states: States, seat: int, key: int) -> Json:
         return advise(self.game, company, states, seat, key).model_dump()
 
-    def review(
-        self, setup: Setup, events: Sequence[Happening], company: Callable[[], Company]
-    ) -> Json:
+    def review(self, setup: Setup, events: Sequence[Happening], company: Company) -> Json:
         return review(self.game, setup, events, company).model_dump()

@@ -1,31 +1,32 @@
-"""What the calls of a finished game cost: exactly where BANK is solved, and else by playouts."""
+"""What the calls of a finished game cost.
+
+Each call is judged by the coach's own estimate, for the position and the rivals as they were then.
+So a game that was played on the coach's advice has no mistake.
+"""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
-from typing import Literal, NamedTuple, cast
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Literal, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, Field
 
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game
-from botsys.engine.luck import derive_seed
-from botsys.engine.presenter import Company, Happening, Json
+from botsys.engine.presenter import Company, Happening, Json, as_keys
 from botsys.engine.rules import Setup
+from botsys.games.bank import rules
 from botsys.games.bank.chances import MOST_WORK, Chances, estimate, length_of, playouts_for
-from botsys.games.bank.house_rules import HouseRules
 from botsys.games.bank.phrases import Call, Reason, facts_of, reasons_for, sentence
-from botsys.games.bank.request import BankState, restore
-from botsys.games.bank.rules import BANK_NOW, CONTINUE, ROUND, ROUNDS, TABLE
-from botsys.games.bank.solver.review import call_values
-from botsys.games.bank.view import observe
+from botsys.games.bank.rules import BANKED, CALLER, POT, ROLL, ROUND, ROUNDS, SEALED, TABLE
 from botsys.support.arrays import Floats, Ints
 
-SOLVER_ROUNDING = 0.002
 MOST_ESTIMATES, MOST_REVIEW_WORK = 100, 30 * MOST_WORK
 """Enough for one person's calls in the usual game."""
 MOST_SECONDS = 10
 """For bots that are slow to play out. It can shorten the list, but changes no estimate."""
+_SNAKE_EYES, _SEVEN = as_keys(0), as_keys(5)
 
 Caller = Literal["person", "bot", "clock"]
 _CALLERS: dict[str, Caller] = {"called": "person", "timed-out": "clock"}
@@ -33,95 +34,104 @@ _CALLERS: dict[str, Caller] = {"called": "person", "timed-out": "clock"}
 
 class CallMade(NamedTuple):
     seat: int
-    state: Json
+    state: Ints
     call: Call
     by: Caller
     joined: int
     """The rivals who were in, as far as the seat could see, and banked on the same roll."""
+    moment: int
+    """The call's place among the game's events. For a bot's, that of the roll."""
 
 
-class ReviewedCall(BaseModel):
+class ReviewedCall(Chances):
     seat: int
     state: Json = Field(description="What the seat saw")
     call: Call
     by: Caller = Field(description="The clock banks for whoever runs out of time")
-    win_chances: dict[str, float] = Field(description="After each call")
-    margin: float = Field(description="How far luck or rounding may have moved the gap in those")
     close: bool = Field(description="Neither call is clearly better")
-    cost: float = Field(description="The win chance given up; 0 for an estimate that is close")
+    cost: float = Field(description="The win chance given up; 0 if the call is close")
     rivals: str = Field(description="Whether they had banked, in a sentence")
     reasons: list[Reason] = Field(description="As the coach gives them, for the better call")
 
 
 class Review(BaseModel):
-    estimated: bool = Field(description="By playouts, and not against perfect play")
+    estimated: Literal[True] = Field(default=True, description="The chances come from playouts")
     choices: list[int] = Field(description="Each seat's calls, but for rolling on while safe")
-    calls: list[ReviewedCall] = Field(description="The costliest first. Estimates cover only some")
+    calls: list[ReviewedCall] = Field(description="Those that were checked, the costliest first")
 
 
-def review(
-    game: Game, setup: Setup, events: Sequence[Happening], company: Callable[[], Company]
-) -> Review:
-    rules = HouseRules.model_validate(setup.rules)
-    is_solved = setup.players == 2 and rules.calls == "sealed"
-    made = [*calls_made(events, rules)]
-    choices = [m for m in made if m.call == "bank" or m.state["roll"] >= rules.safe_rolls]
-    valued = _solved(made, rules) if is_solved else _estimated(game, company(), choices, rules)
-    calls = [_reviewed(call, chances, rules, is_solved) for call, chances in valued]
+def review(game: Game, setup: Setup, events: Sequence[Happening], company: Company) -> Review:
+    """Only people's calls are checked, if they made any."""
+    choices = [made for made in calls_made(game, setup, events) if _is_a_choice(made)]
+    peoples = [made for made in choices if made.by != "bot"]
+    calls = [
+        _reviewed(game, _company_at(made.moment, events, company), made)
+        for made in _worth_checking(game, company.adviser, peoples or choices)
+    ]
     return Review(
-        estimated=not is_solved,
-        choices=[sum(call.seat == seat for call in choices) for seat in range(setup.players)],
+        choices=[sum(made.seat == seat for made in choices) for seat in range(setup.players)],
         calls=sorted(calls, key=lambda call: -call.cost),
     )
 
 
-def calls_made(events: Sequence[Happening], rules: HouseRules) -> Iterator[CallMade]:
-    """After each roll, whoever was in either banked or rolled on."""
-    rolls = [at for at, event in enumerate(events) if event.type == "rolled"]
-    for start, stop in zip(rolls, [*rolls[1:], None], strict=False):
-        state, then = events[start].state, events[start:stop]
-        callers = {seat: _CALLERS[e.type] for e in then if e.type in _CALLERS for seat in e.seats}
-        banks = {seat: e.state for e in then if e.type == "banked" for seat in e.seats}
-        for seat in [n for n, player in enumerate(state["players"]) if not player["banked"]]:
-            joined = sum(n != seat and not state["players"][n]["banked"] for n in banks)
-            call: Call = "bank" if seat in banks else "roll"
-            yield CallMade(seat, state, call, callers.get(seat, "bot"), joined)
-            if rules.calls == "seat-order":
-                state = banks.get(seat, state)
+def calls_made(game: Game, setup: Setup, events: Sequence[Happening]) -> Iterator[CallMade]:
+    """Play the game again, since its events do not show the habits that the rules keep."""
+    states = game.presenter.start(setup, 0, [{}] * setup.players)
+    state, rolls = states[0], [at for at, event in enumerate(events) if event.type == "rolled"]
+    for start, stop in pairwise([*rolls, len(events)]):
+        shown, then = events[start].state, events[start:stop]
+        state[TABLE, [ROUND, ROLL, POT]] = shown["round"], shown["roll"], shown["pot"]
+        callers = {
+            seat: (_CALLERS[event.type], moment)
+            for moment, event in enumerate(then, start)
+            if event.type in _CALLERS
+            for seat in event.seats
+        }
+        bankers = [seat for event in then if event.type == "banked" for seat in event.seats]
+        choices = np.isin(range(setup.players), bankers).astype(np.int64)[None]
+        # Any throw will do that ends the round as the real one did: the next event has the pot.
+        luck = _SEVEN if any(event.type == "busted" for event in then) else _SNAKE_EYES
+        still_in = np.flatnonzero(state[:TABLE, BANKED] == 0).tolist()
+        for seat in still_in:
+            state[TABLE, CALLER] = seat
+            call: Call = "bank" if seat in bankers else "roll"
+            joined = sum(other != seat and not state[other, BANKED] for other in bankers)
+            by, moment = callers.get(seat, ("bot", start))
+            yield CallMade(seat, state.copy(), call, by, joined, moment)
+            if seat == still_in[-1] or not state[TABLE, SEALED]:
+                game.step(states, choices, luck)
 
 
-def _solved(made: Sequence[CallMade], rules: HouseRules) -> Iterator[tuple[CallMade, Chances]]:
-    if not made:
-        return
-    states, seats = _positions(made, rules)
-    values = call_values(observe(states, np.arange(len(made)), seats)).tolist()
-    for call, (roll, bank) in zip(made, values, strict=True):
-        yield call, Chances(roll, bank, SOLVER_ROUNDING)
+def _is_a_choice(made: CallMade) -> bool:
+    return made.call == "bank" or made.state[TABLE, ROLL] >= made.state[TABLE, rules.SAFE_ROLLS]
 
 
-def _estimated(
-    game: Game, company: Company, made: Sequence[CallMade], rules: HouseRules
-) -> Iterator[tuple[CallMade, Chances]]:
-    """As many as there is time for, the likeliest mistakes first. Only people's, if any."""
-    made = [call for call in made if call.by != "bot"] or made
-    if not made:
-        return
-    states, seats = _positions(made, rules)
-    order = np.argsort(-_doubts(game, company.adviser, made, states, seats), kind="stable")
+def _company_at(moment: int, events: Sequence[Happening], at_the_end: Company) -> Company:
+    """A stand-in counts only while it had the seat. One that has left is taken for the adviser."""
+    seats = [*at_the_end.seats]
+    for event in reversed(events[moment:]):
+        if event.type in ("replaced", "joined"):
+            seats[event.seats[0]] = None if event.type == "replaced" else at_the_end.adviser
+    return at_the_end._replace(seats=seats)
+
+
+def _worth_checking(game: Game, adviser: Bot, made: Sequence[CallMade]) -> Iterator[CallMade]:
+    """As many as there is time for, the likeliest mistakes first."""
+    order = np.argsort(-_doubts(game, adviser, made), kind="stable").tolist() if made else []
     work, deadline = 0, time.monotonic() + MOST_SECONDS
-    for row in order[:MOST_ESTIMATES].tolist():
-        work += playouts_for(states[row]) * length_of(states[row])
+    for row in order[:MOST_ESTIMATES]:
+        work += playouts_for(made[row].state) * length_of(made[row].state)
         if work > MOST_REVIEW_WORK or time.monotonic() > deadline:
             return
-        seed = derive_seed("review", row)
-        yield made[row], estimate(game, company, states[row], made[row].seat, seed)
+        yield made[row]
 
 
-def _doubts(game: Game, bot: Bot, made: Sequence[CallMade], states: Ints, seats: Ints) -> Floats:
+def _doubts(game: Game, bot: Bot, made: Sequence[CallMade]) -> Floats:
     """How often the bot makes the other call, weighted toward the end, where calls count most."""
+    states, seats = np.stack([call.state for call in made]), np.array([call.seat for call in made])
     rows, doubts = np.arange(len(made)), np.ones(len(made))
     other, topics = np.array([call.call == "roll" for call in made], int), game.asked(states)
-    for topic in BANK_NOW, CONTINUE:
+    for topic in rules.BANK_NOW, rules.CONTINUE:
         if len(here := rows[topics[rows, seats] == topic]):
             mixes = bot.probabilities(game.picks(states, topic, here, seats[here]))
             doubts[here] = mixes[np.arange(len(here)), other[here]]
@@ -129,26 +139,17 @@ def _doubts(game: Game, bot: Bot, made: Sequence[CallMade], states: Ints, seats:
     return doubts
 
 
-def _positions(made: Sequence[CallMade], rules: HouseRules) -> tuple[Ints, Ints]:
-    described = [cast(BankState, {**call.state, "seat": call.seat}) for call in made]
-    (restored,) = restore(described, rules)
-    return restored.states, restored.seats
-
-
-def _reviewed(made: CallMade, chances: Chances, rules: HouseRules, is_solved: bool) -> ReviewedCall:
-    facts = facts_of(made.state, made.seat, rules.safe_rolls) | {"joined": made.joined}
-    after, better = {"roll": chances.roll, "bank": chances.bank}, chances.clearly_better
-    if is_solved and abs(chances.bank - chances.roll) > chances.margin:
-        better = chances.better
+def _reviewed(game: Game, company: Company, made: CallMade) -> ReviewedCall:
+    chances = estimate(game, company, made.state, made.seat)
+    facts, better = facts_of(made.state, made.seat), chances.clearly_better
     return ReviewedCall(
+        **dict(chances),
         seat=made.seat,
-        state=made.state,
+        state=game.presenter.state(made.state[None]),
         call=made.call,
         by=made.by,
-        win_chances=after,
-        margin=chances.margin,
         close=not better,
-        cost=max(after.values()) - after[made.call] if better or is_solved else 0,
-        rivals=sentence("rivals_then", facts),
+        cost=chances.win_chances[better or made.call] - chances.win_chances[made.call],
+        rivals=sentence("rivals_then", facts | {"joined": made.joined}),
         reasons=reasons_for(better or made.call, facts),
     )

@@ -13,17 +13,21 @@ export const title = "BANK";
 export const stylesheet = "board.css";
 export const preferences = [["rollSafe", "Roll while safe", true]];
 
-export function welcome() {
+export function welcome(game, bots) {
   const dice = new Dice([5, 5]);
   const rivals = ["bot", "cautious", "bold"].map((bot) => ({ bot }));
+  const isUntrained = bots.find(({ name }) => name === "~bot").model_version === null;
   dice.show([5, 5], 900);
   return {
     picture: dice.element,
     heading: "Bank it, or let it ride?",
-    pitch: "Two dice, one growing pot, and bots that taught themselves when to stop.",
+    pitch: isUntrained
+      ? "Two dice and one growing pot. The bots are not trained yet, so they call at random."
+      : "Two dice, one growing pot, and bots that taught themselves when to stop.",
     quickGames: [
       ["Play three bots", rivals],
-      ["Heads-up", rivals.slice(0, 1)],
+      // Not ~bot: against it, good play is to wait at 0–0 until the game ends.
+      ["Heads-up", [{ bot: "rookie" }]],
     ],
   };
 }

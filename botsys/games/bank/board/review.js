@@ -3,13 +3,13 @@
 import { insist } from "../../api.js";
 import { card, fill, h } from "../../dom.js";
 import { namesOf } from "../../play/story.js";
-import { capital, lead, number, percent } from "../../words.js";
-import { reasonsList } from "./coach.js";
-import { leadOf, nextIsSafe, WHY_WAIT } from "./story.js";
+import { capital, lead, number } from "../../words.js";
+import { inPercents, reasonsList, tiesInWords } from "./coach.js";
+import { leadOf, WHY_WAIT } from "./story.js";
 
 const MOST_SHOWN = 5;
-const SOLVED = "Each call is compared with perfect play.";
-const ESTIMATED = "An estimate, from letting bots play the game on many times after each call.";
+const METHOD =
+  "An estimate, as the coach makes it: the game is played on many times after each call.";
 
 /** A player sees their own calls, and an onlooker everyone's. */
 export function review(table, me, signal) {
@@ -21,35 +21,34 @@ export function review(table, me, signal) {
   return h("div.review", card("Review", body));
 }
 
-function findings({ estimated, choices, calls }, table, me) {
+function findings({ choices, calls }, table, me) {
   const isOwn = (seat) => me === undefined || seat === me;
-  const isChoice = ({ state, call }) => call === "bank" || !nextIsSafe(table, state);
-  const checked = calls.filter((call) => isOwn(call.seat) && isChoice(call));
-  const slips = checked.filter(({ cost, close }) => cost > 0 && !close);
+  const checked = calls.filter(({ seat }) => isOwn(seat));
+  const slips = checked.filter(({ cost }) => cost > 0);
   const made = choices.reduce((sum, count, seat) => sum + (isOwn(seat) ? count : 0), 0);
   const isScoreless = table.seats.length === 2 && table.scores.every((score) => score === 0);
   return [
     isScoreless && h("p", `Why 0–0? ${WHY_WAIT}`),
-    h("p.muted.method", estimated ? ESTIMATED : SOLVED),
-    h("p", tally(made, checked.length, slips.length, estimated)),
+    h("p.muted.method", METHOD),
+    h("p", tally(made, checked.length, slips.length)),
     h(
       "ol",
-      slips.slice(0, MOST_SHOWN).map((call) => slip(call, table, me, estimated)),
+      slips.slice(0, MOST_SHOWN).map((call) => slip(call, table, me)),
     ),
   ];
 }
 
-function tally(made, checked, slips, estimated) {
+function tally(made, checked, slips) {
   const calls = `${number(checked)} call${checked === 1 ? "" : "s"}`;
   const which = checked < made ? `${calls} checked, of ${number(made)}` : calls;
   if (!checked) return made ? "Only other calls were checked." : "There was no call to check.";
-  if (!slips) return `${which}: ${estimated ? "no clear mistake" : "no mistake"}.`;
+  if (!slips) return `${which}: no clear mistake.`;
   const worst = slips > MOST_SHOWN ? ` The ${MOST_SHOWN} costliest:` : "";
-  return `${which}: ${slips} ${estimated ? "clearly " : ""}lowered the chance of winning.${worst}`;
+  return `${which}: ${slips} clearly lowered the chance of winning.${worst}`;
 }
 
-function slip(reviewed, table, me, estimated) {
-  const { seat, state, call, by, win_chances, cost, rivals, reasons } = reviewed;
+function slip(reviewed, table, me) {
+  const { seat, state, call, by, win_chances, rivals, reasons } = reviewed;
   const name = seat === me ? "you" : namesOf(table)[seat];
   const isStoodIn = by === "bot" && (seat === me || table.seats[seat].is_stand_in);
   const who = isStoodIn ? `a bot playing for ${name}` : name;
@@ -57,17 +56,16 @@ function slip(reviewed, table, me, estimated) {
   const did = call === "bank" ? `banked ${pot}` : `rolled on with ${pot} in the pot`;
   const what = by === "clock" ? `${who} ran out of time, which ${did}` : `${who} ${did}`;
   const [better, other] = call === "bank" ? ["rolling", "roll"] : ["banking", "bank"];
-  const digits = estimated && cost >= 0.02 ? 0 : 1;
-  const [worse, best] = [call, other].map((each) => percent(win_chances[each], digits));
+  const { [call]: worse, [other]: best } = inPercents(win_chances);
+  const ties = tiesInWords(reviewed);
   const forBetter = reasons.filter(({ weight }) => weight === reasons[0].weight);
-  const wins = estimated ? "wins about" : "wins";
+  const gap = ties
+    ? `${ties} With ties split, that is ${best} for ${better}`
+    : `${capital(better)} wins about ${best} of games`;
   return h(
     "li",
     h("b", `Round ${state.round}: ${what}, when ${lead(leadOf(state, seat))}.`),
-    h("p", rivals, ` ${capital(better)} ${wins} ${best} of games, against `, [
-      h("b.cost", worse),
-      ` for ${call}ing.`,
-    ]),
+    h("p", `${rivals} ${gap}, against `, h("b.cost", worse), ` for ${call}ing.`),
     h("div.said", `The case for ${better}:`, reasonsList(forBetter)),
   );
 }

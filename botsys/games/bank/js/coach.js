@@ -12,7 +12,6 @@ const RISKY_ROLLS = 6;
 const SECOND_LOOK = 3;
 const STANDARD_ERRORS = 3;
 const SLIGHT = 0.08;
-const MOST_BEHIND = 0.02;
 
 /**
  * What the coach's route answers, but for its `turn`, to an asked seat of a game of rules.js.
@@ -35,14 +34,12 @@ export async function advise(game, seat, { book, bankChance, players = [], key, 
 
 export function adviceFrom(book, facts, chances, drawn, probabilities) {
   const settled = say(book, "sure_call", facts) || clearlyBetter(chances);
-  const isWide = Math.abs(chances.bank - chances.roll) > MOST_BEHIND;
-  const call = settled || (isWide ? better(chances) : drawn);
+  const call = settled || better(chances) || drawn;
   return {
+    ...chances,
     call,
     headline: sentence(book, "headline", { ...facts, close: !settled, banks: call === "bank" }),
     close: !settled,
-    win_chances: { roll: chances.roll, bank: chances.bank },
-    margin: chances.margin,
     probabilities,
     situation: sentence(book, "situation", facts),
     reasons: reasonsFor(book, call, facts),
@@ -55,21 +52,30 @@ export function chancesOf(shares) {
   const gaps = [...shares.map(([roll, bank]) => bank - roll), 1];
   const middle = mean(gaps);
   const variance = mean(gaps.map((gap) => (gap - middle) ** 2));
-  const [roll, bank] = [0, 1].map((call) => mean(shares.map((pair) => pair[call])));
-  return { roll, bank, margin: STANDARD_ERRORS * Math.sqrt(variance / gaps.length) };
+  const byCall = (valueOf) => ({
+    roll: mean(shares.map(([share]) => valueOf(share))),
+    bank: mean(shares.map(([, share]) => valueOf(share))),
+  });
+  return {
+    win_chances: byCall((share) => share),
+    outright_chances: byCall((share) => share === 1),
+    tie_chances: byCall((share) => share > 0 && share < 1),
+    margin: STANDARD_ERRORS * Math.sqrt(variance / gaps.length),
+  };
 }
 
-function matters({ roll, bank }) {
-  const mean = (roll + bank) / 2;
-  return Math.abs(bank - roll) > SLIGHT * mean * (1 - mean);
+const gapOf = ({ win_chances: { roll, bank } }) => Math.abs(bank - roll);
+
+function matters(chances) {
+  const mean = (chances.win_chances.roll + chances.win_chances.bank) / 2;
+  return gapOf(chances) > SLIGHT * mean * (1 - mean);
 }
 
-const better = ({ roll, bank }) => (bank > roll ? "bank" : "roll");
+const better = ({ win_chances: { roll, bank } }) =>
+  bank !== roll && (bank > roll ? "bank" : "roll");
 
-function clearlyBetter(chances) {
-  const { roll, bank, margin } = chances;
-  return matters(chances) && Math.abs(bank - roll) > margin && better(chances);
-}
+const clearlyBetter = (chances) =>
+  matters(chances) && gapOf(chances) > chances.margin && better(chances);
 
 async function estimate(game, seat, seated, key, signal) {
   const shares = [];
@@ -85,7 +91,8 @@ async function estimate(game, seat, seated, key, signal) {
   const games = playoutsFor(game);
   let chances = await playOn(games);
   if (matters(chances) && !clearlyBetter(chances)) chances = await playOn(SECOND_LOOK * games);
-  return isSafe(game) ? { ...chances, roll: Math.max(chances.roll, chances.bank) } : chances;
+  const canWait = isSafe(game) && better(chances) === "bank"; // And then bank no less.
+  return canWait ? chancesOf(shares.map(([, bank]) => [bank, bank])) : chances;
 }
 
 function playoutsFor({ players, round, rounds, rules }) {

@@ -5,9 +5,12 @@ import { isSafe } from "./rules.js";
 const SIGNS = { "<": -1, "=": 0, ">": 1 };
 
 export function factsOf(game, seat) {
-  const { players, pot } = game;
+  const { players, pot, rules } = game;
   const rivals = players.filter((_, other) => other !== seat);
   const stillIn = rivals.filter(({ banked }) => !banked);
+  const toCall = players.filter(
+    (rival, other) => stillIn.includes(rival) && (rules.calls === "sealed" || other > seat),
+  );
   const leadOver = (some) => players[seat].score - Math.max(0, ...some.map(({ score }) => score));
   const [lead, leadIn] = [leadOver(rivals), leadOver(stillIn)];
   return {
@@ -16,11 +19,13 @@ export function factsOf(game, seat) {
     later: game.rounds - game.round,
     rivals: rivals.length,
     still_in: stillIn.length,
+    to_call: toCall.length,
     banked: rivals.length - stillIn.length,
     lead,
     after: lead + pot,
     needed: 1 - lead,
     lead_in: leadIn,
+    lead_to_call: leadOver(toCall),
     target: leadIn + pot + 1,
   };
 }

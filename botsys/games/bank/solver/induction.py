@@ -31,19 +31,16 @@ class Stage(NamedTuple):
         return np.array(self.together[ROLL, 0])
 
 
-def stages(
-    rules: HouseRules, ended: Floats, habits: Habits | None = None, *, every_pot: bool = False
-) -> Iterator[Stage]:
+def stages(rules: HouseRules, ended: Floats, habits: Habits | None = None) -> Iterator[Stage]:
     """A round's stages, from no safe roll left to all. `ended` is the win chance by lead after it.
 
-    The safe stages cover only the pots that play can reach, unless `every_pot` is set.
+    The safe stages cover only the pots that play can reach.
     """
     rival_ended = ended if habits is None else 1 - ended[::-1]
     busted = np.interp(MARGINS - POTS[:, None], MARGINS, ended)
     rival_busted = np.interp(MARGINS - POTS[:, None], MARGINS, rival_ended)
     ahead: list[Floats] | list[None] = [None] * 3
-    for safe_left, reachable in enumerate(_reachable_pots(rules)):
-        pots = len(POTS) if every_pot else reachable
+    for safe_left, pots in enumerate(_reachable_pots(rules)):
         throw = throws(True, rules.seven_bonus) if safe_left else throws(False)
         alone = rival_alone = sweeps.alone(throw, ahead[0], ended, busted[:pots], None)
         habit = None

@@ -22,15 +22,15 @@ class Perfect(Bot):
 
     def probabilities(self, picks: Picks) -> Floats:
         chances = np.zeros(len(picks))
-        for rules, rounds_left, rows in by_round(picks.state):
+        for rules, rounds_left, rows in _by_round(picks.state):
             risky = rows[picks.state[rows, view.SAFE_LEFT] == 0]
             if len(risky):
                 banks = solved(rules, rounds_left).banks
-                chances[risky] = read(banks[0], banks[1], picks.state[risky]) / CERTAIN
+                chances[risky] = _read(banks[0], banks[1], picks.state[risky]) / CERTAIN
         return yes_no(chances.clip(0, 1))
 
 
-def by_round(state: Floats) -> Iterator[tuple[HouseRules, int, Ints]]:
+def _by_round(state: Floats) -> Iterator[tuple[HouseRules, int, Ints]]:
     """Group state vectors by house rules and rounds left, and refuse what is not solved."""
     if (state[:, view.PLAYERS] != 2).any():
         players = int(state[:, view.PLAYERS].max())
@@ -46,7 +46,7 @@ def by_round(state: Floats) -> Iterator[tuple[HouseRules, int, Ints]]:
         yield rules, rounds_left, rows
 
 
-def read(alone: NDArray[Any], together: NDArray[Any], state: Floats) -> Floats:
+def _read(alone: NDArray[Any], together: NDArray[Any], state: Floats) -> Floats:
     """Look each state vector up in the table for who is in."""
     pot, lead = state[:, view.POT], state[:, view.LEAD]
     pots = place(pot, POTS)
