@@ -46,6 +46,10 @@ class Analysis(GameSpec):
         """Each game's round, from 1. Only a game whose setup has rounds is asked."""
         raise BotsysError(f"{self.name} does not say which round a game is in")
 
+    def decisions_made(self, states: States) -> Ints | None:
+        """How many each game has had, if the rules make the forced ones without asking."""
+        return None
+
     def grids(self, setup: Setup, in_round: int) -> Sequence[Grid]:
         """Planes of positions in this round, from which heatmaps are drawn. Optional."""
         return ()

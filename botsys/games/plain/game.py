@@ -154,6 +154,9 @@ class PlainGame(Game, Generic[State]):
     def is_mid_decision(self, states: States) -> Bools:
         return np.array([bool(p.menu and p.chosen) for p in states], np.bool_)
 
+    def decisions_made(self, states: States) -> Ints:
+        return np.array([position.turn for position in states], np.int64)
+
     def scores(self, states: States) -> Floats:
         return np.array([*map(self.scores_at, states)], np.float64)
 
