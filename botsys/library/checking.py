@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from botsys.bots.catalog import DEFAULT_GAME, load_game
 from botsys.engine.spec import GameSpec
 from botsys.evaluation import conformance
+from botsys.evaluation.table import Table
 from botsys.library.keywords import AnyGame, public
 from botsys.library.progress import progress_bar
-from botsys.library.results import Result, Table
+from botsys.library.results import Result
 from botsys.support.workers import open_workers
 
 

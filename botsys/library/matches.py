@@ -16,6 +16,7 @@ from botsys.evaluation.match import Match, games_at_once, start_match
 from botsys.evaluation.outcome import Outcome
 from botsys.evaluation.report.study import Study
 from botsys.evaluation.seating import for_comparing, places_at
+from botsys.evaluation.table import Table
 from botsys.evaluation.transcript import narrator, tell
 from botsys.evaluation.wording import (
     MEASURES,
@@ -39,7 +40,7 @@ from botsys.library.lineup import (
     warn_of_stalls,
 )
 from botsys.library.progress import messages, progress_bar
-from botsys.library.results import Result, Table
+from botsys.library.results import Result
 from botsys.support.arrays import Floats
 from botsys.support.errors import BotsysError
 from botsys.support.workers import open_workers

@@ -10,10 +10,11 @@ from typing_extensions import TypedDict
 from botsys.bots.catalog import DEFAULT_GAME, load_game
 from botsys.bots.definitions import plain_name
 from botsys.evaluation.metrics import Metrics
+from botsys.evaluation.table import Table
 from botsys.library.keywords import AnyGame, Count, Location, Names, path_of, public
 from botsys.library.lineup import warn_of_stalls
 from botsys.library.progress import messages, results_in_words, training_progress
-from botsys.library.results import Result, Table
+from botsys.library.results import Result
 from botsys.support.errors import BotsysError
 from botsys.support.workers import open_workers
 from botsys.training import run

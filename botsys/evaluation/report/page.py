@@ -1,19 +1,15 @@
-"""Lay the report out. A section that does not apply to the game or the bot is left out."""
+"""The report on how a bot plays. A section that does not apply to the game or the bot is left out."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from html import escape
 from pathlib import Path
-from string import Template
-
-from plotly.graph_objects import Figure
-from plotly.offline import get_plotlyjs
 
 from botsys.bots.trained import TrainedBot
 from botsys.evaluation.outcome import Outcome
 from botsys.evaluation.report import charts
+from botsys.evaluation.report.layout import chart, note, table, write_page
 from botsys.evaluation.report.study import Study
 from botsys.evaluation.wording import MEASURES, figure, setup_in_words
-from botsys.support.files import write_atomically
 
 
 def write_report(path: Path, study: Study) -> None:
@@ -27,31 +23,20 @@ def write_report(path: Path, study: Study) -> None:
         "Training": _training,
         "Coefficients": _coefficients,
     }
-    sections = {title: body for title, part in parts.items() if (body := "\n".join(part(study)))}
     about = f"{setup_in_words(study.roster.game, study.setup)}, seed {study.seed}"
     if isinstance(study.bot, TrainedBot):
         about += f", models {study.bot.models.version}"
-    template = Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
-    page = template.substitute(
-        name=escape(study.name),
-        about=escape(about),
-        links="".join(f'<a href="#{title}">{title}</a>' for title in sections),
-        sections="\n".join(
-            f'<section id="{title}"><h2>{title}</h2>{body}</section>'
-            for title, body in sections.items()
-        ),
-        plotly=get_plotlyjs(),
-    )
-    write_atomically(path, page.encode())
+    sections = {title: part(study) for title, part in parts.items()}
+    write_page(path, f"How {study.name} plays", about, sections)
 
 
 def _result(study: Study) -> Iterator[str]:
     outcome = study.outcome
     places = range(len(study.lineup))
     columns = {"median score": [f"{outcome.median_score(place):,.15g}" for place in places]}
-    note = f"{outcome.games:,} games with rotating seats. The small figures are 95% intervals."
+    about = f"{outcome.games:,} games with rotating seats. The small figures are 95% intervals."
     if outcome.goal == "win":
-        note += f" A tie splits the win, and an even share is {outcome.even_share:.1%}."
+        about += f" A tie splits the win, and an even share is {outcome.even_share:.1%}."
         columns["tied"] = [f"{rate:.1%}" for rate in outcome.tie_rates]
         columns["lost"] = [f"{rate:.1%}" for rate in outcome.loss_rates]
         columns["mean score"] = [f"{score:,.2f}" for score in outcome.mean_scores]
@@ -59,32 +44,32 @@ def _result(study: Study) -> Iterator[str]:
         name: [_result_cell(outcome, place), *(f"<td>{c[place]}</td>" for c in columns.values())]
         for place, name in enumerate(study.lineup)
     }
-    yield _note(note)
-    yield _table([MEASURES[outcome.goal], *columns], rows)
+    yield note(about)
+    yield table(["", MEASURES[outcome.goal], *columns], rows.items())
 
 
 def _by_opponent(study: Study) -> Iterator[str]:
     results = study.by_opponent()
-    yield _note(
+    yield note(
         f"The row's {MEASURES[study.outcome.goal]} when the column takes every other team's seats, "
         f"over {study.games:,} games "
         f"on the same dice. The rule-based bots show what they would do in {study.name}'s place."
     )
     rows = {name: [*map(_result_cell, outcomes.values())] for name, outcomes in results.items()}
-    yield _table([f"against {name}" for name in results[study.name]], rows)
+    yield table(["", *(f"against {name}" for name in results[study.name])], rows.items())
 
 
 def _disagreements(study: Study) -> Iterator[str]:
     for name, found in study.disagreements().items():
         yield f"<h3>With {escape(name)}</h3>"
-        yield _note(
+        yield note(
             f"{study.name}, without search, would have chosen otherwise at {found.differing:,} of "
             f"{name}'s {found.picks:,} picks. It is surest in these. Where it is wrong, it may not "
             "see what the rule bot goes by."
         )
         for each in found.widest:
             yield f"<pre>{escape(each.position)}</pre>"
-            yield _note(f"{study.name}: {each.own}. {name}: {each.theirs}.")
+            yield note(f"{study.name}: {each.own}. {name}: {each.theirs}.")
 
 
 def _heatmaps(study: Study) -> Iterator[str]:
@@ -92,35 +77,35 @@ def _heatmaps(study: Study) -> Iterator[str]:
     for index, own in enumerate(next(iter(policies.values()))[1]):
         yield f"<h3>{escape(own.title)}</h3>"
         answered = f" {own.trainer} answers here for {study.name}." if own.trainer else ""
-        yield _note(
+        yield note(
             f"The chance of choosing “{own.option}”, by {own.x.name} and {own.y.name}.{answered}"
         )
         rows = {
             player: {number: maps[index] for number, maps in by_round.items()}
             for player, by_round in policies.items()
         }
-        yield _figure(charts.policies(rows))
+        yield chart(charts.policies(rows))
 
 
 def _rounds(study: Study) -> Iterator[str]:
     if study.setup.rounds:
-        yield _note(f"What each bot takes from a round, in the first {study.games:,} games.")
-        yield _figure(charts.rounds([*study.lineup], study.points_by_round(study.setup.rounds)))
+        yield note(f"What each bot takes from a round, in the first {study.games:,} games.")
+        yield chart(charts.rounds([*study.lineup], study.points_by_round(study.setup.rounds)))
 
 
 def _scores(study: Study) -> Iterator[str]:
-    yield _note("The last bar also holds the highest 2% of scores, however high they are.")
-    yield _figure(charts.scores([*study.lineup], study.outcome.scores))
+    yield note("The last bar also holds the highest 2% of scores, however high they are.")
+    yield chart(charts.scores([*study.lineup], study.outcome.scores))
 
 
 def _training(study: Study) -> Iterator[str]:
     if history := study.history():
         last = history[-1]
-        yield _note(
+        yield note(
             f"The run that these models came from: {last.games:,} games in {last.seconds:,.1f} "
             f"seconds. Each snapshot was judged on {last.judge_games:,} fresh games."
         )
-        yield _figure(charts.training(history))
+        yield chart(charts.training(history))
 
 
 def _coefficients(study: Study) -> Iterator[str]:
@@ -128,15 +113,11 @@ def _coefficients(study: Study) -> Iterator[str]:
         columns = model.layout.columns
         option = f"“{columns[0]}”" if len(columns) == 1 else "an option"
         yield f"<h3>{escape(model.trainer)}</h3>"
-        yield _note(
+        yield note(
             f"{model.weights.size:,} weights. Blue counts for {option} and red against. Rows and "
             f"columns of zeros are left out, and so are all but the {charts.MOST_WEIGHTS} largest."
         )
-        yield _figure(charts.coefficients(model))
-
-
-def _note(text: str) -> str:
-    return f"<p>{escape(text)}</p>"
+        yield chart(charts.coefficients(model))
 
 
 def _result_cell(outcome: Outcome, place: int = 0) -> str:
@@ -144,17 +125,3 @@ def _result_cell(outcome: Outcome, place: int = 0) -> str:
     mean, low, high = (figure(outcome.goal, each, result) for each in result)
     bar = f' class="share" style="--share: {mean}"' if outcome.goal == "win" else ""
     return f"<td{bar}>{mean} <small>{low} to {high}</small></td>"
-
-
-def _table(headers: Sequence[str], rows: Mapping[str, Iterable[str]]) -> str:
-    """`rows` holds each name's cells, as HTML."""
-    head = "".join(f"<th>{escape(header)}</th>" for header in ("", *headers))
-    body = "".join(f"<tr><th>{escape(name)}</th>{''.join(row)}</tr>" for name, row in rows.items())
-    return f"<figure><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></figure>"
-
-
-def _figure(chart: Figure) -> str:
-    config = {"displayModeBar": False}
-    return (
-        f"<figure>{chart.to_html(full_html=False, include_plotlyjs=False, config=config)}</figure>"
-    )
