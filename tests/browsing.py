@@ -74,6 +74,7 @@ def visit(browser):
         context.on("dialog", lambda dialog: dialog.accept())
         if not is_paced:
             context.add_init_script(_UNWATCHED)
+            context.add_init_script(tapped_at("-Infinity"))  # No wait for a double tap to pass.
         prepare(page := context.new_page())
         page.goto(address)
         return page
@@ -82,6 +83,10 @@ def visit(browser):
     for context in browser.contexts:
         context.close()
     assert not errors
+
+
+def tapped_at(time):
+    return f"Object.defineProperty(Event.prototype, 'timeStamp', {{get: () => {time}}})"
 
 
 def is_own(url, address):

@@ -177,6 +177,7 @@ def test_friends_join_by_link_play_and_play_again_together(visit, parlour):
     guest.keyboard.press("b")
     expect(host.locator(".result")).to_contain_text("You and Ben tie")
     expect(guest.locator(".result")).to_contain_text(f"You and {MARKUP} tie")
+    expect(guest.locator(".mark")).to_have_text(["tie", "tie"])
     assert guest.locator("main img").count() == 0
     assert_fits(guest)
     press(guest, "Play again")

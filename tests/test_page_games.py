@@ -53,7 +53,8 @@ def test_two_people_play_the_card_game_with_every_kind_of_control(visit, parlour
     assert "Ben makes a sealed bid" in ann
     assert "Ann discards 1" in ben
     assert "Tower" in ann
-    assert ann.count("You chose 1\n") == 1
+    assert ann.count("Ann makes a sealed bid (you chose 1)") == 1
+    assert "You chose" not in ann
 
     pages[0].get_by_role("link", name="Replay").click()
     pages[0].get_by_label("Moment").press("Home")
@@ -138,7 +139,7 @@ def test_a_guest_in_firefox_joins_and_plays_to_the_end(parlour, tmp_path):
     url, (token, _) = open_table(parlour, ANN, {}, rounds=1, rules={"safe_rolls": 1})
     with firefox(tmp_path) as tab:
         tab.goto(f"{parlour.url}/#{url.removeprefix('/v1')}")
-        tab.click(".people form .primary")
+        tab.click(".invitation form .primary")
         tab.click(".call.stop[aria-disabled=false]")
         wait_for(lambda: "You chose bank. Waiting for Ann." in tab.text(".hint"))
         pot = move(parlour, url, token, 1, "bank").json()["state"]["pot"]

@@ -13,7 +13,9 @@ from tabletop import (
     FORTS,
     FOUR,
     KNAVES,
+    PARTNERS,
     RANDOM,
+    TALLY,
     any_action,
     call,
     create,
@@ -27,6 +29,7 @@ from botsys.models.registry import ModelSet
 from botsys.support.errors import BotsysError
 from botsys.tables import dealer
 from botsys.tables.errors import ConflictError
+from botsys.tables.result import note_result
 from botsys.tables.schemas import NewTable
 
 
@@ -196,12 +199,14 @@ class Reworded(Noughts):
 def test_under_other_rules_a_table_stops_until_its_own_are_back(lobby_for, changed):
     table = create(lobby_for(Noughts), ANN, BEN)
     call(lobby_for(Noughts), table, 0, "0")
-    restarted = lobby_for(changed)
+    for _ in range(2):
+        restarted = lobby_for(changed)
+        assert restarted.is_due(restarted.record(table.id).table), "reading it is enough"
+        shown = restarted.load(table.id).seen_by(None)
+        assert (shown.status, shown.waiting_for) == ("stopped", [])
+        assert "rules of noughts have changed" in shown.fault
     with pytest.raises(ConflictError, match="rules of noughts have changed"):
         call(restarted, table, 1, "4")
-    shown = restarted.record(table.id).table
-    assert (shown.status, shown.waiting_for) == ("stopped", [])
-    assert "rules of noughts have changed" in shown.fault
     assert call(lobby_for(Noughts), table, 1, "4").waiting_for == [0]
 
 
@@ -234,6 +239,24 @@ def test_a_search_is_left_for_later_and_any_process_can_take_it_up(lobby_for):
     assert other.claim(table, 600)
     after = lobby_for(Noughts).think(table.id)
     assert (after.thinking, after.waiting_for) == ([], [1])
+
+
+def test_a_teams_score_is_its_total_unless_each_seat_has_that_already(lobby_for):
+    partners = lobby_for(PARTNERS)
+    table = create(partners, *[RANDOM] * 4)
+    assert table.team_scores == [sum(table.scores[::2]), sum(table.scores[1::2])]
+    high, low = {"bot": "high"}, {"bot": "low"}
+    assert create(lobby_for(TALLY), high, low, high, low).team_scores == [18, 2]
+
+    saved = partners.load(table.id)
+    states = partners.dealer(saved).states
+    for points, totals, is_tie in (
+        ([1, -2, 1, -2], [2, -4], False),
+        ([0, 2, -1, -3], [-1] * 2, True),
+    ):
+        states[0].state.points = points
+        note_result(saved.table, partners.roster(None).game, states)
+        assert (saved.table.team_scores, saved.table.is_tie) == (totals, is_tie)
 
 
 def test_pigs_events_add_up_to_its_scores(lobby_for):

@@ -220,7 +220,7 @@ def test_an_acknowledged_move_survives_kill_9_and_the_game_goes_on(servers):
     acknowledged = move(server, url, tokens[0], 1, "bank").json()
     server.kill()
     server.start()
-    assert server.http.get(url).json() == acknowledged | {"you": None}
+    assert server.http.get(url).json().items() >= acknowledged.items()
     ended = move(server, url, tokens[1], 1, "bank").json()
     assert ended["status"] == "finished"
     assert ended["state"]["players"][0]["score"] == acknowledged["state"]["pot"]

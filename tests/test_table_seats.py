@@ -7,8 +7,9 @@ from tabletop import ANN, BEN, BOT, NEVER, OPEN, call, create, join, play_out, s
 
 from botsys.support.errors import BotsysError
 from botsys.tables import seating
-from botsys.tables.errors import ConflictError, NotAllowedError
-from botsys.tables.schemas import Move
+from botsys.tables.errors import ConflictError, NotAllowedError, NotSeatedError
+from botsys.tables.rematch import play_again
+from botsys.tables.schemas import Guest, Move
 from botsys.tables.seating import ABSENT_SECONDS
 
 SECRET = "a secret of the guest's own"
@@ -94,13 +95,75 @@ def test_all_who_ask_to_play_again_meet_at_one_table(lobby):
     table = create(lobby, ANN, {"name": "Rex", "bot": "leader"}, BEN, rounds=1, turn_seconds=60)
     ann, _, ben = table.tokens
     with pytest.raises(ConflictError, match="not over"):
-        lobby.rematch(table.id, ann)
+        play_again(lobby, table.id, ann)
     play_out(lobby, table.id, table.tokens)
     with ThreadPoolExecutor(4) as pool:
-        tickets = [*pool.map(lambda token: lobby.rematch(table.id, token), [ben, ann, ben, ann])]
+        tickets = [
+            *pool.map(lambda token: play_again(lobby, table.id, token), [ben, ann, ben, ann])
+        ]
     next_id = lobby.load(table.id).table.rematch
     assert [(each.table, each.seat) for each in tickets] == [(next_id, 2), (next_id, 0)] * 2
     again = lobby.load(next_id).table
     assert (names(again), again.rounds, again.turn_seconds) == (["Ann", "Rex", "Ben"], 1, 60)
     assert play_out(lobby, next_id, table.tokens).status == "finished"
     assert stored_ids(lobby) == {table.id, next_id}
+
+
+@pytest.fixture
+def ended(lobby):
+    table = create(lobby, ANN, BEN, {"name": "Cy"}, rounds=1)
+    play_out(lobby, table.id, table.tokens)
+    return table
+
+
+def test_a_rematch_holds_its_players_seats_and_keeps_its_host(lobby, ended):
+    ann, ben, cy = ended.tokens
+    again = lobby.load(play_again(lobby, ended.id, cy).table).table
+    assert (again.host, again.held, again.first_table) == (0, [0, 1], ended.id)
+    with pytest.raises(ConflictError, match="held for Ann, Ben"):
+        join(lobby, again, "Watcher")
+    play_again(lobby, ended.id, ann)
+    assert lobby.give_to_bot(again.id, ann, 1, "bot").status == "playing"
+    assert play_again(lobby, ended.id, ben).seat == 1
+    assert not lobby.load(again.id).table.seats[1].bot
+
+
+def test_whoever_a_rematch_starts_without_has_their_old_seat_in_the_next(lobby, ended):
+    ann, ben, cy = ended.tokens
+    second = play_again(lobby, ended.id, ann).table
+    play_again(lobby, ended.id, cy)
+    lobby.start_early(second, ann)
+    assert (play_again(lobby, ended.id, ben).seat, lobby.record(second, ben).table.next_seat) == (
+        None,
+        "held",
+    )
+    play_out(lobby, second, [ann, cy])
+    ticket = play_again(lobby, ended.id, ben)
+    third = lobby.load(ticket.table).table
+    assert (ticket.seat, names(third), third.held) == (1, ["Ann", "Ben", "Cy"], [0, 2])
+
+
+def test_a_latecomer_may_have_the_seat_that_was_meant_for_them_in_the_next_game(lobby):
+    table = create(lobby, ANN, OPEN, OPEN, BOT, rounds=1)
+    lobby.start_early(table.id, table.tokens[0])
+    with pytest.raises(ConflictError, match="taken"):
+        join(lobby, table, "Ben")
+    ben = lobby.join(table.id, Guest(name="Ben", or_next_game=True)).token
+    play_out(lobby, table.id, table.tokens)
+    assert names(lobby.load(play_again(lobby, table.id, ben).table).table) == ["Ann", "Ben", "~bot"]
+
+
+def test_a_reopened_seat_goes_on_with_its_turn_under_a_new_token(lobby):
+    table = create(lobby, ANN, BEN, BOT, rounds=1)
+    ann, lost, _ = table.tokens
+    with pytest.raises(NotAllowedError):
+        lobby.reopen(table.id, lost, 0)
+    with pytest.raises(ConflictError, match="your own seat"):
+        lobby.reopen(table.id, ann, 0)
+    lobby.reopen(table.id, ann, 1)
+    assert lobby.reopen(table.id, ann, 2).reopened == [1, 2]
+    assert lobby.give_to_bot(table.id, ann, 2, "bot").reopened == [1]
+    with pytest.raises(NotSeatedError):
+        lobby.move(table.id, lost, Move(turn=1, call="bank"))
+    ben = join(lobby, table, "Ben").token
+    assert play_out(lobby, table.id, [ann, ben]).status == "finished"

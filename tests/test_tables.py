@@ -139,9 +139,11 @@ def test_a_repeat_is_harmless_and_a_changed_or_stale_move_is_refused(lobby):
         lobby.move(table.id, table.tokens[0], Move(turn=1, call="bank"))
     revealed = lobby.move(table.id, table.tokens[1], move)
     assert lobby.move(table.id, table.tokens[1], move) == revealed
-    for turn in (1, 3):
-        with pytest.raises(ConflictError, match="this is turn 2"):
+    for turn, cause in (1, "has moved on"), (3, "not been asked for yet"):
+        with pytest.raises(ConflictError, match=cause):
             lobby.move(table.id, table.tokens[0], Move(turn=turn, call="bank"))
+    later = call(lobby, table, 0, "bank")
+    assert lobby.move(table.id, table.tokens[0], move) == later
 
 
 def test_a_token_moves_one_seat_of_one_table_and_is_not_stored(lobby):
@@ -155,7 +157,7 @@ def test_whoever_misses_the_deadline_banks(lobby, skip_time):
     table = create(lobby, ANN, BEN, turn_seconds=30)
     call(lobby, table, 0, "roll")
     skip_time(10 * 30)
-    with pytest.raises(ConflictError, match="this is turn 2"):
+    with pytest.raises(ConflictError, match="has moved on"):
         lobby.move(table.id, table.tokens[1], Move(turn=1, call="roll"))
     record = lobby.record(table.id)
     assert [e.seats for e in record.events if e.type in ("timed-out", "banked")] == [[1], [1]]
@@ -215,7 +217,7 @@ def test_a_thinking_bot_holds_no_lock_and_a_move_that_came_between_stands(lobby,
     after = call(lobby, table, 0, "roll")
     done.set()
     thread.join()
-    assert refusals == ["this is turn 2, not turn 1"]
+    assert refusals == ["the game has moved on since you were asked"]
     assert lobby.load(table.id).table == after
 
 
@@ -252,10 +254,11 @@ def test_a_bot_keeps_its_temperament_when_its_definition_goes(lobby, tmp_path, t
     assert call(lobby, table, 0, "roll").state["players"][1]["banked"]
 
 
-def test_a_table_whose_features_are_gone_says_so_and_can_still_be_read(lobby):
+def test_a_table_whose_features_are_gone_stops_and_can_still_be_read(lobby, caplog):
     table = create(lobby, ANN, BOT)
     for trainer in lobby.roster("bank").trainers:
         trainer.full_version = "99.1"
-    with pytest.raises(ConflictError, match=r"~bot can no longer play.*feature version"):
+    with pytest.raises(ConflictError, match="~bot can no longer play"):
         call(lobby, table, 0, "roll")
-    assert lobby.record(table.id).table.waiting_for == [0]
+    assert lobby.record(table.id).table.status == "stopped"
+    assert "feature version" in caplog.text

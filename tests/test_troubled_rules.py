@@ -45,6 +45,7 @@ def test_the_page_says_that_a_table_has_stopped(server, visit):
     press(ann, "peek")
     for page in ann, ben:
         expect(page.locator(".hint")).to_contain_text("This table has stopped")
+        expect(page.locator(".standings")).not_to_contain_text("to move")
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from botsys.api.service import Service
 from botsys.bots.catalog import trainers_of
 from botsys.engine.game import Game
-from botsys.engine.rules import Goal
+from botsys.engine.rules import Goal, teams_of
 from botsys.learning.buckets import BucketTrainer
 from botsys.support.errors import BotsysError
 
@@ -41,6 +41,7 @@ class PlayableGame(BaseModel):
     usual_players: int
     rounds: int | None = Field(description="Its usual length, if that can be set")
     goal: Goal
+    teams: dict[int, list[list[int]]] = Field(description="By table size, if it has teams")
     is_quick: bool = Field(description="Whether thousands of games take only seconds")
     learners: list[str]
     board: str | None = Field(description="The path of its own board's module")
@@ -98,6 +99,7 @@ def _listed(game: Game, board: str | None) -> PlayableGame:
         usual_players=game.usual_players,
         rounds=game.setup().rounds,
         goal=game.plays_for,
+        teams={size: teams_of(game).at(size) for size in game.players if game.teams},
         is_quick=game.is_quick_to_play_out,
         learners=["self-play", *tables],
         board=board,

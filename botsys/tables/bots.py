@@ -1,6 +1,7 @@
 """A table's bots, which stay as they sat down whatever is published, changed or deleted later."""
 
 import copy
+import logging
 from collections.abc import Callable
 from functools import cache
 
@@ -11,8 +12,10 @@ from botsys.engine.bot import Bot
 from botsys.engine.presenter import Company
 from botsys.models.registry import ModelSet
 from botsys.support.errors import BotsysError
-from botsys.tables.errors import ConflictError
+from botsys.tables.errors import RulesError, StoreError
 from botsys.tables.saved import Change
+
+logger = logging.getLogger(__name__)
 
 
 class TableBots:
@@ -49,8 +52,14 @@ class TableBots:
             as_it_was = copy.copy(self.roster)
             as_it_was.definitions = {place.bot: Definition.model_validate(saved.definitions[seat])}
             return as_it_was.trained(place.bot, self._models(place.model_version))
+        except StoreError:
+            raise
         except BotsysError as error:
-            raise ConflictError(f"{place.name} can no longer play: {error}") from error
+            logger.error("~%s can no longer play at table %s: %s", place.bot, saved.table.id, error)
+            raise RulesError(
+                f"~{place.bot} can no longer play, since it or its game has changed; "
+                "the server's log has the details"
+            ) from error
 
     def _models(self, version: str | None) -> ModelSet:
         if version is None:

@@ -6,11 +6,10 @@ The rules are the game's own. This only waits for people, and tells what happene
 import logging
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
 
-import numpy as np
 from pydantic import ValidationError
 
 from botsys.api.errors import RULES_FAILED
@@ -27,8 +26,9 @@ from botsys.evaluation.wording import numbered
 from botsys.support.arrays import States
 from botsys.support.errors import BotsysError
 from botsys.tables.bots import TableBots
-from botsys.tables.errors import ConflictError, RulesError
+from botsys.tables.errors import ConflictError, RulesError, StoreError
 from botsys.tables.history import keep, question, restore
+from botsys.tables.result import note_result
 from botsys.tables.saved import LONGEST_THOUGHT, Change, History
 from botsys.tables.schemas import Hint, Move, Own
 
@@ -45,7 +45,7 @@ def _running_rules() -> Iterator[None]:
     """What the rules or a bot raise may quote a hidden card, so only the log gets it."""
     try:
         yield
-    except (ConflictError, BusyError):
+    except (ConflictError, BusyError, StoreError):
         raise
     except Exception as error:
         logger.exception("A game's rules failed at a table")
@@ -81,21 +81,37 @@ class Dealer:
     def begin(self) -> None:
         self.deal()
         self.table.status = "playing"
-        if views := self._views():
+        if views := self.views(self.saved.token_hashes):
             self.change.tell("dealt", [], views)
         self.play_on()
 
+    @_running_rules()
+    def check(self) -> None:
+        """Raises RulesError if the game, or one of its bots, is no longer what the table had."""
+        restore(self.game, self.saved)
+        self.bots.company()
+
+    @_running_rules()
+    def views(self, seats: Iterable[int]) -> dict[int, Own]:
+        names = self._names()
+        views = {seat: self.presenter.view(self.states, seat, names) for seat in seats}
+        return {seat: Own(view=view) for seat, view in views.items() if view}
+
     def move(self, seat: int, move: Move) -> None:
         table = self.table
-        if self.saved.moves.get(seat) == move:
+        if move in self.saved.moves.get(seat, ()):
             return
-        if table.status != "playing":
-            raise ConflictError(f"this table is {table.status}, not playing")
-        if move.turn != table.turn:
-            raise ConflictError(f"this is turn {table.turn}, not turn {move.turn}")
+        if table.status == "waiting":
+            raise ConflictError("the table is still waiting for its players")
+        if table.status == "finished":
+            raise ConflictError("the game is over")
+        if move.turn < table.turn:
+            raise ConflictError("the game has moved on since you were asked")
+        if move.turn > table.turn:
+            raise ConflictError("that move has not been asked for yet")
         decision = self._decision(seat)
         chosen = indexed(decision).choices_for(move.action)
-        self.saved.moves[seat] = move
+        self.saved.note_move(seat, move)
         self.change.tell("called", [seat], {seat: self._seal(seat, decision, chosen)})
         self.play_on()
 
@@ -109,7 +125,7 @@ class Dealer:
             else:
                 chosen = self._ask(self.bots.roster.get("instant"), seat)
             action = plain(indexed(decision).action(chosen))
-            self.saved.moves[seat] = Move(turn=self.table.turn, action=action)
+            self.saved.note_move(seat, Move(turn=self.table.turn, action=action))
             late[seat] = self._seal(seat, decision, chosen)
         self.change.tell("timed-out", [*late], late)
         self.play_on()
@@ -172,7 +188,7 @@ class Dealer:
     @_running_rules()
     def _decision(self, seat: int) -> Decision:
         if seat not in self.table.waiting_for:
-            raise ConflictError(f"seat {seat} has no move to make on turn {self.table.turn}")
+            raise ConflictError("you have no move to make just now")
         return self.presenter.decision(self.states, seat)
 
     def _private_key(self, purpose: str, seat: int) -> int:
@@ -191,12 +207,19 @@ class Dealer:
     def _step(self, bots: list[int]) -> None:
         """Reveal the answers. Luck is drawn only now, so there is none to leak."""
         answers = self.saved.sealed | {seat: self._ask(self.bots.at(seat), seat) for seat in bots}
+        said = {
+            seat: own.answer for seat, own in self.saved.own.items() if seat in self.saved.sealed
+        }
         key, self.saved.sealed = _luck(), {}
         self.saved.history.steps.append((answers, key))
         story = [*self.presenter.play(self.states, answers, key, self._names())]
         for happening in story:
             self.table.state = happening.state
-            own = self._views() if happening is story[-1] else None
+            people = [*self.saved.token_hashes, *self.table.reopened]
+            own = self.views(people) if happening is story[-1] else {}
+            if happening is story[0] and happening.type == "moved":
+                for seat, answer in said.items():  # Its public text may keep the move secret.
+                    own.setdefault(seat, Own()).answer = answer
             self.change.tell(happening.type, happening.seats, own, **happening.details)
         self.saved.unshown += len(story)
 
@@ -221,15 +244,10 @@ class Dealer:
         return question(decision) | ({"squares": taps} if taps else {})
 
     def _finish(self) -> None:
-        table, shares = self.table, self.game.win_shares(self.states)[0]
-        table.status, table.scores = "finished", self.game.scores(self.states)[0].tolist()
-        table.winners = np.flatnonzero(shares == shares.max()).tolist()
+        table = self.table
+        table.status, table.reopened = "finished", []
+        note_result(table, self.game, self.states)
         self.change.tell("finished", table.winners, scores=table.scores)
-
-    def _views(self) -> dict[int, Own]:
-        names, people = self._names(), self.saved.token_hashes
-        views = {seat: self.presenter.view(self.states, seat, names) for seat in people}
-        return {seat: Own(view=view) for seat, view in views.items() if view}
 
     def _names(self) -> list[str]:
         return numbered([seat.name or "" for seat in self.table.seats])

@@ -84,11 +84,13 @@ def _admit_any_game(db: sqlite3.Connection) -> None:
 
 
 def _rank_for_eviction(db: sqlite3.Connection) -> None:
-    """Format 2 evicted by age alone, and its tables' fingerprints covered the rules' wording."""
+    """Format 2 evicted by age alone, kept one move a seat, and fingerprinted the rules' wording."""
     script = """
     ALTER TABLE tables ADD seated INTEGER NOT NULL DEFAULT 0;
     UPDATE tables SET seated = json_extract(saved, '$.token_hashes') != '{}',
-        saved = json_remove(saved, '$.history.fingerprint');
+        saved = json_set(json_remove(saved, '$.history.fingerprint'), '$.moves', json((
+            SELECT json_group_object(key, json_array(json(value))) FROM json_each(saved, '$.moves')
+        )));
     DROP INDEX heads;
     CREATE INDEX expiry ON tables (expires, finished);
     CREATE INDEX unplayed ON tables (seated, changed) WHERE NOT played;

@@ -4,7 +4,6 @@ A change is worked out on a copy and saved only if nothing came between. So a bo
 seconds with no lock held, and any number of processes can serve one table.
 """
 
-import hashlib
 import logging
 import secrets
 import time
@@ -16,7 +15,7 @@ from typing import TypeVar
 from botsys.bots.roster import Roster
 from botsys.engine.presenter import Happening, Json
 from botsys.engine.rules import MAX_MOVES
-from botsys.support.errors import BotsysError, NotFoundError
+from botsys.support.errors import BotsysError
 from botsys.tables import seating
 from botsys.tables.bots import TableBots
 from botsys.tables.dealer import Dealer
@@ -27,7 +26,6 @@ from botsys.tables.schemas import (
     Guest,
     Hint,
     Move,
-    NewSeat,
     NewTable,
     Record,
     Table,
@@ -50,9 +48,25 @@ class Lobby:
         self.store, self.roster = store, roster
         self.opened = time.time()
         """Nobody could move before this, so no earlier time counts against them."""
+        self._checked: set[str] = set()
         self._models = lru_cache(maxsize=32)(store.models)
 
     def create(self, request: NewTable, table_id: str | None = None) -> CreatedTable:
+        dealer = self.set_up(request, table_id or secrets.token_hex(ID_DIGITS // 2))
+        tokens: list[str | None] = [None] * len(request.seats)
+        for n, seat in enumerate(request.seats):
+            if seat.name and not seat.bot:
+                tokens[n] = seating.join(
+                    dealer, Guest.model_construct(name=seat.name, seat=n)
+                ).token
+        if all(seat.bot for seat in request.seats):
+            dealer.begin()
+            dealer.play_on(searches=MAX_MOVES)
+        self.store.add(dealer.change)
+        return CreatedTable(**dict(dealer.table), tokens=tokens)
+
+    def set_up(self, request: NewTable, table_id: str) -> Dealer:
+        """A table with its bots, and every other seat open. It is not stored yet."""
         game = self.roster(request.game).game
         try:
             game.setup(len(request.seats))
@@ -60,7 +74,7 @@ class Lobby:
             raise BotsysError(f"seats: {error}") from error
         setup = game.setup(len(request.seats), request.rounds, request.rules)
         table = Table(
-            id=table_id or secrets.token_hex(ID_DIGITS // 2),
+            id=table_id,
             game=game.name,
             seats=[TableSeat(name=None) for _ in request.seats],
             rounds=setup.rounds,
@@ -76,38 +90,31 @@ class Lobby:
         dealer.deal()
         for n in bots:
             seating.audition(dealer, n)
-        tokens = [
-            seating.join(dealer, seat.name, seat=n).token if seat.name and not seat.bot else None
-            for n, seat in enumerate(request.seats)
-        ]
-        if len(bots) == len(table.seats):
-            dealer.begin()
-            dealer.play_on(searches=MAX_MOVES)
-        self.store.add(dealer.change)
-        return CreatedTable(**dict(table), tokens=tokens)
+        return dealer
 
     def is_due(self, table: Table) -> bool:
-        """Whether `load` would change the table."""
-        if table.fault:
-            return table.changed < self.opened  # The rules may have been mended since.
-        if table.deadline is None or table.turn_seconds is None:
+        """Whether `load` may change the table."""
+        if self._is_unchecked(table):
+            return True
+        if table.fault or table.deadline is None or table.turn_seconds is None:
             return False
         return table.deadline < self.opened + table.turn_seconds or table.deadline <= time.time()
 
     def load(self, table_id: str) -> SavedTable:
         """The table, once a missed deadline is enforced, or the game resumed after a restart."""
         while self.is_due(table := (saved := self.store.load(table_id)).table):
-            earliest = (time.time() if table.fault else self.opened) + (table.turn_seconds or 0)
-            if table.fault or time.time() < earliest:
-                self.store.replace(_resumed(saved, earliest))
-                continue
+            earliest = self.opened + (table.turn_seconds or 0)
             try:
                 with self._stopping_on_faults(table_id):
-                    dealer = self.dealer(saved)
-                    dealer.time_out()
+                    if self._is_unchecked(table):
+                        self._check(saved)
+                    elif time.time() < earliest:
+                        self.store.replace(_resumed(saved, earliest))
+                    else:
+                        (dealer := self.dealer(saved)).time_out()
+                        self.store.replace(dealer.change)
             except BotsysError:  # It cannot be played here, but can be read.
                 return self.store.load(table_id)
-            self.store.replace(dealer.change)
         return saved
 
     def stop(self, table_id: str, fault: BotsysError) -> None:
@@ -125,16 +132,19 @@ class Lobby:
         saved = self.store.load(table_id)
         seat, last = saved.find_seat(token), saved.table.last_event
         events = self.store.events(table_id, min(after, last), last, seat)
-        return Record(table=saved.seen_from(seat), events=events)
+        return Record(table=saved.seen_by(token), events=events)
 
-    def join(self, table_id: str, guest: Guest, seat: int | None = None) -> Ticket:
-        return self._insist(table_id, lambda d: seating.join(d, guest.name, guest.token, seat))
+    def join(self, table_id: str, guest: Guest) -> Ticket:
+        return self.change(table_id, lambda dealer: seating.join(dealer, guest))
 
     def move(self, table_id: str, token: str, move: Move) -> Table:
         return self._as_seat(table_id, token, lambda dealer, seat: dealer.move(seat, move))
 
     def give_to_bot(self, table_id: str, token: str, seat: int, bot: str) -> Table:
         return self._as_seat(table_id, token, lambda d, own: seating.give_to_bot(d, own, seat, bot))
+
+    def reopen(self, table_id: str, token: str, seat: int) -> Table:
+        return self._as_seat(table_id, token, lambda dealer, own: seating.reopen(dealer, own, seat))
 
     def start_early(self, table_id: str, token: str) -> Table:
         return self._as_seat(table_id, token, seating.start_early)
@@ -146,30 +156,7 @@ class Lobby:
             dealer.play_on(searches=1)
             return dealer.table
 
-        return self._insist(table_id, search)
-
-    def rematch(self, table_id: str, token: str) -> Ticket:
-        """Take the same seat at the group's next table, which the first to ask opens."""
-        saved = self.load(table_id)
-        table, seat = saved.table, saved.seat_of(token)
-        if table.status != "finished":
-            raise ConflictError("this game is not over")
-        # All work out the same id, so that of several who ask at once only one opens a table.
-        next_id = hashlib.sha256(table_id.encode()).hexdigest()[:ID_DIGITS]
-        try:
-            self.store.load(next_id)
-        except NotFoundError:
-            self.create(_again(table), next_id)
-        guest = Guest.model_construct(name=table.seats[seat].name, token=token)
-        ticket = self.join(next_id, guest, seat)
-
-        def invite(dealer: Dealer) -> None:
-            if dealer.table.rematch is None:
-                dealer.table.rematch = next_id
-                dealer.change.tell("rematch", [seat])
-
-        self._insist(table_id, invite)
-        return ticket
+        return self.change(table_id, search)
 
     def delete(self, table_id: str, token: str) -> None:
         saved = self.store.load(table_id)
@@ -198,21 +185,34 @@ class Lobby:
         change = Change(saved)
         return Dealer(change, TableBots(change, self.roster(saved.table.game), self._models))
 
-    def _as_seat(self, table_id: str, token: str, act: Callable[[Dealer, int], None]) -> Table:
-        def change(dealer: Dealer) -> Table:
-            act(dealer, dealer.saved.seat_of(token))
-            return dealer.table
-
-        return self._insist(table_id, change)
-
-    def _insist(self, table_id: str, change: Callable[[Dealer], Result]) -> Result:
+    def change(self, table_id: str, work: Callable[[Dealer], Result]) -> Result:
         """Make a change, starting again from whatever came between."""
         while True:
             dealer = self.dealer(self.load(table_id))
             with self._stopping_on_faults(table_id):
-                result = change(dealer)
+                result = work(dealer)
             if not dealer.change.told or self.store.replace(dealer.change):
                 return result
+
+    def _as_seat(self, table_id: str, token: str, act: Callable[[Dealer, int], None]) -> Table:
+        def work(dealer: Dealer) -> Table:
+            act(dealer, dealer.saved.seat_of(token))
+            return dealer.table
+
+        return self.change(table_id, work)
+
+    def _is_unchecked(self, table: Table) -> bool:
+        """The rules may have been changed, or mended, while the server was down."""
+        is_older = table.status in ("playing", "stopped") and table.changed < self.opened
+        return is_older and table.id not in self._checked
+
+    def _check(self, saved: SavedTable) -> None:
+        table = saved.table
+        self._checked.add(table.id)
+        fault, table.fault = table.fault, None
+        self.dealer(saved).check()
+        if fault:
+            self.store.replace(_resumed(saved, time.time() + (table.turn_seconds or 0)))
 
     @contextmanager
     def _stopping_on_faults(self, table_id: str) -> Iterator[None]:
@@ -227,18 +227,6 @@ class Lobby:
 def _resumed(saved: SavedTable, deadline: float) -> Change:
     """After a restart, an open turn has its whole time again."""
     table, change = saved.table, Change(saved)
-    table.fault, table.deadline = None, table.deadline and deadline
+    table.deadline = table.deadline and deadline
     change.tell("resumed", [*table.waiting_for], deadline=table.deadline)
     return change
-
-
-def _again(table: Table) -> NewTable:
-    """The same table, with people's seats open."""
-    seats = [
-        NewSeat.model_construct(name=seat.name, bot=seat.bot)
-        if seat.bot and not seat.is_stand_in
-        else NewSeat(name=None, bot=None)
-        for seat in table.seats
-    ]
-    settings = table.model_dump(include={"game", "rounds", "rules", "turn_seconds"})
-    return NewTable(seats=seats, **settings)

@@ -26,6 +26,7 @@ from botsys.tables.errors import (
     TooManyTablesError,
 )
 from botsys.tables.lobby import Lobby
+from botsys.tables.rematch import play_again
 from botsys.tables.schemas import CreatedTable, Guest, Hint, Move, NewTable, StandIn, Table, Ticket
 from botsys.tables.store import TableStore
 from botsys.tables.tokens import Token
@@ -85,7 +86,7 @@ def _add_seating(
 
     @router.post("/{table_id}/seats", status_code=201)
     async def join_table(table_id: str, guest: Guest) -> Ticket:
-        """Take the first open seat, or the one that the guest's token has already."""
+        """Take an open seat, or the one that the guest's token has already."""
         return await seated(await watch.change(table_id, partial(lobby.join, table_id, guest)))
 
     @router.put("/{table_id}/seats/{seat}")
@@ -97,16 +98,21 @@ def _add_seating(
         table = await while_connected(request, watch.run_rules(table_id, give))
         return await while_connected(request, watch.settled(table))
 
+    @router.delete("/{table_id}/seats/{seat}")
+    async def reopen_seat(table_id: str, seat: int, token: Token) -> Table:
+        """Let whoever has the link take this seat. It takes the host's token."""
+        return await watch.change(table_id, partial(lobby.reopen, table_id, token, seat))
+
     @router.post("/{table_id}/start")
     async def start_table(request: Request, table_id: str, token: Token) -> Table:
-        """Start without the open seats. It takes the host's token."""
+        """Start without the open and the held seats. It takes the host's token."""
         table = await watch.change(table_id, partial(lobby.start_early, table_id, token))
         return await while_connected(request, watch.settled(table))
 
     @router.post("/{table_id}/rematch")
     async def rematch(request: Request, table_id: str, token: Token) -> Ticket:
         """Sit down, with the same token, at the one table of this group's next game."""
-        again = partial(lobby.rematch, table_id, token)
+        again = partial(play_again, lobby, table_id, token)
         return await seated(await while_connected(request, scheduler.run(again)))
 
 

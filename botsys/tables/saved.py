@@ -14,6 +14,8 @@ from botsys.tables.schemas import Move, Own, SeenTable, Table, TableEvent, You
 
 LONGEST_THOUGHT = 5
 """Seconds that a bot may search for one move."""
+REPEATABLE_MOVES = 20
+"""So many of a seat's latest moves are known again if a delayed copy arrives."""
 
 
 class History(BaseModel):
@@ -30,6 +32,14 @@ class History(BaseModel):
     """In place of the steps, a state that is only whole numbers."""
 
 
+class LeftOut(BaseModel):
+    """A seat that the game started without. If it is somebody's, the next game has it again."""
+
+    seat: int
+    name: str | None
+    token_hash: str | None
+
+
 class SavedTable(BaseModel):
     """The mappings are by seat."""
 
@@ -39,8 +49,9 @@ class SavedTable(BaseModel):
     """Each trained bot's, as it sat down."""
     token_hashes: dict[int, str] = {}
     """In the order that people sat down."""
-    moves: dict[int, Move] = {}
-    """Each person's latest."""
+    left_out: list[LeftOut] = []
+    moves: dict[int, list[Move]] = {}
+    """Each person's latest, with the last at the end."""
     sealed: dict[int, Chosen] = {}
     """Answers that wait for the others of their step."""
     own: dict[int, Own] = {}
@@ -55,6 +66,12 @@ class SavedTable(BaseModel):
             return None
         return self.table.changed if self.table.thinking else self.table.deadline
 
+    @property
+    def spare_seat(self) -> LeftOut | None:
+        """One that a latecomer may have in the next game, until that is set up."""
+        spare = (each for each in self.left_out if not each.token_hash)
+        return None if self.table.rematch else next(spare, None)
+
     def find_seat(self, token: str | None) -> int | None:
         hashes = self.token_hashes.items() if token else ()
         given = hash_of(token or "")
@@ -65,8 +82,25 @@ class SavedTable(BaseModel):
             raise NotSeatedError("this token belongs to no seat at this table")
         return seat
 
-    def seen_from(self, seat: int | None) -> SeenTable:
-        table = SeenTable(**dict(self.table))
+    def find_left_out(self, token: str | None) -> LeftOut | None:
+        given = hash_of(token or "")
+        known = (each for each in self.left_out if token and each.token_hash)
+        return next((e for e in known if secrets.compare_digest(str(e.token_hash), given)), None)
+
+    def name_of(self, token: str) -> str | None:
+        late = self.find_left_out(token)
+        return late.name if late else self.table.seats[self.seat_of(token)].name
+
+    def is_host(self, seat: int) -> bool:
+        """When stand-ins hold every person's seat there is no host, and any of them will do."""
+        return self.table.host in (seat, None)
+
+    def note_move(self, seat: int, move: Move) -> None:
+        self.moves[seat] = [*self.moves.get(seat, ()), move][-REPEATABLE_MOVES:]
+
+    def seen_by(self, token: str | None) -> SeenTable:
+        table, seat = SeenTable(**dict(self.table)), self.find_seat(token)
+        table.untrained = [n for n in self.definitions if not table.seats[n].model_version]
         if table.fault:  # What is stored stays as it was, so that the game can go on later.
             table.status, table.deadline = "stopped", None
             table.waiting_for, table.thinking = [], []
@@ -75,6 +109,10 @@ class SavedTable(BaseModel):
             decision = own.decision if seat in table.waiting_for else None
             answer = own.answer if seat in self.sealed else None
             table.you = You(seat=seat, view=own.view, decision=decision, answer=answer)
+        elif self.find_left_out(token):
+            table.next_seat = "held"
+        elif self.spare_seat:
+            table.next_seat = "open"
         return table
 
 

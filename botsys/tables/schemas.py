@@ -57,6 +57,10 @@ class Guest(ClientModel):
         max_length=200,
         description="A secret of the guest's own making, with which joining is safe to repeat",
     )
+    seat: int | None = Field(None, description="The seat to take, if it is open")
+    or_next_game: bool = Field(
+        False, description="If the game started without an open seat, take that in the next game"
+    )
 
 
 class StandIn(ClientModel):
@@ -85,6 +89,8 @@ class Table(BaseModel):
     fault: str | None = Field(default=None, description="Why it is stopped")
     seats: list[TableSeat]
     host: int | None = Field(default=None, description="The first person to sit down who stayed")
+    held: list[int] = Field(default=[], description="Seats kept for players who are yet to come")
+    reopened: list[int] = Field(default=[], description="Seats to be taken while the game goes on")
     teams: Sequence[Sequence[int]] | None = Field(default=None, description="If the game has any")
     rounds: int | None
     rules: dict[str, Any]
@@ -96,13 +102,21 @@ class Table(BaseModel):
     deadline: float | None = Field(default=None, description="When this turn ends, in Unix time")
     winners: list[int] = []
     scores: list[float] | None = Field(default=None, description="Once the game is over")
+    team_scores: list[float] | None = Field(default=None, description="In the order of `teams`")
+    is_tie: bool | None = Field(default=None, description="The winners split one win")
     rematch: str | None = Field(default=None, description="The table of the group's next game")
+    first_table: str | None = Field(default=None, description="For a rematch, the group's first")
     last_event: int = 0
     changed: float = Field(default=0, description="The Unix time of the last event")
 
     @property
     def setup(self) -> Setup:
         return Setup(len(self.seats), self.rounds, self.rules)
+
+    @property
+    def open_seats(self) -> list[int]:
+        """Those that anyone may take."""
+        return [n for n, seat in enumerate(self.seats) if seat.name is None or n in self.reopened]
 
 
 class Own(BaseModel):
@@ -119,6 +133,10 @@ class You(Own):
 
 class SeenTable(Table):
     you: You | None = Field(default=None, description="For a request with a seat's token")
+    next_seat: Literal["held", "open"] | None = Field(
+        default=None, description="For someone whom the game started without: a seat in the next"
+    )
+    untrained: list[int] = Field(default=[], description="The bots that have no models yet")
 
 
 class CreatedTable(Table):
@@ -127,7 +145,7 @@ class CreatedTable(Table):
 
 class Ticket(BaseModel):
     table: str
-    seat: int
+    seat: int | None = Field(description="Null for someone who must wait for the next game")
     token: str
 
 

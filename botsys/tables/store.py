@@ -71,14 +71,14 @@ class TableStore:
     def delete(self, table_id: str) -> None:
         with self._transaction() as db:
             if not db.execute("DELETE FROM tables WHERE id = ?", (table_id,)).rowcount:
-                raise _no_table(table_id)
+                raise _no_table()
 
     def load(self, table_id: str) -> SavedTable:
         with self._transaction() as db:
             query = "SELECT saved FROM tables WHERE id = ? AND expires > ?"
             row = db.execute(query, (table_id, time.time())).fetchone()
         if row is None:
-            raise _no_table(table_id)
+            raise _no_table()
         return SavedTable.model_validate_json(row[0])
 
     def events(self, table_id: str, after: int, through: int, seat: int | None) -> list[TableEvent]:
@@ -160,8 +160,8 @@ class TableStore:
         return db
 
 
-def _no_table(table_id: str) -> NotFoundError:
-    return NotFoundError(f"there is no table {table_id!r}; its host ended it, or it has expired")
+def _no_table() -> NotFoundError:
+    return NotFoundError("there is no such table; its host ended it, or it has expired")
 
 
 def _row(saved: SavedTable) -> dict[str, Any]:

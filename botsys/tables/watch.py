@@ -138,7 +138,7 @@ class Watch:
                 self.catch_up(table_id)
 
     async def _shown(self, table_id: str) -> Table:
-        return (await asyncio.to_thread(self._store.load, table_id)).seen_from(None)
+        return (await asyncio.to_thread(self._store.load, table_id)).seen_by(None)
 
     async def _catch_up(self, table_id: str) -> None:
         self.was_shown((await self.change(table_id, partial(self._lobby.load, table_id))).table)

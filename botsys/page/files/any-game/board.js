@@ -2,7 +2,7 @@
 
 import { fill, h } from "../dom.js";
 import { filledWith } from "../play/sitting.js";
-import { namesOf } from "../play/story.js";
+import { namesOf, subject } from "../play/story.js";
 import { percent, score } from "../words.js";
 import { Grid } from "./grid.js";
 
@@ -65,14 +65,16 @@ export class Board {
   }
 }
 
-export function tell({ type, seats, text, own }, table) {
-  if (type === "called" && own?.answer && !Object.keys(table.state).length) {
-    return { text: `You chose ${own.answer}`, tone: "own" };
+export function tell({ type, seats, text, own }, table, me) {
+  const answer = own?.answer;
+  if (type !== "moved" || !(text || seats.length || answer)) return null;
+  if (!text) {
+    const { who, s } = subject(seats, table, me);
+    return { text: answer ? `You chose ${answer}` : `${who} move${s}`, pause: 600 };
   }
-  if (type !== "moved" || !(text || seats.length)) return null;
-  const names = namesOf(table);
-  const who = seats.map((seat) => names[seat]).join(", ");
-  return { text: `${who} ${text ?? "moves"}`.trim(), pause: 600 };
+  const line = `${seats.map((seat) => namesOf(table)[seat]).join(", ")} ${text}`.trim();
+  const isSecret = answer && !["yes", "no", "pass"].includes(answer) && !text.includes(answer);
+  return { text: isSecret ? `${line} (you chose ${answer})` : line, pause: 600 };
 }
 
 export const advice = {

@@ -23,8 +23,12 @@ export class Feed {
   #isStopped = !isShared;
   #wake = () => {};
 
-  /** `onOutage` hears of each failure to reach the server, and null once it is back. */
-  constructor(table, signal, { onNews, onOutage, onRefusal }) {
+  /**
+   * `onOutage` hears of each failure to reach the server, and null once it is back.
+   * `token()` says whose view to follow, if not that of this browser's seat at the table.
+   */
+  constructor(table, signal, { onNews, onOutage, onRefusal, token }) {
+    this.token = token ?? (() => ticketFor(table.id)?.token);
     Object.assign(this, { id: table.id, seen: table.last_event, signal, onNews, onOutage });
     signal.addEventListener("abort", () => this.#stop());
     addEventListener("online", () => this.refresh(), { signal });
@@ -45,7 +49,7 @@ export class Feed {
     const { id, signal, onOutage } = this;
     while (!signal.aborted) {
       this.#isStale = false;
-      const options = { token: ticketFor(id)?.token, signal, onOutage };
+      const options = { token: this.token(), signal, onOutage };
       const news = await insist("GET", `tables/${id}/record?after=${this.seen}`, options);
       this.seen = news.table.last_event;
       onOutage(null);

@@ -1,12 +1,13 @@
-// Who is at a table, and what can be done about those who are not: invite, replace, start, end.
+// What a seated player can do about the others: invite, replace, reopen, start, end.
 
-import { insist } from "../api.js";
-import { button, card, field, fill, form, h, notify } from "../dom.js";
+import { insist, request } from "../api.js";
+import { button, card, field, fill, h, notify } from "../dom.js";
 import { dropTicket, ticketFor } from "../memory.js";
-import { nameField, takeSeat } from "./sitting.js";
+import { isOpen, openSeats, seatList } from "./seats.js";
 import { namesOf } from "./story.js";
 
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
+const NOBODY_LEFT = "No person would be left, so the bots would finish the game at once. Go on?";
 
 export class People {
   element = h("div.people");
@@ -18,78 +19,98 @@ export class People {
   }
 
   draw() {
-    const { seats, host, status, you } = this.table;
-    const facts = JSON.stringify([seats, host, status, you?.seat]);
+    const { seats, held, reopened, host, status, you } = this.table;
+    const facts = JSON.stringify([seats, held, reopened, host, status, you?.seat]);
     if (facts === this.#drawn) return;
     this.#drawn = facts;
-    if (status === "waiting") return this.#drawRoom();
-    const wasOpen = this.element.querySelector("details")?.open;
-    const details = h("details.card", { open: wasOpen }, h("summary", "Seats"));
-    details.append(h("div.stack", this.#seats(), you && this.#tools()));
-    fill(this.element, details);
-  }
-
-  replace(seat) {
-    return this.#send("PUT", `/seats/${seat}`, { bot: "bot" });
-  }
-
-  async sit() {
-    await takeSeat(this.table.id, this.signal).finally(this.onChange);
-  }
-
-  /** The form stays as it is while others sit down: a name may be half typed. */
-  #drawInvitation() {
-    const seats = this.#seats();
-    if (this.element.querySelector("form")) {
-      return this.element.querySelector(".sitting").replaceWith(seats);
+    if (status === "waiting") {
+      this.element.hidden = !you || held.includes(you.seat);
+      return fill(this.element, !this.element.hidden && this.#room());
     }
-    const joining = form(".row", () => this.sit(), nameField(), h("button.primary", "Take a seat"));
-    fill(this.element, card("You are invited", joining, seats));
+    const wasOpen = this.element.querySelector("details.card")?.open;
+    const invitation = you && reopened.length > 0 && this.#link();
+    const content = h("div.stack", this.#seats(), invitation, you && this.#tools());
+    this.element.hidden = false;
+    fill(this.element, h("details.card", { open: wasOpen }, h("summary", "Seats"), content));
   }
 
-  #drawRoom() {
+  async replace(seat) {
+    const { table } = this;
+    const others = [...table.seats.keys()].filter((n) => n !== seat && !table.seats[n].bot);
+    const isLast = seat === table.you.seat && !others.some((other) => this.#isPresent(other));
+    const question = others.length ? "You are the only one here. Leave it to a bot?" : NOBODY_LEFT;
+    if ((isLast || !others.length) && !confirm(question)) return;
+    await this.#send("PUT", `/seats/${seat}`, { bot: table.seats[seat].bot ?? "bot" });
+  }
+
+  #isHost() {
+    const { host, you } = this.table;
+    return (host ?? you.seat) === you.seat;
+  }
+
+  #isPresent(seat) {
+    return !isOpen(this.table, seat) && !this.table.held.includes(seat);
+  }
+
+  #room() {
     const { table, game } = this;
-    const { you, host, seats } = table;
-    if (!you) return this.#drawInvitation();
-    const present = seats.filter(({ name }) => name !== null).length;
-    const isHost = you.seat === host;
-    const start = button("", "Start without them", () => this.#send("POST", "/start"));
-    const local = "This address works on this computer only. For others, serve with --host.";
-    const advice = isHost
-      ? "The game starts when every seat is taken. If a friend does not come, a bot can play."
-      : `The game starts when every seat is taken, or when ${namesOf(table)[host]} starts it.`;
-    const room = card(
+    const present = table.seats.filter((_, seat) => this.#isPresent(seat));
+    const start = async () => {
+      if (present.every(({ bot }) => bot) && !confirm(NOBODY_LEFT)) return;
+      await this.#send("POST", "/start");
+    };
+    const mayStart = this.#isHost() && game.players.includes(present.length);
+    const advice = this.#isHost()
+      ? ". If a friend does not come, a bot can play."
+      : `, or when ${namesOf(table)[table.host]} starts it.`;
+    return card(
       "Waiting for friends",
-      linkField("Send them this link", `#/tables/${table.id}`),
-      LOOPBACK.includes(location.hostname) && h("p.muted", local),
+      openSeats(table).length > 0 && this.#link(),
       this.#seats(),
-      h("p.muted", advice),
-      isHost && game.players.includes(present) && h("div.row", start),
+      h("p.muted", `The game starts when every seat is taken${advice}`),
+      mayStart && h("div.row", button("", "Start without them", start)),
       this.#tools(),
     );
-    fill(this.element, room);
+  }
+
+  #link() {
+    const local = "This address works on this computer only. For others, serve with --host.";
+    return [
+      linkField("Send them this link", `#/tables/${this.table.id}`),
+      LOOPBACK.includes(location.hostname) && h("p.muted", local),
+    ];
   }
 
   #seats() {
-    const { seats, host, you, status } = this.table;
-    const names = namesOf(this.table);
-    const row = ({ name, bot, is_stand_in }, seat) => {
-      const isMine = seat === you?.seat;
-      const notes = [isMine && "you", seat === host && "host", is_stand_in && `played by ~${bot}`];
-      const mayGive = you && !bot && ["waiting", "playing"].includes(status);
-      // Anyone may ask for an open seat to be filled. The server says when it is too soon.
-      const isOffered = mayGive && (isMine || you.seat === host || name === null);
-      const give = button(".link", isMine ? "Leave it to a bot" : "Give to a bot", () =>
-        this.replace(seat),
-      );
-      const note = h("small", notes.filter(Boolean).join(", "));
-      return h("li", h("span", h("b", names[seat]), " ", note), isOffered && give);
-    };
-    return h("ol.sitting", seats.map(row));
+    const { table } = this;
+    const { you, status, reopened } = table;
+    if (!you || !["waiting", "playing"].includes(status)) return seatList(table, () => null);
+    return seatList(table, (seat) => {
+      const [isMine, isHost, { bot }] = [seat === you.seat, this.#isHost(), table.seats[seat]];
+      const give = (label) => button(".link", label, () => this.replace(seat));
+      if (isMine) return !bot && give("Leave it to a bot");
+      // Anyone may ask for an empty seat to be filled. The server says when it is too soon.
+      const mayGive = !bot && (isHost || !this.#isPresent(seat));
+      return [
+        isHost && !isOpen(table, seat) && button(".link", "Reopen", () => this.#reopen(seat)),
+        isHost && bot && reopened.includes(seat) && give("Close"),
+        mayGive && give("Give to a bot"),
+      ];
+    });
+  }
+
+  async #reopen(seat) {
+    const { id, seats } = this.table;
+    const isAPersons = !seats[seat].bot || seats[seat].is_stand_in;
+    const question = `${namesOf(this.table)[seat]} will lose this seat, and anyone with the link can take it. Reopen it?`;
+    if (isAPersons && !confirm(question)) return;
+    // Sent only once: a repeat could unseat the friend who has taken it since.
+    await request("DELETE", `tables/${id}/seats/${seat}`, { token: ticketFor(id)?.token });
+    this.onChange();
   }
 
   #tools() {
-    const { id, host, you, status } = this.table;
+    const { id, status } = this.table;
     const end = async () => {
       if (!confirm("End this table for everyone, and delete its record?")) return;
       await this.#send("DELETE", "").catch((error) => {
@@ -103,7 +124,7 @@ export class People {
     const label = status === "finished" ? "Delete the table" : "End the table";
     return [
       h("details", h("summary", "Play on another device"), h("div.stack", along, warning)),
-      (host ?? you.seat) === you.seat && h("div.row", button(".danger", label, end)),
+      this.#isHost() && h("div.row", button(".danger", label, end)),
     ];
   }
 

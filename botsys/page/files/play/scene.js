@@ -78,12 +78,9 @@ export class Scene {
   }
 
   #rank() {
-    const { scores, winners } = this.table;
-    const hasWinners = this.game.goal === "win";
-    const final = (score, seat) => ({
-      score,
-      mark: hasWinners && winners.includes(seat) ? ["won", "winner"] : undefined,
-    });
-    this.standings.draw(this.#isOver ? scores.map(final) : this.board.standings());
+    if (this.#isOver) return this.standings.drawResult(this.game.goal === "win");
+    const isStopped = this.table.status === "stopped";
+    const seats = this.board.standings();
+    this.standings.draw(isStopped ? seats.map(({ mark, ...rest }) => rest) : seats);
   }
 }

@@ -3,6 +3,7 @@
 import { isShared } from "../api.js";
 import { button, field, form, h, numberInput, select } from "../dom.js";
 import { botSeat, startGame } from "./sitting.js";
+import { teamOf } from "./story.js";
 
 const FRIEND = "";
 const DEADLINES = [["", "No limit"], ...[15, 30, 60, 300].map((s) => [s, `${s} seconds`])];
@@ -16,9 +17,10 @@ export function setupForm(game, bots, choices) {
   const seats = h("ol.seats");
   const add = button("", "Add a seat", () => addSeat(seats.lastChild?.firstChild.value ?? "bot"));
   add.hidden = fewest === most;
+  const place = select(PLACES, { onchange: showTeams });
 
   function addSeat(value) {
-    const about = h("small");
+    const about = h("span");
     const describe = () => {
       const bot = bots.find(({ name }) => name === `~${who.value}`);
       about.textContent = who.value ? (bot?.about ?? "One that was saved") : "Joins by link";
@@ -30,7 +32,7 @@ export function setupForm(game, bots, choices) {
       limit();
     });
     Object.assign(remove, { ariaLabel: "Remove this seat", hidden: add.hidden });
-    seats.append(h("li", who, about, remove));
+    seats.append(h("li", who, h("small", h("b.side"), about), remove));
     describe();
     limit();
   }
@@ -39,6 +41,19 @@ export function setupForm(game, bots, choices) {
     const count = seats.children.length;
     add.disabled = count === most;
     for (const remove of seats.querySelectorAll("button")) remove.disabled = count === fewest;
+    showTeams();
+  }
+
+  function showTeams() {
+    const rivals = seats.children.length;
+    const table = { teams: game.teams?.[rivals + 1] };
+    const isLast = place.value === "last";
+    const own = teamOf(table, isLast ? rivals : 0);
+    seats.querySelectorAll(".side").forEach((label, n) => {
+      const team = teamOf(table, isLast ? n : n + 1);
+      const other = table.teams?.length > 2 ? `Team ${team}. ` : "Other team. ";
+      label.textContent = !team ? "" : team === own ? "Your partner. " : other;
+    });
   }
 
   function create(fields) {
@@ -50,7 +65,7 @@ export function setupForm(game, bots, choices) {
       turn_seconds: Number(fields.turn_seconds?.value) || null,
       rules: game.houseRules.read(fields),
     };
-    return startGame(game, rivals, options, fields.place?.value === "last" ? rivals.length : 0);
+    return startGame(game, rivals, options, place.value === "last" ? rivals.length : 0);
   }
 
   const rivals = Math.max(fewest, Math.min(most, 2));
@@ -62,7 +77,7 @@ export function setupForm(game, bots, choices) {
     h(
       "div.fields.options",
       game.rounds && field("Rounds", numberInput("rounds", game.rounds, 1, "")),
-      most > 0 && field("You sit", select(PLACES, { name: "place" })),
+      most > 0 && field("You sit", place),
       isShared && field("Time to move", select(DEADLINES, { name: "turn_seconds" })),
       game.houseRules.fields(),
     ),

@@ -1,8 +1,10 @@
 // Sit down at a table: a new one, a friend's, or the group's next.
 
 import { insist, request } from "../api.js";
-import { field, h } from "../dom.js";
-import { keepTicket, recall, remember, ticketFor } from "../memory.js";
+import { field, h, notify } from "../dom.js";
+import { keepTicket, recall, remember, ticketFor, tickets } from "../memory.js";
+import { readRecord } from "./feed.js";
+import { namesOf } from "./story.js";
 
 export const LONGEST_NAME = 40;
 
@@ -32,12 +34,34 @@ export async function startGame(game, rivals, options = {}, seat = 0) {
 }
 
 /** The token is kept before it is sent, so a lost answer or a second tab finds the same seat. */
-export async function takeSeat(id, signal) {
+export async function takeSeat(id, signal, wish = {}) {
   const digits = (byte) => byte.toString(16).padStart(2, "0");
   const fresh = [...crypto.getRandomValues(new Uint8Array(18))].map(digits).join("");
   const token = ticketFor(id)?.token ?? fresh;
   keepTicket({ id, token });
-  await insist("POST", `tables/${id}/seats`, { body: { name: myName(), token }, signal });
+  await insist("POST", `tables/${id}/seats`, { body: { name: myName(), token, ...wish }, signal });
+}
+
+/** A seat's link brings its token. It replaces another seat of this browser's only if asked to. */
+export async function useSeatLink(id, token) {
+  const { table } = await readRecord(id, token);
+  if (!table.you) return notify("That link is for no seat at this table.");
+  const own = (await readRecord(id)).table.you?.seat ?? table.you.seat;
+  const [mine, theirs] = [own, table.you.seat].map((seat) => namesOf(table)[seat]);
+  const question = `You play as ${mine} here, and this link is for ${theirs}'s seat. Give up yours for it?`;
+  if (own === table.you.seat || confirm(question)) keepTicket({ id, token });
+}
+
+/** The table's record. At a rematch, a player is known by their token from an earlier game. */
+export async function arriveAt(id) {
+  const isKnown = ({ table }) => table.you || table.next_seat === "held";
+  const record = await readRecord(id);
+  const group = record.table.first_table;
+  const earlier = tickets().find((each) => each.id !== id && (each.group ?? each.id) === group);
+  if (isKnown(record) || !earlier) return record;
+  const asBefore = await readRecord(id, earlier.token);
+  if (isKnown(asBefore)) keepTicket({ id, token: earlier.token, group });
+  return asBefore;
 }
 
 export async function playAgain(id, signal) {

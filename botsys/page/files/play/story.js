@@ -16,6 +16,10 @@ export function namesOf({ seats }) {
   });
 }
 
+/** A seat's team, counted from 1, or 0 where no teams play against each other. */
+export const teamOf = ({ teams }, seat) =>
+  teams?.length > 1 ? teams.findIndex((team) => team.includes(seat)) + 1 : 0;
+
 /** These seats as a sentence's subject, and the ending that its verb takes. */
 export function subject(seats, table, me) {
   const names = namesOf(table);
@@ -27,15 +31,24 @@ export function subject(seats, table, me) {
 
 /** What the game's own `tell` says or, for what happens at any table, these words. */
 export function storyOf(event, game, table, me) {
-  const { type, seats, name } = event;
+  const { type, seats, name, text, own } = event;
   const { who, s } = subject(seats, table, me);
   switch (type) {
     case "joined":
-      return { text: `${who} sit${s} down` };
+      // The seat may have changed hands since.
+      return {
+        text: `${name === table.seats[seats[0]].name ? `${who} sit${s}` : `${name} sits`} down`,
+      };
     case "replaced":
-      return { text: `${name} takes seat ${seats[0] + 1}` };
-    case "timed-out":
-      return { text: `${who} ran out of time`, tone: "late", pause: 700 };
+      return { text: text ?? `${name} sits down` };
+    case "reopened":
+      return { text: `The host reopens ${name}'s seat` };
+    case "came-late":
+      return { text: `${name} will join the next game` };
+    case "timed-out": {
+      const choice = own?.answer ? `, so “${own.answer}” was chosen for you` : "";
+      return { text: `${who} ran out of time${choice}`, tone: "late", pause: 700 };
+    }
     case "stopped":
       return { text: "The table stops", tone: "late" };
     case "finished":
@@ -45,27 +58,43 @@ export function storyOf(event, game, table, me) {
   }
 }
 
-const isWinner = (game, { winners, seats }, me) =>
-  winners.includes(me) && (winners.length < seats.length || game.goal === "score");
+const isWinner = (game, table, me) =>
+  table.winners.includes(me) && (game.goal === "score" || !isTie(table));
+
+/** Each team with its score, winners first. Where there are no teams, each seat is one. */
+export function finalOrder({ seats, teams, scores, team_scores, winners }) {
+  const sides = (teams ?? seats.map((_, seat) => [seat])).map((team, n) => ({
+    team,
+    points: (team_scores ?? scores)[n],
+    hasWon: winners.includes(team[0]),
+  }));
+  return sides.sort((a, b) => b.hasWon - a.hasWon || b.points - a.points);
+}
+
+/** The static page's tables, and those of earlier releases, do not say. */
+export const isTie = (table) => table.is_tie ?? table.winners.length > 1;
+
+/** Where a score only says who won, it is no news. */
+const hasPoints = ({ scores }) => scores.some((each) => Math.abs(each) > 1);
+
+export const isDraw = (table) =>
+  isTie(table) && table.winners.length === table.seats.length && !hasPoints(table);
 
 export function resultOf(game, table, me) {
-  const { winners, scores, seats } = table;
-  const teams = table.teams ?? seats.map((_, seat) => [seat]);
-  const scoreOf = (team) => team.reduce((sum, seat) => sum + scores[seat], 0) / team.length;
-  const { who, s } = subject(winners, table, me);
+  const sides = finalOrder(table);
+  const isLevel = (some) => some.every(({ points }) => points === some[0].points);
   if (game.goal === "score") {
-    const groups = new Set(teams.map(scoreOf)).size === 1 ? [teams.flat()] : teams;
-    const scored = (team) => {
+    const all = { team: [...table.seats.keys()], points: sides[0].points };
+    const scored = ({ team, points }) => {
       const { who, s } = subject(team, table, me);
-      return `${who} score${s} ${score(scoreOf(team))}`;
+      return `${who} score${s} ${score(points)}`;
     };
-    return groups
-      .toSorted((a, b) => scoreOf(b) - scoreOf(a))
-      .map(scored)
-      .join("; ");
+    return (isLevel(sides) ? [all] : sides).map(scored).join("; ");
   }
-  const top = teams.filter((team) => winners.includes(team[0]));
-  // Where a score only says who won, it is no news.
-  const by = scores.some((each) => Math.abs(each) > 1) ? ` with ${score(scoreOf(top[0]))}` : "";
-  return `${who} ${top.length > 1 ? "tie" : `win${s}`}${by}`;
+  if (isDraw(table)) return "A draw";
+  const { who, s } = subject(table.winners, table, me);
+  const top = sides.filter(({ hasWon }) => hasWon);
+  const by = hasPoints(table) && isLevel(top) ? ` with ${score(top[0].points)}` : "";
+  const isTieBreak = by && sides.some(({ hasWon, points }) => !hasWon && points === top[0].points);
+  return `${who} ${isTie(table) ? "tie" : `win${s}`}${by}${isTieBreak ? ", on a tie-break" : ""}`;
 }

@@ -6,10 +6,12 @@ import { openGame } from "../games.js";
 import { dropTicket, keepTicket, recall, remember, ticketFor } from "../memory.js";
 import { list } from "../words.js";
 import { Advice } from "./advice.js";
+import { Banner } from "./banner.js";
 import { Feed, readRecord } from "./feed.js";
 import { People } from "./people.js";
 import { Scene, sinceSeating } from "./scene.js";
-import { playAgain } from "./sitting.js";
+import { Invitation } from "./seats.js";
+import { arriveAt, playAgain, useSeatLink } from "./sitting.js";
 import { namesOf, resultOf } from "./story.js";
 import { Turn } from "./turn.js";
 
@@ -18,15 +20,15 @@ const FAST = 0.35;
 const LAST_EVENTS = 4;
 
 export async function tableView(root, signal, id, seatToken) {
-  const record = await readRecord(id, seatToken).catch((error) => {
+  const forgetIfGone = (error) => {
     if (error.status === 404) dropTicket(id);
     throw error;
-  });
+  };
   if (seatToken) {
-    if (record.table.you) keepTicket({ id, token: seatToken });
-    else notify("That link is for no seat at this table.");
+    await useSeatLink(id, seatToken).catch(forgetIfGone);
     return location.replace(`#/tables/${id}`); // The address gets shared, so it holds no token.
   }
+  const record = await arriveAt(id).catch(forgetIfGone);
   const game = await openGame(record.table.game);
   if (!signal.aborted) new LiveTable(root, signal, game, record);
 }
@@ -34,7 +36,7 @@ export async function tableView(root, signal, id, seatToken) {
 class LiveTable {
   #controls = h("div.controls");
   #extras = h("div.extras");
-  #banner = h("div.banner", { hidden: true });
+  #again = button(".primary", "Play again", () => playAgain(this.table.id, this.signal));
   /** The events yet to be shown. The first may be under way. */
   #queue = [];
   #isSkipping = false;
@@ -42,7 +44,10 @@ class LiveTable {
 
   constructor(root, signal, game, { table, events }) {
     Object.assign(this, { root, signal, game, table });
-    this.people = new People(game, table, signal, () => this.feed.refresh());
+    const refresh = () => this.feed.refresh();
+    this.people = new People(game, table, signal, refresh);
+    this.invitation = new Invitation(table, signal, refresh);
+    this.banner = new Banner(table, signal, () => this.invitation.sit());
     this.feed = new Feed(table, signal, {
       onNews: (news) => this.#receive(news),
       onOutage: (error) => this.#showOutage(error),
@@ -55,8 +60,12 @@ class LiveTable {
 
   #openRoom() {
     const rules = this.game.rules(this.table);
-    const cards = [this.people.element, rules && card("How to play", rules)];
-    fill(this.root, h("div.column.room", this.#banner, cards));
+    const cards = [
+      this.invitation.element,
+      this.people.element,
+      rules && card("How to play", rules),
+    ];
+    fill(this.root, h("div.column.room", this.banner.element, cards));
   }
 
   #openGame(past) {
@@ -78,14 +87,14 @@ class LiveTable {
     fill(this.#extras, this.#preferences());
     const people = isShared && this.people.element;
     const parts = { controls: this.#controls, extras: this.#extras, people };
-    fill(this.root, this.#banner, this.scene.layout({ ...parts, advice: this.advice?.element }));
+    const scene = this.scene.layout({ ...parts, advice: this.advice?.element });
+    fill(this.root, this.banner.element, isShared && this.invitation.element, scene);
   }
 
   #receive({ table, events }) {
     Object.assign(this.table, table);
     if (this.scene && table.you?.seat !== this.me) return redraw(); // Another tab sat down or left.
-    this.people.draw();
-    this.#drawBanner();
+    if (isShared) for (const part of [this.people, this.invitation, this.banner]) part.draw();
     this.#keep();
     if (table.status === "waiting") return;
     if (!this.scene) this.#openGame([]);
@@ -98,7 +107,9 @@ class LiveTable {
   async #drain() {
     while (this.#queue.length && !this.signal.aborted) {
       this.#updateTurn();
-      await this.scene.play(this.#queue[0], this.#pace());
+      const [event] = this.#queue;
+      if (event.type === "timed-out" && event.own) notify(`${this.scene.storyOf(event).text}.`);
+      await this.scene.play(event, this.#pace());
       this.#queue.shift();
     }
     this.#isSkipping = false;
@@ -127,6 +138,7 @@ class LiveTable {
 
   #finish() {
     const { game, table, me, signal } = this;
+    this.#again.hidden = !table.you && table.next_seat !== "held";
     if (!this.turn.element.isConnected) return;
     const download = async () => {
       const content = new Blob([JSON.stringify(await readRecord(table.id))]);
@@ -136,32 +148,13 @@ class LiveTable {
     const style = `min-height: ${this.turn.height}px`;
     const actions = h(
       "div.afterwards",
-      table.you && button(".primary", "Play again", () => playAgain(table.id, signal)),
+      this.#again,
       h("a.button", { href: `#/tables/${table.id}/replay` }, "Replay"),
       button("", "Download", download),
     );
     fill(this.#controls, h("p.result", { style }, resultOf(game, table, me)), actions);
     fill(this.#extras, game.review(table, me, signal));
     this.advice?.element.remove();
-  }
-
-  #drawBanner() {
-    const { you, seats, status, rematch } = this.table;
-    const own = seats[you?.seat];
-    let [text, action] = ["", null];
-    if (own?.is_stand_in && status !== "finished") {
-      text = `~${own.bot} is playing your seat.`;
-      action = button("", "Take it back", () => this.people.sit());
-    } else if (rematch && you && !ticketFor(rematch)) {
-      text = "The others want another game. Press Play again to join them.";
-    } else if (rematch) {
-      text = "This table was followed by another.";
-      action = h("a", { href: `#/tables/${rematch}` }, "Go there");
-    }
-    if (text !== (this.#banner.firstChild?.textContent ?? "")) {
-      fill(this.#banner, text, action);
-      this.#banner.hidden = !text;
-    }
   }
 
   #showOutage(error) {
@@ -177,7 +170,7 @@ class LiveTable {
     if (me === undefined || !ticketFor(table.id)) return;
     const rivals = list(namesOf(table).filter((_, seat) => seat !== me));
     const result = table.status === "finished" ? resultOf(game, table, me) : null;
-    keepTicket({ id: table.id, game: game.title, rivals, result });
+    keepTicket({ id: table.id, group: table.first_table, game: game.title, rivals, result });
   }
 
   #preferences() {

@@ -9,6 +9,12 @@ import { namesOf } from "./story.js";
 
 /** Seconds of waiting before a stand-in is offered: to the host, and when the server lets anyone. */
 const OFFER_AFTER = { host: 20, guest: 120 };
+const FULL = "This table is full; you are watching. The host can reopen a seat for you.";
+/** Milliseconds after a tap in which no new decision is offered, so a second tap meets none. */
+const DOUBLE_TAP = 500;
+
+let lastTap = -Infinity;
+addEventListener("click", ({ timeStamp }) => (lastTap = timeStamp), { capture: true });
 
 export class Turn {
   #status = h("span", { role: "status" });
@@ -18,6 +24,9 @@ export class Turn {
   /** The turn whose decision is on offer, and the last that a move was sent for. */
   #open = undefined;
   #sent = 0;
+  /** The latest turn that was ready to be offered, and the timer that holds it back. */
+  #ready = null;
+  #rest = null;
   #isShown = false;
   #outage = null;
   #absent = undefined;
@@ -32,7 +41,10 @@ export class Turn {
     const line = h("p.hint", this.#status, this.#clock, this.#skip, this.#standIn);
     this.element = h("div.turn", this.controls?.element, line);
     const timer = setInterval(() => this.#tick(), 250);
-    signal.addEventListener("abort", () => clearInterval(timer));
+    signal.addEventListener("abort", () => {
+      clearInterval(timer);
+      clearTimeout(this.#rest);
+    });
     addEventListener("keydown", (event) => isKey(event, "s") && this.#skip.click(), { signal });
   }
 
@@ -53,11 +65,25 @@ export class Turn {
     return waiting_for.includes(this.me) && turn > this.#sent;
   }
 
+  #toOffer() {
+    const turn = this.#isShown && this.#isAsked() ? this.table.turn : null;
+    const wait = lastTap + DOUBLE_TAP - performance.now();
+    if (turn && turn !== this.#ready && wait > 0) {
+      clearTimeout(this.#rest);
+      this.#rest = setTimeout(() => {
+        this.#rest = null;
+        this.#draw();
+      }, wait);
+    }
+    this.#ready = turn ?? this.#ready;
+    return this.#rest ? null : turn;
+  }
+
   #draw() {
     const { table } = this;
-    const open = this.#isShown && this.#isAsked() ? table.turn : null;
+    const open = this.#toOffer();
     if (!this.signal.aborted) showTitle(this.#isAsked() && "● Your turn");
-    this.#status.textContent = this.#words();
+    this.#status.textContent = this.#words(open);
     this.#status.classList.toggle("trouble", Boolean(this.#outage || table.fault));
     this.#tick();
     if (open === this.#open) return;
@@ -69,18 +95,20 @@ export class Turn {
     if (decision) this.height = this.element.offsetHeight;
   }
 
-  #words() {
+  #words(open) {
     const { table, me } = this;
     const isSending = table.waiting_for.includes(me) && !this.#isAsked();
     if (this.#outage) return `Reconnecting…${isSending ? " Your move will be sent." : ""}`;
     if (table.fault) return `This table has stopped: ${table.fault}.`;
     if (isSending) return "Sending…";
-    if (this.#isShown && this.#isAsked()) return "Your turn.";
+    if (this.#isShown && this.#isAsked()) return open ? "Your turn." : "";
     const names = namesOf(table);
     const named = (seats) => list(seats.map((seat) => names[seat]));
-    const { waiting_for, thinking, you } = table;
+    const { waiting_for, thinking, you, reopened, next_seat } = table;
+    const isFull = !reopened?.length && !next_seat;
+    const watching = isFull ? FULL : "You are watching.";
     return [
-      me === undefined && "This table is full; you are watching.",
+      me === undefined && watching,
       this.#isShown && you?.answer && `You chose ${you.answer}.`,
       this.#isShown && waiting_for.length && `Waiting for ${named(waiting_for)}.`,
       thinking.length && `${named(thinking)} ${thinking.length > 1 ? "are" : "is"} thinking…`,
@@ -91,19 +119,21 @@ export class Turn {
 
   async #send(turn, action) {
     if (!turn || turn !== this.#open) return;
-    const { table, signal } = this;
+    const { table } = this;
     this.#sent = turn;
     this.#draw();
-    // Bots that search may hold the answer up long after the table has shown the move.
+    // The answer may be held up long after the table has shown the move, as by bots that search.
     const isUnheard = () => table.turn === turn && table.waiting_for.includes(this.me);
-    const onOutage = (error) => isUnheard() && this.showOutage(error);
+    const heard = new AbortController();
+    const signal = AbortSignal.any([this.signal, heard.signal]);
+    const onOutage = (error) => (isUnheard() ? this.showOutage(error) : heard.abort());
     try {
       const { token } = ticketFor(table.id) ?? {};
       const options = { body: { turn, action }, token, signal, onOutage };
       await insist("POST", `tables/${table.id}/moves`, options);
     } catch (error) {
       if (signal.aborted) return;
-      notify(`Your move was not taken: ${error.message}.`);
+      if (isUnheard()) notify(`Your move was not taken: ${error.message}.`);
       if (this.#sent === turn) this.#sent = turn - 1;
     }
     this.hooks.onSent();
