@@ -1,4 +1,4 @@
-"""The report on how a bot plays. A section that does not apply to the game or the bot is left out."""
+"""The report on how a bot plays. A section that does not apply is left out."""
 
 from collections.abc import Iterator
 from html import escape
