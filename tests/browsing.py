@@ -104,6 +104,11 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def stop_the_clock(page):
+    page.clock.install(time=0)
+    page.clock.pause_at(1)
+
+
 def is_asked(page):
     """Wait until this player must move, or the game is over."""
     page.wait_for_selector(".hint:has-text('Your turn.'), .afterwards")

@@ -14,6 +14,7 @@ from browsing import (
     press,
     scores_shown,
     seat_link,
+    stop_the_clock,
     table_of,
 )
 from playwright.sync_api import expect
@@ -37,11 +38,6 @@ BROKEN_WORDS = """() => {
 
 def sit(visit, server, url, token, **options):
     return visit(seat_link(server.url, url, token), **options)
-
-
-def stop_the_clock(page):
-    page.clock.install(time=0)
-    page.clock.pause_at(1)
 
 
 def test_one_click_starts_a_game_that_a_reload_does_not_disturb(visit, parlour):
@@ -108,12 +104,13 @@ def test_a_larger_tables_review_is_an_estimate_that_blames_the_clock(visit, parl
     expect(review).to_contain_text("No rival had banked yet. Rolling wins")
 
 
-def test_the_one_click_heads_up_game_has_a_rival_that_banks_first(visit, parlour):
+def test_the_one_click_heads_up_game_is_not_one_that_good_play_ties(visit, parlour):
     page = visit(parlour.url)
     press(page, "Heads-up")
-    while is_asked(page) and not any(scores_shown(page)):
-        page.keyboard.press("r")
-    expect(page.locator(".log")).to_contain_text("~rookie banks")
+    assert is_asked(page)
+    bots = [seat["bot"] or "bot" for seat in table_of(page, parlour)["seats"]]
+    race = parlour.http.post("/v1/races", json={"bots": bots, "games": 200}).json()
+    assert race["results"][0]["tie_rate"] < 0.05
 
 
 def test_the_coach_tells_ties_from_wins_and_its_game_gets_a_clean_review(visit, parlour):

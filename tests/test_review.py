@@ -56,7 +56,7 @@ def test_it_finds_the_call_that_threw_the_game_away(lobby, throw, rivals):
 def test_it_finds_what_the_coach_said_and_so_no_mistake_in_its_advice(
     lobby, monkeypatch, rivals, rules
 ):
-    """~shark and people are played out by their habits. A stand-in has Ben's seat for a round."""
+    """~shark and people are played out by their habits. Ben is away in rounds 3 and 5."""
     rng, advised = random.Random(1), {}
     monkeypatch.setattr("botsys.tables.dealer._luck", lambda: rng.getrandbits(64))
     monkeypatch.setattr(chances, "MOST_PLAYOUTS", 100)
@@ -64,11 +64,11 @@ def test_it_finds_what_the_coach_said_and_so_no_mistake_in_its_advice(
     ann, ben = len(rivals), rivals.index(BEN) if BEN in rivals else None
     while (now := lobby.load(table.id).table).waiting_for:
         seat, when = now.waiting_for[0], (now.state["round"], now.state["roll"])
-        if ben is not None and now.seats[ben].is_stand_in != (when[0] == 3):
+        if ben is not None and now.seats[ben].is_stand_in != (when[0] in (3, 5)):
             if now.seats[ben].is_stand_in:
                 join(lobby, table, "Ben", table.tokens[ben])
             else:
-                lobby.give_to_bot(table.id, table.tokens[ben], ben, "bot")
+                lobby.give_to_bot(table.id, table.tokens[ben], ben, "bold")
         elif seat == ann:
             advised[when] = lobby.coach(table.id, table.tokens[ann])
             call(lobby, table, ann, advised[when]["call"])
@@ -77,7 +77,7 @@ def test_it_finds_what_the_coach_said_and_so_no_mistake_in_its_advice(
 
     found = reviewed(lobby, table)
     own = in_order(found.calls, ann)
-    assert len(own) == found.choices[ann] > 0
+    assert {each.state["round"] for each in own} == {1, 2, 4, 5} | ({3} if ben is None else set())
     for each in own:
         advice = advised[each.state["round"], each.state["roll"]]
         assert (each.win_chances, each.cost) == (advice["win_chances"], 0)

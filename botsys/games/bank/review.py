@@ -43,6 +43,14 @@ class CallMade(NamedTuple):
     """The call's place among the game's events. For a bot's, that of the roll."""
 
 
+class Stint(NamedTuple):
+    """The events during which someone had a seat that they have since left."""
+
+    seat: int
+    moments: range
+    is_a_persons: bool
+
+
 class ReviewedCall(Chances):
     seat: int
     state: Json = Field(description="What the seat saw")
@@ -63,10 +71,13 @@ class Review(BaseModel):
 def review(game: Game, setup: Setup, events: Sequence[Happening], company: Company) -> Review:
     """Only people's calls are checked, if they made any."""
     choices = [made for made in calls_made(game, setup, events) if _is_a_choice(made)]
-    peoples = [made for made in choices if made.by != "bot"]
+    peoples, stints = [made for made in choices if made.by != "bot"], [*_stints(events)]
+    # A table does not keep a bot that has left it, so the calls made beside one cannot be judged.
+    lost = {moment for stint in stints if not stint.is_a_persons for moment in stint.moments}
+    known = [made for made in peoples or choices if made.moment not in lost]
     calls = [
-        _reviewed(game, _company_at(made.moment, events, company), made)
-        for made in _worth_checking(game, company.adviser, peoples or choices)
+        _reviewed(game, _company_at(made.moment, stints, company), made)
+        for made in _worth_checking(game, company.adviser, known)
     ]
     return Review(
         choices=[sum(made.seat == seat for made in choices) for seat in range(setup.players)],
@@ -106,12 +117,21 @@ def _is_a_choice(made: CallMade) -> bool:
     return made.call == "bank" or made.state[TABLE, ROLL] >= made.state[TABLE, rules.SAFE_ROLLS]
 
 
-def _company_at(moment: int, events: Sequence[Happening], at_the_end: Company) -> Company:
-    """A stand-in counts only while it had the seat. One that has left is taken for the adviser."""
-    seats = [*at_the_end.seats]
-    for event in reversed(events[moment:]):
-        if event.type in ("replaced", "joined"):
-            seats[event.seats[0]] = None if event.type == "replaced" else at_the_end.adviser
+def _stints(events: Sequence[Happening]) -> Iterator[Stint]:
+    since, people = dict[int, int](), set[int]()
+    for moment, event in enumerate(events):
+        if event.type == "asked":  # Only people are.
+            people.update(event.seats)
+        elif event.type in ("joined", "replaced"):
+            (seat,) = event.seats
+            yield Stint(seat, range(since.get(seat, 0), moment), seat in people)
+            since[seat] = moment
+            people.discard(seat)
+
+
+def _company_at(moment: int, stints: Sequence[Stint], at_the_end: Company) -> Company:
+    people = {stint.seat for stint in stints if moment in stint.moments}
+    seats = [None if seat in people else bot for seat, bot in enumerate(at_the_end.seats)]
     return at_the_end._replace(seats=seats)
 
 

@@ -44,7 +44,7 @@ function tally(made, checked, slips) {
   if (!checked) return made ? "Only other calls were checked." : "There was no call to check.";
   if (!slips) return `${which}: no clear mistake.`;
   const worst = slips > MOST_SHOWN ? ` The ${MOST_SHOWN} costliest:` : "";
-  return `${which}: ${slips} clearly lowered the chance of winning.${worst}`;
+  return `${which}: ${slips} clear mistake${slips === 1 ? "" : "s"}.${worst}`;
 }
 
 function slip(reviewed, table, me) {

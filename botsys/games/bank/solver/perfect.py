@@ -26,7 +26,7 @@ class Perfect(Bot):
             risky = rows[picks.state[rows, view.SAFE_LEFT] == 0]
             if len(risky):
                 banks = solved(rules, rounds_left).banks
-                chances[risky] = _read(banks[0], banks[1], picks.state[risky]) / CERTAIN
+                chances[risky] = read(banks[0], banks[1], picks.state[risky]) / CERTAIN
         return yes_no(chances.clip(0, 1))
 
 
@@ -46,7 +46,7 @@ def _by_round(state: Floats) -> Iterator[tuple[HouseRules, int, Ints]]:
         yield rules, rounds_left, rows
 
 
-def _read(alone: NDArray[Any], together: NDArray[Any], state: Floats) -> Floats:
+def read(alone: NDArray[Any], together: NDArray[Any], state: Floats) -> Floats:
     """Look each state vector up in the table for who is in."""
     pot, lead = state[:, view.POT], state[:, view.LEAD]
     pots = place(pot, POTS)
