@@ -39,7 +39,7 @@ _SHARED: dict[str, dict[str, Any]] = {
     "model": {
         "type": folder,
         "metavar": "PATH",
-        "help": "a run, a snapshot or a .model file, to play as ~bot",
+        "help": "a run, a snapshot, its zip or a .model file, to play as ~bot",
     },
     "data": {"type": folder, "metavar": "DIR", "help": "a folder of logs"},
     "bots": {"type": folder, "metavar": "FILE", "help": "a TOML file with more named bots"},

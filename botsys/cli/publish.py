@@ -7,7 +7,7 @@ from botsys.cli.train import announce
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("source", type=folder, help="a snapshot's folder, or a run's --models")
+    parser.add_argument("source", type=folder, help="a snapshot or its zip, or a run's --models")
     parser.add_argument("--models", type=folder, required=True, metavar="DIR", help="where to")
     parser.add_argument("--bot", default="bot", metavar="SET", help="the set of models to publish")
     parser.add_argument(
@@ -24,6 +24,7 @@ def run(args: Namespace) -> None:
     from botsys.evaluation.metrics import read_metrics, write_metrics
     from botsys.library.progress import messages
     from botsys.models.registry import models_at
+    from botsys.models.zipped import source_of
     from botsys.support.errors import NotFoundError
     from botsys.training.calibration import THOROUGH, copy_snapshot
     from botsys.training.folders import RunFolders
@@ -43,5 +44,5 @@ def run(args: Namespace) -> None:
         history = read_metrics(models.folder.parent)
         if history and not read_metrics(folders.snapshots):
             write_metrics(folders.snapshots, history)
-    messages.print(f"The models are those of {models.folder}")
+    messages.print(f"The models are those of {source_of(models.folder)}")
     announce(args.game, args.models, version)

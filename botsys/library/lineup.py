@@ -25,6 +25,7 @@ from botsys.evaluation.wording import numbered, stalls_in_words
 from botsys.library.keywords import AnyGame, Location, path_of
 from botsys.library.progress import messages
 from botsys.models.registry import SHIPPED, ModelRegistry, models_at
+from botsys.models.zipped import source_of
 from botsys.support.errors import BotsysError, NotFoundError
 from botsys.training.folders import USUAL_MODELS
 
@@ -69,7 +70,8 @@ def tell_models(roster: Roster) -> None:
 
 
 def tell_snapshot(name: str, folder: Path) -> None:
-    source = f"the shipped models, {folder.name}" if folder.is_relative_to(SHIPPED) else folder
+    is_shipped = folder.is_relative_to(SHIPPED)
+    source = f"the shipped models, {folder.name}" if is_shipped else source_of(folder)
     messages.print(f"{label(name)} plays from {source}")
 
 

@@ -30,6 +30,7 @@ from botsys.models.manifest import (
 from botsys.models.manifest import VERSION as VERSION
 from botsys.models.model import Model
 from botsys.models.search_file import SEARCH_FILE
+from botsys.models.zipped import unzipped
 from botsys.support.errors import BotsysError, NotFoundError
 from botsys.support.files import read_document, write_atomically
 
@@ -170,12 +171,14 @@ class ModelRegistry:
 
 
 def models_at(path: Path, game: str, name: str = "bot") -> ModelSet:
-    """The set that a path stands for: a whole registry, a snapshot, or one of its files.
+    """The set that a path stands for: a whole registry, a snapshot, its zip or one of its files.
 
     A file that is not named after its trainer belongs to no snapshot, and is a set by itself.
     """
     if not path.exists():
         raise NotFoundError(f"{path} does not exist")
+    if path.is_file() and path.suffix.lower() == ".zip":
+        return ModelSet.read(unzipped(path))
     if (path / game).is_dir():
         return ModelRegistry(path).load(game, name)
     folder = path if path.is_dir() else path.parent
