@@ -71,6 +71,9 @@ def test_every_route_that_changes_models_needs_the_token(server, sent):
         ({"epsilon": 0.1}, "epsilon"),
         ({"learner": "qlearning", "learning_rate": 5}, "learning_rate"),
         ({"generations": 10**30}, "generations"),
+        ({"minutes": 601}, "minutes"),
+        ({"minutes": 0}, "minutes"),
+        ({"learner": "qlearning", "minutes": 1}, "minutes"),
     ],
 )
 def test_a_bad_run_is_refused_before_it_starts(server, request_, cause):
@@ -139,9 +142,10 @@ def test_one_run_at_a_time_and_none_outlives_its_server(serve):
     assert second.http.delete("/v1/training", headers=ADMIN).json()["state"] == "stopped"
     assert not is_alive(child)
 
-    first.http.post("/v1/training", json=LONG_RUN, headers=ADMIN)
+    first.http.post("/v1/training", json={"minutes": 600}, headers=ADMIN)
     (child,) = children(first.process)
     wait_for(lambda: os.getpriority(os.PRIO_PROCESS, child) > 0)
+    assert "--minutes=600.0" in Path(f"/proc/{child}/cmdline").read_text()
     assert training(second)["state"] == "running"
     first.kill()
     wait_for(lambda: not is_alive(child))

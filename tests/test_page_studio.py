@@ -26,6 +26,7 @@ def test_train_save_race_serve_roll_back_play_and_remove_a_snapshot(visit, serve
     press(page, "Stop")
     expect(page.locator(".pill")).to_have_text("Stopped")
     expect(page.locator(".figures")).to_contain_text("States learned")
+    expect(page.locator(".figures")).to_contain_text("Against ~threshold with 2 players")
     expect(page.locator(".settings")).to_contain_text("epsilon 0.2 · seed 7 · against leader")
     assert_fits(page)
 
@@ -70,6 +71,49 @@ def test_train_save_race_serve_roll_back_play_and_remove_a_snapshot(visit, serve
     expect(mine).to_have_count(0)
 
 
+def test_the_form_asks_for_minutes_or_a_count_and_calls_no_untrained_bot_trained(visit, parlour):
+    asked = []
+
+    def refuse(route):
+        if route.request.method != "POST":
+            return route.fallback()
+        asked.append(route.request.post_data_json)
+        return route.fulfill(status=409, json={"detail": f"refused {len(asked)}"})
+
+    def start():
+        refusal = f"refused {len(asked) + 1}"
+        press(page, "Start training")
+        expect(page.get_by_text(refusal)).to_be_visible()
+        return {
+            key: asked[-1][key] for key in asked[-1].keys() & {"minutes", "generations", "games"}
+        }
+
+    page = visit(f"{parlour.url}/?token={TOKEN}#/train")
+    page.route("**/v1/training", refuse)
+    assert start() == {"generations": 15, "games": 4000}
+    page.get_by_label("Minutes").fill("0.5")
+    assert start() == {"minutes": 0.5}
+    page.locator(".game-picker select").select_option("knaves")
+    expect(page.get_by_label("~leader")).to_have_count(0)
+    assert start() == {"minutes": 3}
+    expect(page.get_by_role("checkbox", name="~bot")).to_have_count(0)
+    page.get_by_label("Games in each").fill("50")
+    assert start() == {"games": 50}
+    both = {"game": "knaves", "minutes": 1, "games": 50}
+    assert "not both" in parlour.http.post("/v1/training", json=both, headers=ADMIN).text
+
+    page.get_by_role("link", name="Bots").click()
+    expect(page.locator(".named li", has_text="Not trained yet").locator("b")).to_have_text(
+        ["~bot", "~instant"]
+    )
+    page.get_by_role("link", name="Play").click()
+    expect(page.locator(".seats")).to_contain_text("Not trained yet")
+    untrained = parlour.http.get("/v1/bots?game=knaves").json()
+    page.route("**/v1/bots?game=bank", lambda route: route.fulfill(json=untrained))
+    page.locator(".game-picker select").select_option("bank")
+    expect(page.locator(".hero")).to_contain_text("The bots are not trained yet")
+
+
 def test_only_the_token_unlocks_the_page_and_it_can_be_locked(visit, parlour):
     page = visit(f"{parlour.url}/#/train")
     start = page.get_by_role("button", name="Start training")
@@ -109,7 +153,7 @@ def test_a_race_tells_its_ties_and_a_new_choice_clears_it(visit, parlour):
     expect(page.locator(".race")).to_be_empty()
 
 
-def test_a_failed_run_says_why_and_a_held_back_snapshot_is_not_offered(visit, parlour):
+def test_a_failed_run_says_why_and_a_held_back_or_pruned_snapshot_is_not_offered(visit, parlour):
     def snapshot(generation, published):
         figures = {"games": 100 * generation, "model_bytes": 1, "states_learned": None}
         about = {"generation": generation, "version": f"g00{generation}-00000000"}
@@ -121,11 +165,14 @@ def test_a_failed_run_says_why_and_a_held_back_snapshot_is_not_offered(visit, pa
         "game": "bank",
         "asked": {"learner": "self-play"},
         "error": "the disk is full",
-        "metrics": [snapshot(1, True), snapshot(2, False)],
+        "metrics": [snapshot(1, True), snapshot(2, False), snapshot(3, True)],
     }
-    page = visit(
-        f"{parlour.url}/?token={TOKEN}#/train",
-        prepare=lambda page: page.route("**/v1/training", lambda route: route.fulfill(json=run)),
-    )
+    listed = [{"version": each["version"], "origin": "run"} for each in run["metrics"][:2]]
+
+    def prepare(page):
+        page.route("**/v1/training", lambda route: route.fulfill(json=run))
+        page.route("**/v1/snapshots?*", lambda route: route.fulfill(json={"snapshots": listed}))
+
+    page = visit(f"{parlour.url}/?token={TOKEN}#/train", prepare=prepare)
     expect(page.get_by_role("alert").filter(has_text="the disk is full")).to_be_visible()
     expect(page.get_by_label("As it was after")).to_have_value("g001-00000000")

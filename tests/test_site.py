@@ -162,6 +162,37 @@ def test_an_agent_of_any_name_is_kept_loaded_played_and_removed(offline, tmp_pat
     expect(page.locator(".dead-end")).to_contain_text("no longer in this browser")
 
 
+def test_an_unsaved_agent_its_typed_name_and_its_table_size_are_not_lost(offline):
+    page = offline("train")
+    name, titles = page.get_by_label("Name this agent"), page.locator(".shelf b")
+    page.get_by_label("Players").fill("5")
+    train(page, "Mine", episodes=100)
+    press(page, "Start training")
+    expect(page.get_by_role("status")).to_have_text("Finished")
+    name.fill("mine")
+    open_file(page, Q_TABLE)
+    expect(titles).to_have_count(2)
+    expect(name).to_have_value("mine")
+    figures = page.locator(".figures").inner_text()
+    page.reload()
+    expect(page.locator(".figures")).to_have_text(figures, use_inner_text=True)
+    press(page, "Save")
+    expect(titles).to_have_text(["mine (2)", "QTableTrainer", "Mine"])
+    about = f"100 episodes · {figures.split()[6]} states · 5 players"
+    expect(page.locator(".shelf small").first).to_have_text(about)
+    page.get_by_role("button", name="Remove").last.click()
+    expect(titles).to_have_text(["mine (2)", "QTableTrainer"])
+
+    page.reload()
+    expect(page.get_by_label("Players")).to_have_value("2")
+    expect(name).to_be_hidden()
+    page.get_by_role("button", name="Load", exact=True).first.click()
+    expect(page.get_by_label("Players")).to_have_value("5")
+    train(page, "Further", episodes=50)
+    expect(page.locator("[name=origin] :checked")).to_have_text("Further")
+    expect(page.locator(".shelf small").first).to_have_text(re.compile("150 episodes .* 5 players"))
+
+
 def test_a_trained_table_is_the_same_as_the_pages_bot_and_as_an_agent(offline, botsys, tmp_path):
     botsys("export", "out", "--format", "site", "--models", Q_RUN)
     page = offline("bots", file=tmp_path / "out" / "index.html")
@@ -222,6 +253,8 @@ def test_damaged_data_and_full_storage_are_named_and_cost_nothing_else(offline):
         "agent.2": json.dumps(json.loads(sound) | {"values": [[1, None]]}),
         "agent.3": json.dumps(json.loads(sound) | {"format": 2}),
         "sitting.a": '{"format": 1, "seats": [null], "steps": 3}',
+        "run.1": json.dumps({"format": 1, "agent": json.loads(sound), "reports": [None]}),
+        "run.2": "[",
         "tables": "[null, 5]",
         "name": "7",
         "coach": "{",

@@ -1,10 +1,11 @@
-"""Keeping, serving and removing snapshots, through a real server."""
+"""Keeping, serving and removing snapshots, through a real server and its page."""
 
-import io
-from zipfile import ZipFile
+from pathlib import Path
 
 import pytest
-from servers import ADMIN, running, wait_for
+from browsing import assert_fits, press, stop_the_clock
+from playwright.sync_api import expect
+from servers import ADMIN, TOKEN, running, wait_for
 
 from botsys.api.runs import RUNS_KEPT
 from botsys.bots.roster import Roster
@@ -24,6 +25,15 @@ def serve(server, version):
     return server.http.put("/v1/served", json={"version": version}, headers=ADMIN).json()
 
 
+def bots_view(visit, server, token=""):
+    """Without its heatmaps, which are slow to draw."""
+
+    def prepare(page):
+        page.route("**/heatmaps?*", lambda route: route.fulfill(json={"heatmaps": []}))
+
+    return visit(f"{server.url}/?token={token}#/bots", prepare=prepare)
+
+
 @pytest.fixture(scope="module")
 def studio(tmp_path_factory):
     """A server, its shipped version, and those of three saved Q-tables."""
@@ -31,15 +41,85 @@ def studio(tmp_path_factory):
         run = finished(server, RUN)
         assert "Published" not in "".join(run["log"])
         versions = [each["version"] for each in run["metrics"]]
-        for version in versions:
+        for version in reversed(versions):
             server.http.put(f"/v1/snapshots/{version}", json={"name": "Mine"}, headers=ADMIN)
         yield server, server.http.get("/v1/snapshots").json()["served"], versions
 
 
-def test_saving_again_keeps_a_name(studio):
-    server, _, (version, *_) = studio
-    listing = server.http.put(f"/v1/snapshots/{version}", json={}, headers=ADMIN).json()
-    assert [each["name"] for each in listing["snapshots"] if each["version"] == version] == ["Mine"]
+def test_a_name_stays_with_whoever_had_it_first(studio):
+    server, _, (first, second, third) = studio
+
+    def titles_after(version, **body):
+        listing = server.http.put(f"/v1/snapshots/{version}", json=body, headers=ADMIN).json()
+        return [each["title"] for each in listing["snapshots"]]
+
+    assert titles_after(third) == ["Shipped", "Mine (3)", "Mine (2)", "Mine"]
+    assert titles_after(first, name="shipped")[:2] == ["Shipped", "shipped (2)"]
+    assert titles_after(second, name="Generation  1")[2] == "Generation  1"
+    assert titles_after(first, name="")[1:3] == ["Generation 1 (2)", "Generation  1"]
+    titles_after(second, name="Mine")
+    assert titles_after(first, name="Mine") == ["Shipped", "Mine (3)", "Mine (2)", "Mine"]
+
+
+def test_the_page_shows_the_verdict_once_and_advises_on_its_own_form(studio, visit):
+    server, *_ = studio
+    page, verdict = (
+        visit(f"{server.url}/#/train"),
+        server.http.get("/v1/training").json()["verdict"],
+    )
+    tiles = page.locator(".figures div", has_text="players")
+    expect(tiles).to_have_count(len(verdict["tables"]))
+    for tile, table in zip(tiles.all(), verdict["tables"], strict=True):
+        rival, result = f"~{table['yardstick']} with {table['players']} players", table["result"]
+        expect(tile).to_contain_text(f"{rival}{int(100 * result + 0.5)}%")
+    expect(page.locator(".verdict")).to_contain_text("more episodes")
+    expect(page.get_by_label("Training log")).to_contain_text("generation 3/3")
+    assert not {"~bot", "--minutes"} & {*page.get_by_label("Training log").inner_text().split()}
+    assert_fits(page)
+
+
+def test_the_page_removes_saves_and_downloads_the_snapshot_that_was_meant(studio, visit):
+    server, _, (first, _, third) = studio
+    visitor, page = bots_view(visit, server), bots_view(visit, server, TOKEN)
+    mine = page.locator(".shelf li", has_text=first)
+    expect(visitor.get_by_text(first)).to_be_visible()
+    press(mine, "Remove")
+    expect(mine).to_have_count(0)
+    press(visitor.locator(".shelf li", has_text=first), "Play")
+    expect(visitor.get_by_role("alert")).to_contain_text("has been removed; choose another")
+    expect(visitor.get_by_role("alert")).not_to_contain_text(first)
+
+    page.get_by_role("link", name="Train", exact=True).click()
+    page.get_by_label("As it was after").select_option(first)
+    page.get_by_label("Name").fill("Mine")
+    press(page, "Save")
+    expect(page.get_by_role("alert")).to_have_text("Saved “Mine (3)”.")
+    expect(page.locator(".shelf li", has_text=third).locator("b")).to_have_text("Mine")
+    expect(page.get_by_label("Against")).to_have_value(f"bot@{first}")
+    with page.expect_download() as download:
+        press(mine, "Download")
+    assert download.value.suggested_filename == "bank-mine-3.zip"
+    page.get_by_role("link", name="Train", exact=True).click()
+    expect(page.get_by_label("As it was after")).to_have_value(first)
+
+
+def test_a_double_click_rolls_back_once_and_a_missing_button_has_its_reason(studio, visit):
+    server, shipped, (first, second, _) = studio
+    for version in first, second:
+        serve(server, version)
+    page, sent = bots_view(visit, server, TOKEN), []
+    page.on("request", lambda request: request.method == "PUT" and sent.append(request))
+    reasons = "it is shipped with botsys", "it is what a roll back would serve", "it is in service"
+    expect(page.get_by_text("Cannot be removed")).to_contain_text(reasons)
+    stop_the_clock(page)
+    page.get_by_text("Roll back to").click()
+    expect(page.get_by_text("Roll back to “Shipped”")).to_be_visible()
+    page.get_by_text("Roll back to").click(force=True)
+    page.clock.run_for(1000)
+    assert (len(sent), server.http.get("/v1/snapshots").json()["served"]) == (1, first)
+    page.get_by_text("Roll back to").click()
+    expect(page.get_by_text("Roll back")).to_have_count(0)
+    assert server.http.get("/v1/snapshots").json()["served"] == shipped
 
 
 def test_roll_backs_walk_back_and_what_they_need_cannot_be_removed(studio):
@@ -60,10 +140,11 @@ def test_roll_backs_walk_back_and_what_they_need_cannot_be_removed(studio):
 
 def test_a_downloaded_snapshot_can_be_evaluated(studio, botsys):
     server, _, (version, *_) = studio
-    ZipFile(
-        io.BytesIO(server.http.get(f"/v1/snapshots/{version}", headers=ADMIN).content)
-    ).extractall()
-    assert "~easy" in botsys("evaluate", "--model", version, "--bot", "easy", "--games", 9).stdout
+    download = server.http.get(f"/v1/snapshots/{version}", headers=ADMIN)
+    assert download.headers["Content-Disposition"].endswith("''bank-mine-3.zip")
+    Path("mine.zip").write_bytes(download.content)
+    played = botsys("evaluate", "--model", "mine.zip", "--bot", "easy", "--games", 9)
+    assert "~easy" in played.stdout and "plays from mine.zip\n" in played.stderr
 
 
 def test_temperaments_only_lean_a_q_table(studio, bank):

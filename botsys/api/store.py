@@ -6,6 +6,7 @@ from botsys.models.registry import ModelRegistry, ModelSet, generation_of
 from botsys.support.errors import NotFoundError
 from botsys.support.files import write_atomically
 
+GONE = "that snapshot is not on this server, or has been removed; choose another"
 _SHIPPED = ModelRegistry()
 
 
@@ -45,6 +46,5 @@ class Store(ModelRegistry):
             for version in versions:
                 if wanted in (version, str(generation_of(version))):
                     return source.load(game, name, version)
-        # Visitors read this, so it names no folder.
-        missing = f"snapshot {wanted!r}" if wanted is not None else "models"
-        raise NotFoundError(f"the set {name!r} of {game} has no {missing}")
+        # Visitors read this, so it names no folder and no version.
+        raise NotFoundError(GONE if wanted else f"the set {name!r} of {game} has no models")

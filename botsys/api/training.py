@@ -3,14 +3,15 @@
 import shutil
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from functools import partial
+from dataclasses import replace
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from fastapi import APIRouter, Depends, HTTPException
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from botsys.api.runs import State
+from botsys.api.runs import Run, State
 from botsys.api.service import Service
 from botsys.bots.definitions import plain_name
 from botsys.bots.roster import Roster
@@ -19,8 +20,13 @@ from botsys.evaluation.metrics import Metrics, read_metrics
 from botsys.models.registry import ModelRegistry
 from botsys.support.client_model import ClientModel
 from botsys.support.errors import BotsysError
+from botsys.training.checkpoint import Checkpoint
+from botsys.training.folders import RunFolders
 from botsys.training.learners import settle
 from botsys.training.pool import check_pool, pool_of
+from botsys.training.verdict import Verdict
+
+MOST_MINUTES = 600
 
 # They go on a command line, so none may look like a flag or a path.
 Opponent = Annotated[str, Field(pattern=r"^~?[A-Za-z0-9][A-Za-z0-9_:.@-]{0,79}$")]
@@ -35,6 +41,7 @@ class TrainingRequest(ClientModel):
 
     game: str | None = None
     learner: Literal["self-play", "qlearning", "opponent-modeling"] = "self-play"
+    minutes: float | None = Field(None, gt=0, le=MOST_MINUTES, description="Self-play's wall time")
     generations: int | None = Field(None, ge=0, le=1000, description="Self-play's length")
     games: int | None = Field(None, ge=1, le=100_000, description="In each generation")
     episodes: int | None = Field(None, ge=1, le=1_000_000, description="A Q-table's length")
@@ -46,12 +53,15 @@ class TrainingRequest(ClientModel):
     @model_validator(mode="after")
     def _check_learner(self) -> Self:
         is_table = self.learner != "self-play"
-        for name in ("generations", "games") if is_table else ("episodes", "epsilon"):
+        for name in ("minutes", "generations", "games") if is_table else ("episodes", "epsilon"):
             if getattr(self, name) is not None:
                 raise ValueError(f"`{name}` does not apply to the learner {self.learner}")
         if is_table and (self.learning_rate or 0) > 1:
             raise ValueError("a Q-table's `learning_rate` is at most 1")
         return self
+
+    def settings(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"game"}, exclude_defaults=True)
 
     def flags(self) -> list[str]:
         given = self.model_dump(exclude={"game", "opponents"}, exclude_none=True)
@@ -66,6 +76,7 @@ class Training(BaseModel):
     asked: dict[str, Any] = Field(default={}, description="The request that started it")
     metrics: list[Metrics] = Field(default=[], description="One for each snapshot so far")
     log: list[str] = Field(default=[], description="The last lines that it printed")
+    verdict: Verdict | None = Field(default=None, description="How good its bot is, at the end")
     error: str | None = Field(default=None, description="Why it failed")
 
 
@@ -77,15 +88,19 @@ def install(router: APIRouter, service: Service) -> None:
         """The latest run."""
         if (run := runs.latest()) is None:
             return Training(state="idle")
-        game = service.games.get(run.game)
-        registry, has_failed = ModelRegistry(runs.models(run)), run.state == "failed"
+        folders, has_failed = _folders_of(service, run), run.state == "failed"
+        log = runs.log(run)  # Read first: a verdict is saved before it is printed.
+        verdict = _verdict_in(folders) if folders else None
+        # Its advice is for the command line, and its figures have a field of their own.
+        printed = verdict.text.splitlines() if verdict else []
         return Training(
             state=run.state,
             run=run.id,
             game=run.game,
             asked=run.asked,
-            metrics=read_metrics(registry.folder(game.slug, "bot")) if game else [],
-            log=[*map(service.hide_folders, runs.log(run))],
+            metrics=read_metrics(folders.snapshots) if folders else [],
+            log=[service.hide_folders(line) for line in log if line not in printed],
+            verdict=verdict,
             error=service.hide_folders(runs.cause_of_failure(run)) if has_failed else None,
         )
 
@@ -94,7 +109,7 @@ def install(router: APIRouter, service: Service) -> None:
         """Start a run in a folder of its own. The served models do not change."""
         roster = service.roster(request.game)
         game = roster.game
-        pool = pool_of(game, "bot", settle(game, {"opponents": request.opponents}))
+        pool = pool_of(game, "bot", settle(game, request.settings()))
         try:
             check_pool(pool, roster)
         except BotsysError as error:
@@ -122,6 +137,29 @@ def install(router: APIRouter, service: Service) -> None:
         runs.close()
 
     service.lifespans.append(lifespan)
+
+
+def _folders_of(service: Service, run: Run) -> RunFolders | None:
+    if (game := service.games.get(run.game)) is None:
+        return None
+    if run.models:
+        return replace(service.folders(game), models=run.models)
+    return RunFolders.of(game, service.runs.models(run), None)
+
+
+def _verdict_in(folders: RunFolders) -> Verdict | None:
+    path = folders.checkpoint
+    return _read_verdict(folders, path.stat().st_mtime_ns) if path.exists() else None
+
+
+@lru_cache(maxsize=1)
+def _read_verdict(folders: RunFolders, written: int) -> Verdict | None:
+    """Once for each time that the checkpoint was `written`, since it is large and pages poll."""
+    try:
+        saved = Checkpoint.of(folders)
+    except BotsysError:  # The run fails on that too, and says why.
+        return None
+    return saved.conclusion if saved else None
 
 
 def _copy_rivals(roster: Roster, opponents: Sequence[str], folder: Path) -> None:

@@ -39,6 +39,8 @@ class Metrics(BaseModel):
     scores: dict[str, Scored] | None = None
     """The same matches' scores, in a game that is played for those."""
     judge_games: int
+    judge_players: int | None = None
+    """The size of their table."""
     mean_score: float
     median_score: float
     """Both against the last baseline."""

@@ -25,6 +25,7 @@ class Judgement:
     median_score: float
     against_published: float | None
     published: bool
+    judge_players: int | None = None
     states_learned: int | None = None
     scores: dict[str, Scored] | None = None
     diagnostics: Mapping[str, float] = field(default_factory=dict)
@@ -71,6 +72,7 @@ def judge(
         if game.plays_for == "score"
         else None,
         judge_games=games,
+        judge_players=setup.players,
         mean_score=round(float(outcomes[-1].mean_scores[0]), 2),
         median_score=float(np.median(outcomes[-1].scores[:, 0])),
         against_published=round(float(duel.win_rates[0]), 4) if duel else None,

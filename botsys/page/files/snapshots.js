@@ -1,17 +1,13 @@
-// What people call snapshots.
+// The snapshots that can play, and what their files are called.
 
-const ownTitle = ({ name, origin, generation }) =>
-  name ?? (origin === "shipped" ? "Shipped" : `Generation ${generation}`);
+export const kept = ({ snapshots }) => snapshots.filter(({ origin }) => origin !== "run");
 
-/** Those that can play, each with a `title` that no other has. */
-export function kept({ snapshots }) {
-  const playable = snapshots.filter(({ origin }) => origin !== "run");
-  return playable.map((snapshot, place) => {
-    const title = ownTitle(snapshot);
-    const namesakes = playable.slice(0, place).filter((other) => ownTitle(other) === title);
-    return { ...snapshot, title: namesakes.length ? `${title} (${namesakes.length + 1})` : title };
-  });
-}
+/** "bank-my-first", from the words of a game's name and a snapshot's. */
+export const fileStem = (game, title) =>
+  `${game} ${title}`
+    .toLowerCase()
+    .match(/[\p{L}\p{M}\p{N}]+/gu)
+    .join("-");
 
 /** The named bots and the snapshots that can play, as [spec, label] pairs. */
 export const playable = (bots, listing) => [

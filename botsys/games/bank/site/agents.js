@@ -6,6 +6,7 @@
 
 import { forget, isLasting, keysUnder, recall, remember } from "../../memory.js";
 import { LONGEST_NAME } from "../../play/sitting.js";
+import { fileStem } from "../../snapshots.js";
 import facts from "./facts.json";
 import { QTable } from "./qlearning.js";
 
@@ -36,16 +37,37 @@ export const newAgent = ({ name = "", episodes = 0, players, values } = {}) => (
   table: new QTable(buckets, values),
 });
 
-/** Keep a copy, and return its id. */
-export function saveAgent({ name, episodes, players, table }) {
-  const id = `${Date.now()}-${Math.random().toString(36).slice(2, 8)}`;
+/** Later ones sort after earlier ones. */
+export const newId = () => `${Date.now()}-${Math.random().toString(36).slice(2, 8)}`;
+
+export function packed({ name, episodes, players, table }) {
   const version = { format: FORMAT, feature_version: header.feature_version };
-  remember(AGENTS + id, { ...version, name, episodes, players, values: rounded(table) });
+  return { ...version, name, episodes, players, values: rounded(table) };
+}
+
+/** The name, with a number if one of these agents has it as its title. */
+export function unusedName(name, agents = listAgents().readable) {
+  const taken = agents.map(({ title }) => title.toLowerCase());
+  for (let number = 1; ; number++) {
+    const suffix = number > 1 ? ` (${number})` : "";
+    const title =
+      [...name]
+        .slice(0, LONGEST_NAME - suffix.length)
+        .join("")
+        .trim() + suffix;
+    if (!taken.includes(title.toLowerCase())) return title;
+  }
+}
+
+/** Keep a copy, under a name that no other has, and return its id. */
+export function saveAgent(agent) {
+  const id = newId();
+  remember(AGENTS + id, packed({ ...agent, name: unusedName(plainName(agent.name)) }));
   return id;
 }
 
 /** Why a stored agent cannot play, if it cannot. */
-function faultOf({ format, feature_version, name, values }) {
+export function faultOf({ format, feature_version, name, values }) {
   if (format > FORMAT) return "A newer version of this page saved it.";
   if (format !== FORMAT || typeof name !== "string") return "Its data is damaged.";
   if (feature_version !== header.feature_version) return "It was trained on other features.";
@@ -64,13 +86,18 @@ export function loadAgent(id) {
   return agent.fault ? null : agent;
 }
 
-/** The oldest first. Those that cannot be read stay until they are removed. */
+/**
+ * The oldest first. Those that cannot be read stay until they are removed.
+ *
+ * Each of the others has a `title` of its own, since an earlier page let agents share a name.
+ */
 export function listAgents() {
-  const all = keysUnder(AGENTS).sort().map(read);
-  return {
-    readable: all.filter(({ fault }) => !fault),
-    unreadable: all.filter(({ fault }) => fault),
-  };
+  const [readable, unreadable] = [[], []];
+  for (const agent of keysUnder(AGENTS).sort().map(read)) {
+    if (agent.fault) unreadable.push(agent);
+    else readable.push({ ...agent, title: unusedName(agent.name, readable) });
+  }
+  return { readable, unreadable };
 }
 
 export const removeAgent = (id) => forget(AGENTS + id);
@@ -80,8 +107,7 @@ export function modelFile({ name, episodes, players, table }) {
   const rows = rounded(table).map((pair, state) => [regions[state], pair.map((value) => [value])]);
   const training = { learner: "qlearning", name, episodes, players };
   const model = { ...header, training, coefficients: Object.fromEntries(rows) };
-  const words = name.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["agent"];
-  return [`${[header.game, ...words].join("-")}.model`, new Blob([JSON.stringify(model)])];
+  return [`${fileStem(header.game, name)}.model`, new Blob([JSON.stringify(model)])];
 }
 
 /** The agent in a file from this page, or from `botsys train --learner qlearning`. */

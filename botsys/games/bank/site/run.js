@@ -1,6 +1,9 @@
-// A training run. It goes on while the visitor is in another view.
+// A training run. It goes on while the visitor is in another view, and until its agent is saved,
+// the browser keeps it.
 
+import { forget, keysUnder, recall, remember } from "../../memory.js";
 import { newGame } from "../js/rules.js";
+import { faultOf, newAgent, newId, packed } from "./agents.js";
 import facts from "./facts.json";
 import { playerOf } from "./players.js";
 import { epsilonAt, playEpisode } from "./qlearning.js";
@@ -8,12 +11,27 @@ import { repeat } from "./slices.js";
 
 export const RECENT_GAMES = 100;
 const REPORTS = 50;
+const FORMAT = 1;
+const UNSAVED = "run.";
 
 const anyBelow = (count) => Math.floor(count * Math.random());
 
+const isSound = ({ format, agent, name, settings, reports, seconds }) =>
+  format === FORMAT &&
+  !faultOf(agent ?? {}) &&
+  typeof name === "string" &&
+  [settings?.opponents, reports].every(Array.isArray) &&
+  reports.length > 0 &&
+  [seconds, settings.episodes, ...reports.map((report) => report?.played)].every(Number.isFinite);
+
 export class Run {
-  state = "running";
+  id = newId();
+  isRunning = false;
+  isUnsaved = true;
+  /** What the visitor has typed as its agent's name. */
+  name = "";
   played = 0;
+  seconds = 0;
   /** Its `figures` at even steps along the way. */
   reports = [];
   #recent = [];
@@ -21,15 +39,52 @@ export class Run {
 
   /** It trains `agent` in place. `settings` has the command's, and the `opponents`' names. */
   constructor(agent, settings) {
-    Object.assign(this, { agent, settings, began: performance.now() });
+    Object.assign(this, { agent, settings });
+  }
+
+  /** The latest one whose agent was never saved, as it last reported. Each tab keeps its own. */
+  static unsaved() {
+    const stored = (id) => recall(UNSAVED + id, {});
+    const id = keysUnder(UNSAVED)
+      .sort()
+      .findLast((each) => isSound(stored(each)));
+    if (!id) return undefined;
+    const { agent, settings, name, reports, seconds } = stored(id);
+    const { played } = reports.at(-1);
+    return Object.assign(new Run(newAgent(agent), settings), {
+      id,
+      name,
+      reports,
+      seconds,
+      played,
+    });
+  }
+
+  get state() {
+    if (this.isRunning) return "running";
+    return this.played < this.settings.episodes ? "stopped" : "finished";
+  }
+
+  async start() {
+    const { agent, settings } = this;
+    Object.assign(this, { isRunning: true, began: performance.now() });
     this.partners = settings.opponents.map(playerOf);
     if (!agent.table.statesLearned) agent.players = settings.players;
     else if (agent.players !== settings.players) agent.players = null;
-    repeat(() => this.#play(), settings.episodes, this.#stopping.signal).then(() => {
-      if (this.reports.at(-1)?.played !== this.played) this.reports.push(this.figures);
-      this.seconds = (performance.now() - this.began) / 1000;
-      this.state = this.played < settings.episodes ? "stopped" : "finished";
-    });
+    await repeat(() => this.#play(), settings.episodes, this.#stopping.signal);
+    if (this.reports.at(-1)?.played !== this.played) this.#report();
+    this.isRunning = false;
+  }
+
+  rename(name) {
+    this.name = name;
+    this.#store();
+  }
+
+  /** Its agent is saved, or no longer wanted. */
+  discard() {
+    this.isUnsaved = false;
+    forget(UNSAVED + this.id);
   }
 
   stop() {
@@ -37,6 +92,7 @@ export class Run {
   }
 
   get figures() {
+    if (!this.isRunning) return this.reports.at(-1);
     const total = (key) => this.#recent.reduce((sum, game) => sum + game[key], 0);
     return {
       played: this.played,
@@ -58,6 +114,18 @@ export class Run {
     this.#recent[this.played % RECENT_GAMES] = result;
     agent.episodes += 1;
     this.played += 1;
-    if (this.played % Math.ceil(settings.episodes / REPORTS) === 0) this.reports.push(this.figures);
+    if (this.played % Math.ceil(settings.episodes / REPORTS) === 0) this.#report();
+  }
+
+  #report() {
+    this.reports.push(this.figures);
+    this.seconds = (performance.now() - this.began) / 1000;
+    this.#store();
+  }
+
+  #store() {
+    const { id, agent, name, settings, reports, seconds } = this;
+    const run = { name, settings, reports, seconds };
+    remember(UNSAVED + id, { format: FORMAT, agent: packed(agent), ...run });
   }
 }

@@ -11,7 +11,7 @@ export const isShared = false;
 
 export const secondsUntil = (unixTime) => unixTime - Date.now() / 1000;
 
-const snapshot = ({ id, name }) => ({ version: id, name, origin: "saved" });
+const snapshot = ({ id, title }) => ({ version: id, title, origin: "saved" });
 
 /** A game's entry brings its board along, since there is nowhere to load one from. */
 const ROUTES = {

@@ -2,15 +2,11 @@
 
 import { button, card, h, notify, redraw, saveFile } from "../../dom.js";
 import { botSeat, startGame } from "../../play/sitting.js";
-import { kept } from "../../snapshots.js";
 import { number } from "../../words.js";
 import { agentIn, listAgents, loadAgent, modelFile, removeAgent, saveAgent } from "./agents.js";
 
 const FLEETING =
   "This browser's storage is full or blocked. Download this agent, or it is lost when the page closes.";
-
-/** Each with a `title` that no other has. */
-export const titled = (agents) => kept({ snapshots: agents });
 
 /** A link would do nothing where the address is that already. */
 function openWith(view, id) {
@@ -21,9 +17,11 @@ function openWith(view, id) {
 /** The id of the agent that the view was opened with. */
 export const linkedAgent = () => new URLSearchParams(location.hash.split("?")[1]).get("agent");
 
+/** Returns the saved agent's id. */
 export function keep(agent) {
-  const { name, lasts } = loadAgent(saveAgent(agent));
+  const { id, name, lasts } = loadAgent(saveAgent(agent));
   notify(lasts ? `Saved “${name}”.` : FLEETING);
+  return id;
 }
 
 export function shelf(game, onChange) {
@@ -52,7 +50,7 @@ export function shelf(game, onChange) {
       button(".primary", "Play", play),
       button("", "Compare", () => openWith("bots", id)),
       button("", "Load", load),
-      button("", "Download", () => saveFile(...modelFile(agent))),
+      button("", "Download", () => saveFile(...modelFile({ ...agent, name: title }))),
       remove(id, `“${title}”`),
     );
     return h(
@@ -68,7 +66,7 @@ export function shelf(game, onChange) {
       h("div.about", h("b", "An agent that cannot play"), h("small", fault)),
       remove(id, "it"),
     );
-  const rows = [...titled(readable).reverse().map(row), ...unreadable.map(lost)];
+  const rows = [...readable.reverse().map(row), ...unreadable.map(lost)];
   const none = h(
     "p.muted",
     "None yet. ",

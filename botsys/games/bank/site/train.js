@@ -14,11 +14,11 @@ import {
 } from "../../dom.js";
 import { openGame } from "../../games.js";
 import { LONGEST_NAME } from "../../play/sitting.js";
-import { listAgents, loadAgent, newAgent } from "./agents.js";
+import { listAgents, loadAgent, newAgent, unusedName } from "./agents.js";
 import facts from "./facts.json";
 import { Progress } from "./progress.js";
 import { Run } from "./run.js";
-import { keep, linkedAgent, shelf, titled } from "./shelf.js";
+import { keep, linkedAgent, shelf } from "./shelf.js";
 
 const PARTNERS = [
   ["random", "banks at random"],
@@ -29,15 +29,17 @@ const MOST_EPISODES = 1_000_000;
 const REDRAW = 100;
 const UNSAVED = "The last agent is not saved, and a new run drops it. Start anyway?";
 
-/** The latest run, and the last that was saved. */
-let run, savedRun;
+/** The latest. */
+let run = Run.unsaved();
 
 export async function trainView(root, signal) {
   const game = await openGame();
   const agents = h("div");
-  const origin = select([], { name: "origin" });
+  const origin = select([], { name: "origin", onchange: fitTable });
   const start = h("button.primary", "Start training");
-  const name = h("input", { type: "text", maxLength: LONGEST_NAME, required: true });
+  const name = h("input", { type: "text", maxLength: LONGEST_NAME });
+  name.value = run?.name ?? "";
+  name.oninput = () => run.rename(name.value);
   const saving = form(".row", save, field("Name this agent", name), h("button.primary", "Save"));
   const progress = new Progress(saving);
 
@@ -45,33 +47,44 @@ export async function trainView(root, signal) {
     const settings = settingsIn(fields);
     const agent = origin.value ? loadAgent(origin.value) : newAgent();
     if (!agent) throw new Error("That agent is no longer in this browser.");
-    if (run !== savedRun && !confirm(UNSAVED)) return;
-    run = new Run(agent, settings);
+    if (run?.isUnsaved && !confirm(UNSAVED)) return;
+    run?.discard();
+    run = Object.assign(new Run(agent, settings), { name: name.value });
+    run.start();
     draw();
     progress.element.scrollIntoView({ block: "nearest", behavior: isCalm() ? "auto" : "smooth" });
   }
 
   function save() {
-    keep({ ...run.agent, name: name.value });
-    savedRun = run;
-    drawAgents();
+    run.discard(); // First, since the agent may need its room.
+    const id = keep({ ...run.agent, name: name.value.trim() || name.placeholder });
+    run.name = name.value = "";
+    drawAgents(origin.value && id);
     draw();
     agents.scrollIntoView({ block: "nearest" });
   }
 
-  function drawAgents() {
-    const saved = titled(listAgents().readable);
+  function drawAgents(wanted = origin.value) {
+    const saved = listAgents().readable;
     const choices = [["", "A new agent"], ...saved.map(({ id, title }) => [id, title])];
-    const wanted = origin.value || linkedAgent();
     fill(origin, [...select(choices).options]);
     origin.value = saved.some(({ id }) => id === wanted) ? wanted : "";
-    name.value = `Agent ${saved.length + 1}`;
-    fill(agents, shelf(game, drawAgents));
+    name.placeholder = unusedName(`Agent ${saved.length + 1}`);
+    fill(
+      agents,
+      shelf(game, () => drawAgents()),
+    );
+  }
+
+  /** An agent goes on at the size of table that it has learned at. */
+  function fitTable() {
+    const { players } = origin.form.elements;
+    players.value = loadAgent(origin.value)?.players ?? players.value;
   }
 
   function draw() {
     start.disabled = run?.state === "running";
-    saving.hidden = start.disabled || run === savedRun;
+    saving.hidden = start.disabled || !run?.isUnsaved;
     progress.show(run);
   }
 
@@ -79,7 +92,8 @@ export async function trainView(root, signal) {
   const about = h("p.muted", "It learns by Q-learning, here in your browser, from games alone.");
   const settings = card("Train an agent", about, form(".stack", begin, fields, start));
   fill(root, h("div.train", settings, h("div.column", progress.element, agents)));
-  drawAgents();
+  drawAgents(linkedAgent());
+  fitTable();
   for (; !signal.aborted; await sleep(REDRAW)) draw();
 }
 

@@ -4,7 +4,7 @@ import { asAdmin, isAdmin } from "../admin.js";
 import { about as ofGame } from "../api.js";
 import { button, card, fill, form, h, notify, saveFile } from "../dom.js";
 import { botSeat, filledWith, startGame } from "../play/sitting.js";
-import { kept } from "../snapshots.js";
+import { fileStem, kept } from "../snapshots.js";
 
 /** `onChange` gets the new listing. */
 export function shelf(game, listing, onChange) {
@@ -18,10 +18,11 @@ export function shelf(game, listing, onChange) {
     };
 
   function row(snapshot) {
-    const { version, origin, name, title } = snapshot;
+    const { version, name, title, stays_because } = snapshot;
     const path = `snapshots/${version}`;
     const pill = version === served && h("span.pill", "Served as ~bot");
-    const about = h("div.about", h("b", title), pill, h("small", version));
+    const stays = isAdmin() && stays_because && h("small", `Cannot be removed: ${stays_because}.`);
+    const about = h("div.about", h("b", title), pill, h("small", version), stays);
     const rename = async ({ label }) =>
       onChange(await asAdmin("PUT", path, { game: game.name, name: label.value }));
     const edit = () => {
@@ -30,13 +31,12 @@ export function shelf(game, listing, onChange) {
       fill(about, form(".row", rename, input, h("button", "Save")));
       input.select();
     };
-    const download = async () =>
-      saveFile(`${version}.zip`, await asAdmin("GET", `${path}?${ofGame(game)}`));
+    const file = `${fileStem(game.name, title)}.zip`;
+    const download = async () => saveFile(file, await asAdmin("GET", `${path}?${ofGame(game)}`));
     const remove = async () =>
       confirm(`Remove “${title}” for good?`) &&
       onChange(await asAdmin("DELETE", `${path}?${ofGame(game)}`));
     const play = () => startGame(game, filledWith(game, botSeat(`bot@${version}`, title)));
-    const isGuarded = origin === "shipped" || [served, previous].includes(version);
     const actions = h(
       "div.row",
       game.players.at(-1) > 1 && button(".primary", "Play", play),
@@ -44,7 +44,7 @@ export function shelf(game, listing, onChange) {
         version !== served && button("", "Serve", serve(snapshot)),
         button("", "Rename", edit),
         button("", "Download", download),
-        !isGuarded && button(".danger", "Remove", remove),
+        !stays_because && button(".danger", "Remove", remove),
       ],
     );
     return h("li", about, actions);

@@ -3,13 +3,16 @@
 import { lockBar } from "../admin.js";
 import { listBots, listSnapshots } from "../api.js";
 import { release } from "../charts.js";
-import { fill, h } from "../dom.js";
+import { fill, h, sleep } from "../dom.js";
 import { gamePicker, openGame } from "../games.js";
+import { recall } from "../memory.js";
 import { kept, playable } from "../snapshots.js";
 import { Comparison } from "./compare.js";
 import { Heatmaps } from "./heatmaps.js";
 import { namedBots } from "./named.js";
 import { shelf } from "./shelf.js";
+
+const DOUBLE_CLICK = 500;
 
 export async function botsView(root, signal) {
   const game = await openGame();
@@ -20,12 +23,21 @@ export async function botsView(root, signal) {
 
   function show(listing) {
     const isRival = ({ origin, version }) => origin === "saved" && version !== listing.served;
-    const saved = kept(listing).findLast(isRival);
+    const rivals = kept(listing).filter(isRival);
+    const saved = rivals.find(({ version }) => version === recall("saved")) ?? rivals.at(-1);
     // Not a strong rival: in some games, two of those wait each other out.
     const weak = bots.some(({ name }) => name === "~rookie") ? "rookie" : "random";
-    fill(snapshots, shelf(game, listing, show));
+    fill(snapshots, shelf(game, listing, showChange));
     const usual = ["bot", saved ? `bot@${saved.version}` : weak];
     comparison.offer(playable(bots, listing), usual, listing.served);
+  }
+
+  /** The second click of a double click would land on the button that took the first's place. */
+  async function showChange(listing) {
+    show(listing);
+    snapshots.inert = true;
+    await sleep(DOUBLE_CLICK);
+    snapshots.inert = false;
   }
 
   const lists = h("div.column", snapshots, namedBots(game, bots));

@@ -8,6 +8,8 @@ export const LEARNERS = {
   "opponent-modeling": ["Q-learning with habits", "The table also tells rivals' habits apart."],
 };
 
+const MOST_MINUTES = 600;
+
 const optional = (name, min, max, step = "any", value = "") =>
   numberInput(name, value, min, max, { step, placeholder: "default" });
 
@@ -18,16 +20,16 @@ export function trainingFields(game, bots) {
   const learner = select(options, { name: "learner", onchange: adapt });
   const about = h("small");
   const numbers = h("div.fields");
-  const seed = field("Seed", optional("seed", 0, 1e15, 1), "The same seed gives the same bot");
-  const partners = [["self", "itself"], ...bots.map(({ name }) => [name.slice(1), name])]
+  const seed = field("Seed", optional("seed", 0, 1e15, 1), "Makes a counted run repeatable");
+  const able = bots.filter(({ models, model_version }) => !models || model_version);
+  const partners = [["self", "itself"], ...able.map(({ name }) => [name.slice(1), name])]
     .filter(([name]) => name !== "perfect") // A yardstick, never a teacher.
     .map(([value, label]) => checkbox(label, { name: "opponents", value }));
 
   function adapt() {
     about.textContent = LEARNERS[learner.value][1];
     const selfPlay = [
-      field("Generations", optional("generations", 1, 1000, 1, game.is_quick ? 15 : "")),
-      field("Games in each", optional("games", 1, 100000, 1, game.is_quick ? 4000 : "")),
+      lengthFields(game),
       field("Learning rate", optional("learning_rate", 0.0001, 1000)),
     ];
     const table = [
@@ -46,8 +48,22 @@ export function trainingFields(game, bots) {
       "fieldset.field",
       h("legend", "Sparring partners"),
       h("div.partners", partners),
-      h("small", "With none ticked, the learner's usual mix. ~bot is the one in service now."),
+      h("small", "With none ticked, the learner's usual mix. Bots play as they are served now."),
     ),
+  ];
+}
+
+/** A run lasts some minutes or some games, so typing the one clears the other. */
+function lengthFields({ is_quick }) {
+  const minutes = numberInput("minutes", is_quick ? "" : 3, 0.01, MOST_MINUTES, { step: "any" });
+  const generations = optional("generations", 1, 1000, 1, is_quick ? 15 : "");
+  const games = optional("games", 1, 100000, 1, is_quick ? 4000 : "");
+  minutes.oninput = () => (generations.value = games.value = "");
+  generations.oninput = games.oninput = () => (minutes.value = "");
+  return [
+    h("div.whole", field("Minutes", minutes, "How long it trains. Or give a count:")),
+    field("Generations", generations),
+    field("Games in each", games),
   ];
 }
 

@@ -1,18 +1,26 @@
 // Save one of a run's snapshots.
 
 import { asAdmin } from "../admin.js";
-import { card, field, fill, form, h, select } from "../dom.js";
+import { card, field, fill, form, h, notify, select } from "../dom.js";
 import { remember } from "../memory.js";
 import { kept } from "../snapshots.js";
 import { number } from "../words.js";
 
+/** What a person chose and typed. It outlasts a visit to another view. */
+const draft = { version: null, name: "" };
+
 export class Keeping {
   #snapshots = select([], { onchange: () => this.#choose() });
-  #name = h("input", { type: "text", maxLength: 80, placeholder: "My bot" });
+  #name = h("input", {
+    type: "text",
+    maxLength: 80,
+    placeholder: "My bot",
+    value: draft.name,
+    oninput: ({ target }) => (draft.name = target.value),
+  });
   #save = h("button.primary", "Save");
   #note = h("p.muted");
   #offered = "";
-  #isChosen = false;
   #titles = new Map();
   element = card(
     "Keep a snapshot",
@@ -27,27 +35,30 @@ export class Keeping {
   );
 
   /** The choice is the latest snapshot that the judge passed, until a person makes another. */
-  show({ game, run, metrics }, listing) {
+  show({ game, metrics }, listing) {
     this.game = game;
     this.#titles = new Map(kept(listing).map(({ version, title }) => [version, title]));
     this.hasUnsaved =
       metrics.length > 0 && !metrics.some(({ version }) => this.#titles.has(version));
-    if (this.#offered !== `${run} ${metrics.length}`) {
-      this.#isChosen &&= this.#offered.startsWith(run);
-      this.#offered = `${run} ${metrics.length}`;
-      const passed = metrics.findLast(({ published }) => published)?.version;
-      const chosen = this.#isChosen ? this.#snapshots.value : passed;
+    // A long run removes most of its older snapshots.
+    const listed = new Set(listing.snapshots.map(({ version }) => version));
+    const left = metrics.filter(({ version }) => listed.has(version));
+    const versions = left.map(({ version }) => version);
+    if (this.#offered !== versions.join()) {
+      this.#offered = versions.join();
+      const passed = left.findLast(({ published }) => published)?.version;
+      const chosen = versions.includes(draft.version) ? draft.version : passed;
       const option = ({ version, games, published }) => {
         const label = `${number(games)} games${published ? "" : " (held back)"}`;
         return new Option(label, version, false, version === chosen);
       };
-      fill(this.#snapshots, metrics.map(option).reverse());
+      fill(this.#snapshots, left.map(option).reverse());
     }
     this.#describe();
   }
 
   #choose() {
-    this.#isChosen = true;
+    draft.version = this.#snapshots.value;
     this.#describe();
   }
 
@@ -61,8 +72,12 @@ export class Keeping {
 
   async #keep() {
     const body = { game: this.game, name: this.#name.value.trim() || undefined };
-    await asAdmin("PUT", `snapshots/${this.#snapshots.value}`, body);
+    const version = this.#snapshots.value;
+    const { snapshots } = await asAdmin("PUT", `snapshots/${version}`, body);
+    notify(`Saved “${snapshots.find((each) => each.version === version).title}”.`);
+    draft.name = "";
     remember("game", this.game);
+    remember("saved", version);
     location.hash = "#/bots";
   }
 }

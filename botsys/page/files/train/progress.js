@@ -2,8 +2,9 @@
 
 import { draw, plain } from "../charts.js";
 import { card, fill, h, showLog } from "../dom.js";
-import { capital, list, number, percent, score } from "../words.js";
+import { capital, list } from "../words.js";
 import { LEARNERS } from "./form.js";
+import { adviceOn, atTableOf, tiles } from "./results.js";
 
 const DIGITS = { maximumSignificantDigits: 12 };
 const WAITING = "Start a run, and watch it learn here.";
@@ -14,6 +15,7 @@ export class Progress {
   #settings = h("p.muted.settings");
   #failure = h("p.failure", { role: "alert" });
   #figures = h("dl.figures");
+  #verdict = h("p.verdict");
   #results = h("div.chart");
   #scores = h("div.chart");
   #caption = h("figcaption");
@@ -32,27 +34,33 @@ export class Progress {
     this.#bar,
     this.#empty,
     this.#figures,
+    this.#verdict,
     this.#curves,
     this.#log,
   );
 
-  show({ state, run, game, asked, metrics, log, error }) {
+  show({ state, run, game, asked, metrics, log, verdict, error }) {
     this.#settings.textContent = run ? settingsInWords(game, asked) : "";
     this.#failure.textContent = error ? `It failed: ${error}` : "";
     const latest = metrics.at(-1);
     if (this.#state.dataset.state !== state) {
       this.#state.textContent = capital((this.#state.dataset.state = state));
     }
-    const done = latest?.generation / asked.generations || latest?.games / asked.episodes;
+    const done =
+      latest?.generation / asked.generations ||
+      latest?.games / asked.episodes ||
+      latest?.seconds / (60 * asked.minutes);
     this.#bar.hidden = state !== "running";
     done ? (this.#bar.value = done) : this.#bar.removeAttribute("value");
     this.#empty.textContent = state === "running" ? "Playing the first games…" : WAITING;
     this.#empty.hidden = Boolean(latest || error);
     this.#figures.hidden = this.#curves.hidden = !latest;
     showLog(this.#log, log);
-    if (latest && this.#drawn !== `${run} ${metrics.length}`) {
-      this.#drawn = `${run} ${metrics.length}`;
-      fill(this.#figures, figures(latest));
+    this.#verdict.textContent = verdict ? adviceOn(verdict, asked) : "";
+    const moment = `${run} ${metrics.length} ${Boolean(verdict)}`;
+    if (latest && this.#drawn !== moment) {
+      this.#drawn = moment;
+      fill(this.#figures, tiles(latest, verdict));
       this.#drawCurves(metrics);
     }
   }
@@ -70,7 +78,8 @@ export class Progress {
           ]
         : line(`against ~${name}`, ({ win_rates }) => win_rates[name]),
     );
-    this.#caption.textContent = isForScore ? "Mean score" : "Win share";
+    this.#caption.textContent =
+      (isForScore ? "Mean score" : "Win share") + atTableOf(metrics.at(-1).judge_players);
     const scores = ["median", "mean"].map((kind) => line(kind, (each) => each[`${kind}_score`]));
     const yaxis = isForScore ? {} : { tickformat: ".0%", range: [0, 1.02] };
     draw(this.#results, results, { ...layout, yaxis });
@@ -84,19 +93,4 @@ function settingsInWords(game, { learner, opponents = [], seed = 0, game: _, ...
   );
   const rivals = opponents.length ? `against ${list(opponents)}` : "the usual sparring partners";
   return [game, LEARNERS[learner][0], ...named, `seed ${seed}`, rivals].join(" · ");
-}
-
-function figures({ games, win_rates, scores, model_bytes, states_learned }) {
-  const pairs = [
-    ["Games played", number(games)],
-    states_learned === null
-      ? ["Model size", `${(model_bytes / 1000).toFixed(1)} KB`]
-      : ["States learned", number(states_learned)],
-    ...Object.entries(win_rates).map(([name, rate]) =>
-      scores
-        ? [`Mean score; ~${name} has ${score(scores[name].rival)}`, score(scores[name].mean)]
-        : [`Beats ~${name}`, percent(rate)],
-    ),
-  ];
-  return pairs.map(([name, value]) => h("div", h("dt", name), h("dd", value)));
 }
