@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from botsys.library.checking import check_game
     from botsys.library.loading import load_bot
     from botsys.library.matches import evaluate
+    from botsys.library.playtesting import playtest
     from botsys.library.recording import Recording
     from botsys.library.results import Result
     from botsys.library.runs import train
@@ -81,6 +82,7 @@ __all__ = [
     "check_game",
     "evaluate",
     "load_bot",
+    "playtest",
     "tournament",
     "train",
 ]
@@ -105,6 +107,7 @@ _HOMES = (
     "library.tournaments",
     "library.runs",
     "library.recording",
+    "library.playtesting",
 )
 
 

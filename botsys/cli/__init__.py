@@ -20,6 +20,7 @@ COMMANDS = (
     "evaluate",
     "exploitability",
     "tournament",
+    "playtest",
     "play",
     "check-game",
     "export",

@@ -69,7 +69,7 @@ class Transition(NamedTuple):
 
 def play(
     batch: Batch,
-    watch: Callable[[Answers], None] | None = None,
+    watch: Callable[[Answers], object] | None = None,
     opening: Ints | None = None,
     follow: Callable[[Transition], None] | None = None,
     until: Callable[[States], Bools] | None = None,
@@ -77,8 +77,8 @@ def play(
     """Play the batch to its end, in place, and return its final states.
 
     `watch` sees every answer that a bot is asked for. `opening` is (games, seats) of choices that
-    overrule the bots' in the first move, wherever it is not negative. `follow` sees every move.
-    A game for which `until` is true after a move stops there, unfinished.
+    overrule the bots' in the first move, wherever it is not negative. `follow` sees every move,
+    and may change its choices. A game for which `until` is true after a move stops there.
     """
     game, bots = batch.game, batch.bots
     states, keys, seating = batch.states, batch.keys, batch.seating

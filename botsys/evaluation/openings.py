@@ -52,8 +52,11 @@ def games_differ(batch: Batch, few: int) -> bool:
     return len({crc32(row.tobytes(), own) for row, own in zip(scores, sums, strict=True)}) > few
 
 
-def opening_length(game: Game, setup: Setup) -> int:
-    """The picks that give ENOUGH_OPENINGS, but at most half of a game. 0 if that gives too few."""
+def opening_length(game: Game, setup: Setup, step: int = 1) -> int:
+    """The picks that give ENOUGH_OPENINGS, but at most half of a game. 0 if that gives too few.
+
+    It is a multiple of `step`.
+    """
     keys = game_keys(derive_seed("opening length"), np.arange(RANDOM_GAMES))
     seating = np.zeros((len(keys), setup.players), np.int64)
     log_options: list[list[float]] = [[] for _ in keys]
@@ -65,8 +68,8 @@ def opening_length(game: Game, setup: Setup) -> int:
 
     play(Batch.start(game, setup, keys, [RandomBot()], seating), watch)
     picks, openings = 0, 1.0
-    while openings < ENOUGH_OPENINGS and picks + 1 <= np.mean([*map(len, log_options)]) / 2:
-        picks += 1
+    while openings < ENOUGH_OPENINGS and picks + step <= np.mean([*map(len, log_options)]) / 2:
+        picks += step
         openings = np.exp(np.mean([sum(own[:picks]) for own in log_options]))
     return picks if openings > FEW_GAMES + 0.5 else 0
 

@@ -9,10 +9,18 @@ from botsys.engine.rules import Goal, Setup, teams_of
 from botsys.evaluation.estimates import Estimate
 
 MEASURES: dict[Goal, str] = {"win": "win share", "score": "mean score"}
+_ORDINALS = "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth"
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def ordinal(number: int) -> str:
+    if number <= len(_ORDINALS):
+        return _ORDINALS[number - 1]
+    last = 0 if number % 100 in (11, 12, 13) else number % 10
+    return f"{number}{ {1: 'st', 2: 'nd', 3: 'rd'}.get(last, 'th') }"
 
 
 def setup_in_words(game: Game, setup: Setup) -> str:

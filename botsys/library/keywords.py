@@ -24,7 +24,7 @@ Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
 
 
-def _checked_as(kind: Any) -> GetPydanticSchema:
+def checked_as(kind: Any) -> GetPydanticSchema:
     """For a union, whose faults pydantic would list member by member."""
     return GetPydanticSchema(lambda _, handler: handler.generate_schema(kind))
 
@@ -37,8 +37,8 @@ def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
-AnyGame = Annotated[GameLike, _checked_as(Any)]
-Location = Annotated[str | os.PathLike[str], _checked_as(str), BeforeValidator(_text)]
+AnyGame = Annotated[GameLike, checked_as(Any)]
+Location = Annotated[str | os.PathLike[str], checked_as(str), BeforeValidator(_text)]
 Names = Annotated[Sequence[str], BeforeValidator(_listed)]
 Count = Annotated[int, Field(ge=1)]
 

@@ -23,6 +23,7 @@ MOST_WEIGHTS = 48
 _BINS = 40
 _FORMATS: dict[Goal, str] = {"win": ".0%", "score": ",.4~g"}
 _COLORS = qualitative.D3
+BLUE = _COLORS[0]
 
 
 def training(history: Sequence[Metrics]) -> Figure:
@@ -47,7 +48,7 @@ def training(history: Sequence[Metrics]) -> Figure:
     line("mean score", [metrics.mean_score for metrics in history], 2, next(colors))
     figure.update_xaxes(title="generation", dtick=1 if x[-1] <= 10 else None)
     figure.update_yaxes(tickformat=_FORMATS[goal], col=1)
-    return _styled(figure, 400)
+    return styled(figure, 400)
 
 
 def policies(rows: Mapping[str, Mapping[int, Heatmap]]) -> Figure:
@@ -78,21 +79,23 @@ def policies(rows: Mapping[str, Mapping[int, Heatmap]]) -> Figure:
     figure.update_xaxes(title=x, row=len(rows))
     bar = {"title": option, "tickformat": ".0%", "thickness": 12}
     figure.update_layout(coloraxis={"cmin": 0, "cmax": 1, "colorscale": "YlGnBu", "colorbar": bar})
-    return _styled(figure, 90 + 220 * len(rows))
+    return styled(figure, 90 + 220 * len(rows))
 
 
 def results(goal: Goal, standings: Mapping[str, Estimate]) -> Figure:
-    """A bar for each bot."""
+    """A bar for each name."""
     rates, low, high = np.array([*standings.values()]).T
     figure = Figure().add_bar(
         x=rates,
         y=[*map(_text, standings)],
         error_x={"array": high - rates, "arrayminus": rates - low},
         orientation="h",
-        marker_color=_COLORS[0],
+        marker_color=BLUE,
     )
     figure.update_xaxes(title=f"{MEASURES[goal]}, with 95% intervals", tickformat=_FORMATS[goal])
-    return _styled(figure.update_yaxes(autorange="reversed"), 120 + 32 * len(standings))
+    return styled(
+        figure.update_yaxes(autorange="reversed", type="category"), 120 + 32 * len(standings)
+    )
 
 
 def cross_play(goal: Goal, names: Sequence[str], rates: Sequence[Sequence[float]]) -> Figure:
@@ -112,7 +115,7 @@ def cross_play(goal: Goal, names: Sequence[str], rates: Sequence[Sequence[float]
     figure.update_xaxes(side="top", showgrid=False).update_yaxes(
         autorange="reversed", showgrid=False
     )
-    return _styled(figure, 140 + 36 * len(names))
+    return styled(figure, 140 + 36 * len(names))
 
 
 def scores(names: Sequence[str], final_scores: Floats) -> Figure:
@@ -130,7 +133,7 @@ def scores(names: Sequence[str], final_scores: Floats) -> Figure:
         figure.add_scatter(x=middles, y=shares, mode="lines", line_shape="hvh", **style)
     figure.update_traces(fill="tozeroy", selector=0)
     figure.update_xaxes(title="final score").update_yaxes(title="games", tickformat=".0%")
-    return _styled(figure, 380)
+    return styled(figure, 380)
 
 
 def rounds(names: Sequence[str], points: Floats) -> Figure:
@@ -144,7 +147,7 @@ def rounds(names: Sequence[str], points: Floats) -> Figure:
         figure.add_scatter(x=x, y=medians, showlegend=False, row=1, col=2, **style)
     figure.update_xaxes(title="round", dtick=1 if x[-1] <= 10 else None)
     figure.update_yaxes(rangemode="tozero").update_yaxes(tickformat=".0%", col=1)
-    return _styled(figure, 380)
+    return styled(figure, 380)
 
 
 def coefficients(model: Model) -> Figure:
@@ -175,7 +178,7 @@ def coefficients(model: Model) -> Figure:
     )
     figure.update_xaxes(side="top", type="category", dtick=1, showgrid=False)
     figure.update_yaxes(autorange="reversed", type="category", dtick=1, showgrid=False)
-    return _styled(figure, 140 + 22 * len(down)).update_layout(font_size=11)
+    return styled(figure, 140 + 22 * len(down)).update_layout(font_size=11)
 
 
 def _largest(weights: Floats, axis: int) -> list[int]:
@@ -186,7 +189,7 @@ def _largest(weights: Floats, axis: int) -> list[int]:
 
 def _place(place: int, name: str) -> dict[str, Any]:
     """The same look for a place of the lineup in every figure. The bot under study stands out."""
-    color = _COLORS[1 + (place - 1) % (len(_COLORS) - 1)] if place else _COLORS[0]
+    color = _COLORS[1 + (place - 1) % (len(_COLORS) - 1)] if place else BLUE
     width = 1.5 if place else 3
     return {"name": _text(name), "legendgroup": place, "line": {"color": color, "width": width}}
 
@@ -195,7 +198,7 @@ def _text(name: str) -> str:
     return _escape(name, quote=False)
 
 
-def _styled(figure: Figure, height: int) -> Figure:
+def styled(figure: Figure, height: int) -> Figure:
     return figure.update_annotations(font_size=14).update_layout(
         template="plotly_white",
         height=height,

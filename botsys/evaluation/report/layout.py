@@ -38,7 +38,8 @@ def table(headers: Sequence[str], rows: Iterable[tuple[str, Iterable[str]]]) -> 
     return f"<figure><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></figure>"
 
 
-def chart(figure: Figure) -> str:
+def chart(figure: Figure, *, fits: bool = False) -> str:
+    """On a narrow screen it scrolls sideways, unless it `fits` any width."""
     config = {"displayModeBar": False}
     html = figure.to_html(full_html=False, include_plotlyjs=False, config=config)
-    return f"<figure>{html}</figure>"
+    return f'<figure class="{"fits" if fits else "wide"}">{html}</figure>'

@@ -123,5 +123,5 @@ def _coefficients(study: Study) -> Iterator[str]:
 def _result_cell(outcome: Outcome, place: int = 0) -> str:
     result = outcome.result(place)
     mean, low, high = (figure(outcome.goal, each, result) for each in result)
-    bar = f' class="share" style="--share: {mean}"' if outcome.goal == "win" else ""
-    return f"<td{bar}>{mean} <small>{low} to {high}</small></td>"
+    look = f'"result share" style="--share: {mean}"' if outcome.goal == "win" else '"result"'
+    return f"<td class={look}>{mean} <small>{low} to {high}</small></td>"
