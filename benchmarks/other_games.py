@@ -161,6 +161,10 @@ GAMES: dict[str, tuple[str, list[Measure]]] = {
         str(GAME_FILES / "gems.py"),
         [partial(against_rule, "instant", 1000), partial(against_rule, "bot", 120)],
     ),
+    "gems-as-written": (
+        str(GAME_FILES / "gems_as_written.py"),
+        [partial(against_rule, "instant", 1000), partial(against_rule, "bot", 120)],
+    ),
     "deck-builder": (str(GAME_FILES / "deck_builder.py"), [partial(against_rule, "instant", 1000)]),
     "no-thanks": (str(GAME_FILES / "no_thanks.py"), [partial(against_rule, "instant", 2000)]),
     "backgammon": ("openspiel:backgammon", [partial(against_gnubg, "instant", 400)]),

@@ -8,6 +8,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from botsys.decisions.choice import Choice
     from botsys.decisions.kinds import (
         Assignment,
         Candidate,
@@ -57,6 +58,7 @@ __all__ = [
     "Candidate",
     "CandidateChoice",
     "CandidateChoiceTrainer",
+    "Choice",
     "Decision",
     "FitOptions",
     "Game",
@@ -90,6 +92,7 @@ _HOMES = (
     "support.errors",
     "decisions.picks",
     "decisions.kinds",
+    "decisions.choice",
     "engine.bot",
     "engine.rules",
     "engine.practice",

@@ -1,4 +1,4 @@
-"""Knaves: a trick-taking game for four, with features that only say where the cards are.
+"""Knaves: a trick-taking game for four.
 
 Each player has eight cards of 32, and must follow suit if they can. Spades are trumps. A trick
 scores 1, but the jacks in it cost: 4 for hearts, 3 for diamonds, 2 for clubs and 1 for spades.
@@ -38,13 +38,6 @@ def strength(card: str, led: str) -> int:
     return RANKS.index(card[0]) + (20 if card[1] == TRUMPS else 10 if card[1] == led else 0)
 
 
-def flags(cards: Sequence[str]) -> list[int]:
-    held = [0] * len(CARDS)
-    for card in cards:
-        held[PLACE[card]] = 1
-    return held
-
-
 def careful(table: Table, seat: int, decision: Any, rng: Random) -> str:
     """Take a clean trick as cheaply as possible. Duck any other, with a jack if there is one."""
     cards: list[str] = sorted(decision.options, key=lambda card: strength(card, ""))
@@ -60,13 +53,8 @@ def careful(table: Table, seat: int, decision: Any, rng: Random) -> str:
     return max(losers, key=lambda card: PENALTY.get(card, 0)) if losers else plain[0]
 
 
-class PlayTrainer(botsys.MultipleChoiceTrainer):
-    options = CARDS
-
-
 class Knaves(botsys.PlainGame[Table]):
     players = range(SEATS, SEATS + 1)
-    trainers = (PlayTrainer,)
     strategies = {"careful": botsys.RuleBot(careful)}  # noqa: RUF012
 
     def deal(self, loadouts: Sequence[Mapping[str, Any]], rng: Random) -> Table:
@@ -96,14 +84,8 @@ class Knaves(botsys.PlainGame[Table]):
         return table.points[seat]
 
     def observe(self, table: Table, seat: int) -> dict[str, Any]:
-        return {
-            "hand": flags(table.hands[seat]),
-            "played": flags(table.played),
-            "led": flags(table.trick[:1]),
-            "followed": flags(table.trick[1:]),
-            "cards in the trick": len(table.trick),
-            "points": table.points[seat:] + table.points[:seat],
-        }
+        public = {"trick": table.trick, "played": table.played, "points": table.points}
+        return {"hand": table.hands[seat], **public}
 
     def resample(self, table: Table, seat: int, rng: Random) -> None:
         """Deal the rivals' cards again, and give nobody a suit that they are known to be out of."""

@@ -148,6 +148,7 @@ def test_a_game_without_shipped_models_asks_for_their_folder(botsys, tmp_path):
 DRAW = "+= rng.randint(1, 10)"
 ASK = 'botsys.YesNo("draw", text="Draw another card?")'
 SCORE = "    def score("
+OPEN = "    trainers", "    perfect_information = True\n    trainers"
 MISTAKES = {
     "syntax": (("def deal(self, loadouts, rng):", "def deal(self"), r"twenty.py, line 11: "),
     "import": (("import botsys", "import beside"), "line 1: ModuleNotFoundError"),
@@ -158,9 +159,11 @@ MISTAKES = {
     "no method": (("def score", "def points"), "Twenty must define score"),
     "reserved name": (("def score", "def scores"), "line 8: PlainGame uses the name `scores`"),
     "players": (("    trainers", "    players = 2\n    trainers"), "must be a range"),
-    "random module": ((DRAW, '+= __import__("random").randint(1, 10)'), "draw from the `random`"),
-    "own generator": ((DRAW, "+= type(rng).__base__().randint(1, 10)"), "unseeded randomness"),
-    "kept rng": (('"seat": 0', '"seat": 0, "rng": rng'), "keeps an `rng`"),
+    "own generator": (
+        (DRAW, "+= type(rng).__base__().randint(1, 10)"),
+        "line 22 draws luck that no seed controls",
+    ),
+    "kept rng": ((*OPEN, DRAW, f'{DRAW}; state["rng"] = rng'), "keeps the `rng` of a move"),
     "shared by games": (
         (
             "    trainers",
@@ -168,21 +171,18 @@ MISTAKES = {
             DRAW,
             "+= self.drawn.append(1) or 1 + len(self.drawn) % 9",
         ),
-        "shared between games",
+        "line 23 changes `drawn`, which is shared between games",
     ),
     "shallow copy": (
         (SCORE, f"    def clone(self, state):\n        return dict(state)\n\n{SCORE}"),
-        "shared between copies",
+        r"line 22 changes the original .* let `clone` \(.*line 26\)",
     ),
     "no legal move": ((ASK, 'botsys.MultipleChoice("draw", [])'), "line 17: .* no legal move"),
     "no seat": (('return state["seat"], botsys', "return botsys"), "must return a seat"),
-    "new state": (('state["seat"] += 1', 'return {**state, "seat": 9}'), "in place"),
+    "no state": (('state["seat"] += 1', "return True"), "must return the next state"),
     "NaN": (('{"total"', '{"odd": float("nan"), "total"'), "'odd' is NaN"),
-    "text": (('{"total"', '{"suit": "hearts", "total"'), "'suit' is not a number"),
-    "ragged": (('{"total"', '{f"seat {seat}": 1, "total"'), "'seat 0' only in some states"),
     "no score": (("return total if", "total if"), "final score is missing"),
     "endless": (('state["seat"] += 1', "pass", ASK, 'botsys.Integer("draw", 0, 0)'), "not over"),
-    "no trainer": (('decision = "draw"', 'decision = "drew"'), r"applies to 'draw' \(yes-no\)"),
     "trainer's names": (("YesNoTrainer", "SubsetTrainer"), "candidate_features"),
     "trainer's terms": (('    decision = "draw"', '    terms = ("a",)'), "expand must give"),
     "trainer's options": (

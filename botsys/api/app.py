@@ -18,7 +18,6 @@ from botsys.api.errors import Refusal, handle_errors
 from botsys.api.service import Service
 from botsys.api.settings import ServerSettings
 from botsys.api.upgrades import ignore_upgrade_offers
-from botsys.bots.catalog import load_game
 from botsys.training.folders import RunFolders
 from botsys.training.logs import log_files
 
@@ -35,9 +34,8 @@ def _retrain(settings: ServerSettings) -> None:
     """Refit the games that have logs. If none has, the first is refused for that."""
     from botsys.training.run import retrain
 
-    runs = [
-        RunFolders.of(load_game(game), settings.models, settings.data) for game in settings.game
-    ]
+    games = settings.load_games().values()
+    runs = [RunFolders.of(game, settings.models, settings.data) for game in games]
     for folders in [run for run in runs if log_files(run.logs, run.game.slug)] or runs[:1]:
         retrain(folders)
 

@@ -23,7 +23,7 @@ from botsys.api.scheduler import scheduler
 from botsys.api.service import Service
 from botsys.bots.decider import MOST_STATES, Decided, Decider
 from botsys.bots.definitions import plain_name
-from botsys.decisions.described import GenericState
+from botsys.decisions.described import GenericState, ViewState
 from botsys.engine.spec import GameSpec
 from botsys.support.client_model import ClientModel
 from botsys.support.errors import BotsysError, explain
@@ -143,7 +143,7 @@ def _documented(games: list[GameSpec], batch: bool) -> tuple[object, object]:
         schema = game.state_schema
         state = schema.state if schema else GenericState
         if game.own_state and not schema:
-            state |= game.own_state.schema
+            state |= game.own_state.schema | ViewState
         generic = {"features": [0] * len(game.features), "decision": {"kind": "yes-no"}}
         example = schema.example if schema else generic
         states = Annotated[list[state], Field(max_length=MOST_STATES)]  # type: ignore[valid-type]

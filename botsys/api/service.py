@@ -15,7 +15,6 @@ from botsys.api.metrics import ServerMetrics
 from botsys.api.runs import Runs
 from botsys.api.settings import ServerSettings
 from botsys.api.store import Store
-from botsys.bots.catalog import load_game
 from botsys.bots.decider import Decider
 from botsys.bots.roster import Roster
 from botsys.engine.spec import GameSpec
@@ -37,7 +36,7 @@ class Service:
 
     def __init__(self, settings: ServerSettings) -> None:
         self.settings = settings
-        loaded = {source: load_game(source) for source in settings.game}
+        loaded = settings.load_games()
         self.games = {game.name: game for game in loaded.values()}
         self.sources = {game.name: source for source, game in loaded.items()}
         """What `--game` calls each game."""

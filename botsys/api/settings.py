@@ -8,7 +8,8 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from botsys.bots.catalog import DEFAULT_GAME
+from botsys.bots.catalog import DEFAULT_GAME, load_game
+from botsys.engine.spec import GameSpec
 from botsys.support.errors import BotsysError, explain, worded
 
 _TOKEN = worded("^[!-~]+$", "ASCII letters, digits and punctuation, with no space")
@@ -22,6 +23,8 @@ class ServerSettings(BaseSettings):
     mode: Literal["production", "training", "retrain"] = "production"
     game: Annotated[tuple[str, ...], NoDecode] = Field((DEFAULT_GAME,), min_length=1)
     """The first is the one that a request means when it names none."""
+    rule: dict[str, Any] = {}
+    """House rules for the first game's constructor."""
     models: Path | None = None
     data: Path | None = None
     bots: Path | None = None
@@ -49,6 +52,12 @@ class ServerSettings(BaseSettings):
     @property
     def token_is_generated(self) -> bool:
         return "admin_token" not in self.model_fields_set
+
+    def load_games(self) -> dict[str, GameSpec]:
+        """By what `--game` calls each."""
+        return {
+            own: load_game(own, self.rule if own == self.game[0] else None) for own in self.game
+        }
 
     def is_admin(self, token: str) -> bool:
         return secrets.compare_digest(token.encode(), self.admin_token.encode())

@@ -181,4 +181,6 @@ def _copy_rivals(roster: Roster, opponents: Sequence[str], folder: Path) -> None
 
 def _game_flags(service: Service, game: str) -> list[str]:
     bots = service.settings.bots
-    return [f"--game={service.sources[game]}", *([f"--bots={bots}"] if bots else [])]
+    rules = service.settings.rule if game == service.default_game else {}
+    flags = [f"--rule={name}={value}" for name, value in rules.items()]
+    return [f"--game={service.sources[game]}", *([f"--bots={bots}"] if bots else []), *flags]

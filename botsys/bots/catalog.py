@@ -4,10 +4,11 @@ import importlib
 import inspect
 import os
 import pkgutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
+from typing import Any
 
 from botsys.bots.game_file import read_game_file
 from botsys.engine.practice import Practice
@@ -25,8 +26,15 @@ DEFAULT_GAME = "bank"
 GameLike = str | os.PathLike[str] | type[GameSpec] | GameSpec
 
 
-def load_game(game: GameLike) -> GameSpec:
-    """The game that a name, a file, a class or an instance stands for."""
+def load_game(game: GameLike, rules: Mapping[str, Any] | None = None) -> GameSpec:
+    """The game that a name, a file, a class or an instance stands for, made with these rules."""
+    loaded = _found(game)
+    if rules and not loaded.constructor_rules:
+        raise BotsysError(f"{loaded.name} has no house rules that can be set here")
+    return loaded.with_rules(rules)
+
+
+def _found(game: GameLike) -> GameSpec:
     if isinstance(game, str | os.PathLike):
         name = os.fspath(game)
         if not name.lower().endswith(".py"):
@@ -62,10 +70,17 @@ def _installed_game(name: str) -> GameSpec:
     return game
 
 
+def declared_trainers(game: GameSpec) -> list[Trainer]:
+    """Those that the game lists, and then those that are installed for it."""
+    installed = [cls for cls in _installed_trainers() if cls.game in (game.name, "*")]
+    return [cls(game) for cls in (*game.trainers, *installed)]
+
+
+@placing_errors
 def trainers_of(game: GameSpec, model_set: str | None = None) -> list[Trainer]:
     """The game's trainers, or those of one set. The first that applies to a decision takes it."""
-    installed = [cls for cls in _installed_trainers() if cls.game in (game.name, "*")]
-    trainers: list[Trainer] = [cls(game) for cls in (*game.trainers, *installed)]
+    trainers, listed = declared_trainers(game), len(game.trainers)
+    trainers[listed:listed] = [make(game) for make in game.default_trainers]
     if model_set is None:
         return [*trainers, *companions_of(game, trainers)]
     return [trainer for trainer in trainers if trainer.model_set in (model_set, "*")]

@@ -1,15 +1,19 @@
 """Decide whether what was learned from a game still applies to the game as it is now."""
 
 import logging
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
+from botsys.bots.catalog import trainers_of
 from botsys.engine.fingerprint import FORMAT, Fingerprint, fingerprint_of
 from botsys.engine.game import Game
 from botsys.engine.spec import GameSpec
+from botsys.learning.trainer import COMPANIONS
 from botsys.models.registry import ModelSet
 from botsys.support.errors import BotsysError
 
 MOST_NAMED = 4
+_FIELD_END = re.compile(r"\[|\.| = | has | \(length\)")
 
 logger = logging.getLogger(__name__)
 
@@ -19,6 +23,39 @@ def check_models(game: GameSpec, models: ModelSet, *, may_refuse: bool = True) -
     versions = {model.feature_version.partition(".")[0] for model in models.models.values()}
     if versions == {str(game.version)}:
         check_game_unchanged(game, models.fingerprint, str(models.folder), may_refuse=may_refuse)
+        if changes := [*_unseen(game, models)]:
+            logger.warning(
+                f"{game.name} has changed since {models.folder} was made: {'; '.join(changes)}. "
+                "The bot plays on, and `train --from` goes on from it"
+            )
+
+
+def _unseen(game: GameSpec, models: ModelSet) -> Iterator[str]:
+    """What the game has gained or lost beside the models."""
+    trainers, added, removed = trainers_of(game), dict[str, None](), dict[str, None]()
+    for trainer in trainers:
+        if (model := models.models.get(trainer.name)) and trainer.model_set != COMPANIONS:
+            then, now = model.layout, trainer.at_version(model.feature_version).layout
+            added |= _lacking(now.terms, then.terms) | _lacking(now.columns, then.columns)
+            removed |= _lacking(then.terms, now.terms)
+    upgrades = game.features[len(game.features) - len(game.added_features) :]
+    if new := [name for name in added if name not in upgrades]:
+        yield f"the models cannot see the new {_some(new)}"
+    if removed:
+        yield f"it no longer shows {_some([*removed])}"
+    if idle := sorted(models.models.keys() - {trainer.name for trainer in trainers}):
+        yield f"no decision is left for {_some(idle)}"
+
+
+def _lacking(names: Sequence[str], others: Sequence[str]) -> dict[str, None]:
+    """Those of the names that the others lack. Where that is a whole field, just the field."""
+    known, lacking = {*others}, dict[str, None]()
+    fields = {_FIELD_END.split(name)[0] for name in others} if known != {*names} else known
+    for name in names:
+        if name not in known and " × " not in name:
+            field = _FIELD_END.split(name)[0]
+            lacking[name if field in fields else field] = None
+    return lacking
 
 
 def check_game_unchanged(
@@ -62,10 +99,6 @@ def _compare(then: Fingerprint, now: Fingerprint) -> tuple[str, bool]:
         is_misread = bool(reordered) and not parts
         if differing:
             changes.append(f"the same positions give other values of {_some(differing)}")
-    if removed := [name for name in then.features if name not in now.features]:
-        changes.append(f"it no longer shows {_some(removed)}")
-    if added := [name for name in now.features if name not in then.features]:
-        changes.append(f"the models cannot see the new {_some(added)}")
     return "; ".join(changes), is_misread
 
 

@@ -15,7 +15,7 @@ from typing_extensions import TypedDict
 
 from botsys.bots.roster import Roster
 from botsys.bots.trained import route
-from botsys.decisions.described import Action, GenericState, check_size, describe, plain
+from botsys.decisions.described import GenericState, ViewState, check_size, describe, plain
 from botsys.decisions.kinds import Decision
 from botsys.decisions.picks import Origin
 from botsys.engine.answer import Answer, act, answer
@@ -39,7 +39,7 @@ class Pick(TypedDict):
 
 
 class Decided(TypedDict):
-    action: Action
+    action: Annotated[Any, Field(description="As the decision takes it")]
     probabilities: Annotated[dict[str, float], Field(description="What the action was drawn from")]
     trainer: Annotated[str | None, Field(description="Null if no model was asked")]
     model_version: str | None
@@ -115,31 +115,41 @@ class Decider:
         if (own := self._game.own_state) and isinstance(state, Mapping) and own.key in state:
             # A client may have one class for both forms, and send the other's fields empty.
             is_whole = not (state.get("decision") and _is_empty(state[own.key]))
-            unused = ("features", "decision") if is_whole else (own.key,)
+            unused = ("features", "view", "decision") if is_whole else (own.key,)
             state = {k: v for k, v in state.items() if not (k in unused and _is_empty(v))}
             if is_whole:
                 value = _validated(_own_adapter(own.schema), state, field)[own.key]
                 return _Whole(value, f"{field}.{own.key}")
         if isinstance(state, Mapping) and isinstance(decision := state.get("decision"), Decision):
             state = {**state, "decision": describe(decision)}
-        generic: GenericState = _validated(_GENERIC, state, field)
+        has_view = isinstance(state, Mapping) and state.get("view") is not None
+        if isinstance(state, Mapping):
+            other = "features" if has_view else "view"
+            state = {k: v for k, v in state.items() if not (k == other and _is_empty(v))}
+        described = _validated(_VIEW if has_view else _GENERIC, state, field)
         try:
-            trainer = trainer_of(generic, self._game, self._trainers)
+            check_size([described])
+            if has_view:
+                return _Encoded(described, *self._game.encode_request(described))
+            trainer = trainer_of(described, self._game, self._trainers)
             if trainer and trainer.model_set == "*":
                 raise BotsysError(f"decision: {trainer.name} takes that name for itself")
         except BotsysError as error:
-            raise BotsysError(f"{field}: {error}") from error
-        return generic
+            kind = TooLargeError if isinstance(error, TooLargeError) else BotsysError
+            raise kind(f"{field}: {error}") from error
+        return _Encoded(described, described.features, described.decision.decision())
 
     def _decide(self, states: list[Any], rules: object, seed: int | None) -> list[Decided]:
         seed = _seed(seed)
         if self._schema and self._schema.rules and rules is not None:
             rules = _validated(_adapter(self._schema, "rules"), rules, "rules")
+        elif rules and self._game.constructor_rules:
+            raise BotsysError("rules: they are set when the bot is loaded or served, by --rule")
         elif rules:
             raise BotsysError(f"rules: {self._game.name} has no house rules to set")
         if self._schema:
             return self._decide_positions(self._schema, states, rules, seed)
-        generic = [state for state in states if isinstance(state, GenericState)]
+        generic = [state.described for state in states if isinstance(state, _Encoded)]
         if self._bot.searches and len(states) - len(generic) > MOST_SEARCHED:
             raise TooLargeError(
                 f"states: a bot that searches takes at most {MOST_SEARCHED} whole ones"
@@ -193,8 +203,8 @@ class Decider:
         return decided
 
     def _decide_generic(self, state: Any, seed: int) -> Decided:
-        decision = state.decision.decision()
-        made, forced = answer(self._bot, decision, state.features, seed), decision.menu(())
+        _, features, decision = state
+        made, forced = answer(self._bot, decision, features, seed), decision.menu(())
         return _decided(plain(made.action), made, forced.options if forced else ())
 
     def _decide_whole(self, whole: Any, seed: int) -> Decided:
@@ -233,6 +243,14 @@ def trainer_of(state: GenericState, game: GameSpec, trainers: Sequence[Trainer])
     return trainer
 
 
+class _Encoded(NamedTuple):
+    """A state that a request describes by its features or by a view."""
+
+    described: GenericState | ViewState
+    features: list[float]
+    decision: Decision
+
+
 class _Whole(NamedTuple):
     """A game's whole state, as a request carries it."""
 
@@ -240,7 +258,7 @@ class _Whole(NamedTuple):
     field: str
 
 
-def _decided(action: Action, made: Answer, forced: Sequence[str]) -> Decided:
+def _decided(action: Any, made: Answer, forced: Sequence[str]) -> Decided:
     picks = [
         Pick(
             option=menu.options[choice], probabilities=dict(zip(menu.options, chances, strict=True))
@@ -263,12 +281,13 @@ def _is_empty(value: object) -> bool:
 
 def _seed(given: int | None) -> int:
     try:
-        return random.getrandbits(64) if given is None else operator.index(given) % 2**64
+        return _unseeded.getrandbits(64) if given is None else operator.index(given) % 2**64
     except TypeError as error:
         raise BotsysError(f"seed: give a whole number, not {given!r}") from error
 
 
-_GENERIC = TypeAdapter(GenericState)
+_GENERIC, _VIEW = TypeAdapter(GenericState), TypeAdapter(ViewState)
+_unseeded = random.SystemRandom()
 _own_adapter = cache(TypeAdapter[Any])
 
 

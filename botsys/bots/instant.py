@@ -41,7 +41,7 @@ class InstantBot(TrainedBot):
         self.game, self._by_name = game, {trainer.name: trainer for trainer in self.trainers}
         value = self._by_name[VALUE_TRAINER]
         assert isinstance(value, PositionValueTrainer)
-        self.critic = Critic(game, value, models.models[VALUE_TRAINER])
+        self.critic = Critic(game, value, self.models.models[VALUE_TRAINER])
 
     @property
     def look(self) -> Lookahead[Any]:

@@ -3,8 +3,9 @@
 import copy
 import inspect
 import math
+import re
 from collections.abc import Callable, Collection, Mapping
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,7 @@ MCTS = Definition(
 """Every game that bots can look ahead in has it."""
 LEVEL = Definition(about="~bot, weakened to win N% of an even share, as in level:55", models="bot")
 """It needs its setting, so no list of bots has it."""
+_NO_PATH = re.compile(r"[\w ,+-]{0,60}|-?\d*\.?\d+(e[+-]?\d+)?")
 _FIXED = {"bot", "random"}
 """A game's own strategy takes the place of any other standard bot of its name."""
 
@@ -39,7 +41,7 @@ class Roster:
     def __init__(
         self, game: GameSpec, registry: ModelRegistry | None = None, bots_file: Path | None = None
     ) -> None:
-        self.spec = game
+        self.spec, self.bots_file = game, bots_file
         self.registry = registry or ModelRegistry()
         self.trainers = trainers_of(game)
         self.definitions: dict[str, Definition] = {"level": LEVEL}
@@ -72,6 +74,17 @@ class Roster:
     def game(self) -> Game:
         """The game, for those who mean to play it."""
         return playable(self.spec)
+
+    def with_rules(self, rules: Mapping[str, Any]) -> "Roster":
+        """The same bots and models, for the game under the house rules that a stranger asks for."""
+        for name, value in rules.items() if self.spec.constructor_rules else ():
+            parts = value if isinstance(value, list) else [value]
+            is_harmless = all(_NO_PATH.fullmatch(str(each)) for each in parts)
+            if not is_harmless and value != self.spec.constructor_rules.get(name):
+                raise BotsysError(f"rules: {name} must be a number, a flag or a few words")
+        if (variant := self.spec.with_rules(rules)) is self.spec:
+            return self
+        return _variant_of(self, variant)
 
     def names(self) -> list[str]:
         """The bots that can play, without their `~`. One that lacks models or a setting cannot."""
@@ -206,6 +219,13 @@ class Roster:
             fault = "takes no setting" if settings else f"needs a setting, as in {name}:3"
             raise NotFoundError(f"~{name} {fault}")
         return _equipped(strategy(*settings), definition.loadout)
+
+
+@lru_cache(maxsize=32)
+def _variant_of(roster: Roster, game: GameSpec) -> Roster:
+    variant = Roster(game, roster.registry, roster.bots_file)
+    variant.sets = roster.sets
+    return variant
 
 
 def _takes(strategy: Any, *settings: float) -> bool:

@@ -1,6 +1,7 @@
 """The bot that plays from a set of models."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -9,9 +10,9 @@ import numpy as np
 from botsys.decisions.picks import Picks, Topic, named_rows
 from botsys.engine.bot import Bot, Source, uniform
 from botsys.engine.spec import GameSpec
-from botsys.learning.alignment import aligned
+from botsys.learning.adaptation import adapted
 from botsys.learning.buckets import BucketTrainer
-from botsys.learning.trainer import Trainer
+from botsys.learning.trainer import COMPANIONS, Trainer
 from botsys.models.model import softmax
 from botsys.models.registry import ModelSet
 from botsys.support.arrays import Bools, Floats
@@ -57,16 +58,18 @@ class TrainedBot(Bot):
         With its game as `guard`, it never takes what that calls a blunder.
         """
         self.trainers = [
-            aligned(trainer, models.models[trainer.name])
+            trainer.at_version(models.models[trainer.name].feature_version)
             for trainer in trainers
             if trainer.name in models.models
         ]
-        self.models = models
+        own = {each.name: adapted(models.models[each.name], each) for each in self.trainers}
+        self.models = replace(models, models=own)
         self.lean = dict(lean)
         self.temperature, self.guard = temperature, guard
-        by_name = {trainer.name: trainer for trainer in self.trainers}
-        for name, model in models.models.items():
-            fault = by_name[name].mismatch(model) if name in by_name else "no trainer has its name"
+        faults = {each.name: each.mismatch(own[each.name]) for each in self.trainers}
+        if not any(each.model_set not in ("*", COMPANIONS) for each in self.trainers):
+            faults |= dict.fromkeys(models.models.keys() - own, "no trainer has its name")
+        for name, fault in sorted(faults.items()):
             if fault:
                 raise BotsysError(f"cannot use {models.file_of(name)}: {fault}")
 

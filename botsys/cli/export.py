@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from botsys.cli.options import ROSTER, add_shared, folder
 
 if TYPE_CHECKING:
+    from botsys.bots.roster import Roster
     from botsys.engine.spec import GameSpec
     from botsys.models.registry import ModelSet
 
@@ -24,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "for joblib and onnx, the set of models (default: bot)",
     )
     parser.add_argument("--float32", action="store_true", help="for onnx: single precision")
-    add_shared(parser, *ROSTER)
+    add_shared(parser, *ROSTER, "rule")
 
 
 def run(args: Namespace) -> None:
@@ -50,9 +51,9 @@ def _js(args: Namespace) -> dict[str, bytes]:
     from botsys.export.declarations import declarations
     from botsys.export.javascript import bots_to_export, module_text
     from botsys.export.vectors import vectors
-    from botsys.library.lineup import roster_of, tell_models
+    from botsys.library.lineup import tell_models
 
-    roster = roster_of(args.game, args.models, args.model, args.bots)
+    roster = _roster(args)
     names = bots_to_export(roster, args.bot)
     files = {
         "bot.mjs": module_text(roster, names).encode(),
@@ -83,11 +84,11 @@ def _onnx(args: Namespace) -> dict[str, bytes]:
 
 def _site(args: Namespace) -> dict[str, bytes]:
     from botsys.export.site import site_page
-    from botsys.library.lineup import roster_of, tell_models
+    from botsys.library.lineup import tell_models
 
     if args.bot:
         args.refuse("--bot does not go with --format site, which has all the bots")
-    page = site_page(roster := roster_of(args.game, args.models, args.model, args.bots))
+    page = site_page(roster := _roster(args))
     tell_models(roster)
     return {"index.html": page}
 
@@ -122,7 +123,7 @@ def _set_of_models(args: Namespace) -> "tuple[GameSpec, ModelSet]":
     from botsys.models.registry import ModelRegistry, models_at
     from botsys.support.errors import BotsysError
 
-    game, name = load_game(args.game), plain_name((args.bot or ["bot"])[-1])
+    game, name = load_game(args.game, args.rule), plain_name((args.bot or ["bot"])[-1])
     registry = registry_of(game, args.models)
     if not args.models and not registry.published(game.slug, name):
         registry = ModelRegistry()
@@ -137,3 +138,10 @@ def _set_of_models(args: Namespace) -> "tuple[GameSpec, ModelSet]":
 
 
 _FORMATS = {"joblib": _joblib, "js": _js, "onnx": _onnx, "site": _site}
+
+
+def _roster(args: Namespace) -> "Roster":
+    from botsys.bots.catalog import load_game
+    from botsys.library.lineup import roster_of
+
+    return roster_of(load_game(args.game, args.rule), args.models, args.model, args.bots)

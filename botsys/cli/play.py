@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from botsys.cli import options
 
 if TYPE_CHECKING:
+    from botsys.bots.catalog import load_game
     from botsys.engine.play import Answers
 
 _PAUSE = 0.25
@@ -35,7 +36,8 @@ def run(args: Namespace) -> None:
     from botsys.library.lineup import named_bots, roster_of, seats_around
     from botsys.training.people import PeoplesGames
 
-    roster = roster_of(args.game, args.models, args.model, args.bots, args.opponents)
+    loaded = load_game(args.game).with_rules(args.rule)
+    roster = roster_of(loaded, args.models, args.model, args.bots, args.opponents)
     game, (opponents, players) = roster.game, _opponents(args)
     setup = game.setup(args.num_players or players, args.num_rounds, args.rule)
     seed = secrets.randbelow(10**6) if args.seed is None else args.seed

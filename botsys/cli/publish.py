@@ -13,7 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--measure-levels", action="store_true", help="measure ~level:N again, in up to a minute"
     )
-    add_shared(parser, "game")
+    add_shared(parser, "game", "rule")
 
 
 def run(args: Namespace) -> None:
@@ -29,7 +29,7 @@ def run(args: Namespace) -> None:
     from botsys.training.calibration import THOROUGH, copy_snapshot
     from botsys.training.folders import RunFolders
 
-    game, model_set = load_game(args.game), plain_name(args.bot)
+    game, model_set = load_game(args.game, args.rule), plain_name(args.bot)
     if model_set not in model_sets(game):
         raise NotFoundError(f"{game.name} has no set of models called {model_set!r}")
     models = models_at(args.source, game.slug, model_set)

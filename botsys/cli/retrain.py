@@ -8,7 +8,7 @@ from botsys.cli.train import announce
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = "The folders default as they do for train."
-    add_shared(parser, "game", "models", "data")
+    add_shared(parser, "game", "rule", "models", "data")
     parser.add_argument("--bot", default="bot", metavar="SET", help="the set of models to fit")
     parser.add_argument(
         "--method",
@@ -24,7 +24,9 @@ def run(args: Namespace) -> None:
     from botsys.training.folders import RunFolders
     from botsys.training.run import retrain
 
-    folders = RunFolders.of(load_game(args.game), args.models, args.data, plain_name(args.bot))
+    folders = RunFolders.of(
+        load_game(args.game, args.rule), args.models, args.data, plain_name(args.bot)
+    )
     # Another engine's server must go on storing its episodes beside the earlier ones.
     data = None if folders.game.is_played_here else folders.data
     metrics = retrain(folders, args.method)

@@ -19,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="serve saved models (the default), train while serving, or refit from the logs first",
     )
     add("--game", nargs="+", action="extend", help="one or more games (default: bank)")
-    add_shared(parser, "models", "data", "bots")
+    add_shared(parser, "models", "data", "bots", "rule")
     add("--cors-origins", nargs="+", metavar="URL", help="sites whose pages may call the API")
     add("--workers", type=positive, metavar="N", help="server processes (default: 1)")
     add("--access-log", action="store_true", default=None, help="print a line for each request")

@@ -7,9 +7,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from botsys.decisions import kinds
+from botsys.decisions import choice, kinds
 from botsys.decisions.kinds import Chosen, Decision
 from botsys.decisions.ranges import INTEGER_COLUMNS, WIDEST_RANGE
+from botsys.encoder.data import plain as plain_data
 from botsys.support.client_model import ClientModel
 from botsys.support.errors import BotsysError, TooLargeError, explain
 
@@ -161,6 +162,18 @@ class Assignment(DescribedDecision):
         return len(self.items) * (len(self.slots) + 1), _width(self.items) * _width(self.slots)
 
 
+class Choice(DescribedDecision):
+    kind: Literal["choice"]
+    moves: list[Any] = Field(min_length=1, max_length=LONGEST_LIST)
+
+    def decision(self) -> Decision:
+        plain_data(self.moves)  # Refuses what is too large.
+        return choice.Choice(moves=self.moves, **self._routing())
+
+    def size(self) -> tuple[int, int]:
+        return len(self.moves), 1
+
+
 _UNSET: dict[str, tuple[object, ...]] = {
     name: (None, "", [], 0, field.default)
     for kind in DescribedDecision.__subclasses__()
@@ -169,13 +182,23 @@ _UNSET: dict[str, tuple[object, ...]] = {
 """For each field of any kind, the values that say nothing."""
 
 
+Featured = YesNo | MultipleChoice | Integer | CandidateChoice | Subset | Assignment
+
+
+class ViewState(ClientModel):
+    """What the deciding player may know, as the game's `observe` gives it."""
+
+    view: Any = Field(description="As JSON: records as objects, sets as lists, enums by name")
+    decision: Featured | Choice = Field(discriminator="kind")
+    seat: int | None = Field(None, ge=0, description="If the view has an entry for each seat")
+    num_players: int | None = Field(None, description="If it is not the game's usual number")
+
+
 class GenericState(ClientModel):
     """What the deciding player may know, and what they must decide."""
 
     features: list[Feature] = Field(description="A number for each of the game's features")
-    decision: YesNo | MultipleChoice | Integer | CandidateChoice | Subset | Assignment = Field(
-        discriminator="kind"
-    )
+    decision: Featured = Field(discriminator="kind")
 
     def check_features(self, names: Sequence[str], owner: str) -> None:
         if len(self.features) != len(names):
@@ -185,7 +208,7 @@ class GenericState(ClientModel):
             )
 
 
-def check_size(states: Sequence[GenericState]) -> None:
+def check_size(states: Sequence[GenericState | ViewState]) -> None:
     sizes = [state.decision.size() for state in states]
     options, numbers = sum(n for n, _ in sizes), sum(n * columns for n, columns in sizes)
     if options > MOST_OPTIONS or numbers > MOST_NUMBERS:
@@ -197,18 +220,19 @@ def check_size(states: Sequence[GenericState]) -> None:
 
 def describe(decision: Decision) -> dict[str, Any]:
     """A game's own decision, as a client would send it."""
+    if isinstance(decision, choice.Choice):
+        routing = {name: getattr(decision, name) for name in ("kind", "name", "phase", "text")}
+        return routing | {"moves": [move.data for move in decision.as_data]}
     fields = {"kind": decision.kind, **vars(decision)}
     for name in fields.keys() & _LISTS:
         fields[name] = [{"label": str(c.label), "features": c.features} for c in fields[name]]
     return fields
 
 
-def refusal_of(decision: Decision, features: list[float]) -> str | None:
+def refusal_of(decision: Decision) -> str | None:
     """Why a request could not carry a game's own decision, if it could not."""
     try:
-        check_size(
-            [GenericState.model_validate({"features": features, "decision": describe(decision)})]
-        )
+        check_size([ViewState.model_validate({"view": None, "decision": describe(decision)})])
     except ValidationError as error:
         return explain(error)
     except TooLargeError as error:
@@ -225,6 +249,8 @@ def indexed(decision: Decision) -> Decision:
 
 def as_json(decision: Decision, action: Any) -> Any:
     """The action of a game's own decision, with an index in place of each candidate."""
+    if isinstance(decision, choice.Choice):
+        return plain_data(action, typed=True)
     return plain(indexed(decision).action(decision.choices_for(action)))
 
 

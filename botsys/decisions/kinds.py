@@ -12,6 +12,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 
 from botsys.decisions.picks import Kind, Menu, Topic
 from botsys.decisions.ranges import parts_of, range_menu
+from botsys.encoder.data import told_apart
 from botsys.support.errors import BotsysError
 
 Chosen = tuple[int, ...]
@@ -82,7 +83,8 @@ class Decision(ABC):
         try:
             widths = {len(candidate.features) for candidate in candidates}
         except (AttributeError, TypeError) as error:
-            raise self._refuse(f"needs {field} with a label and features: {error}") from error
+            cause = f"needs {field} with a label and features ({error}); botsys.Choice takes any"
+            raise self._refuse(cause) from error
         if len(widths) > 1:
             raise self._refuse(f"has {field} with {min(widths)} and with {max(widths)} features")
         object.__setattr__(self, field, candidates)
@@ -336,15 +338,7 @@ def _find(wanted: object, offered: Sequence[object]) -> int:
 
 
 def _labels(candidates: Iterable[Described], reserved: str) -> tuple[str, ...]:
-    """The labels, with repeats told apart: Wolf, Wolf #2."""
-    taken = {reserved: 1}
-    for candidate in candidates:
-        label = plain = str(candidate.label)
-        while label in taken:
-            taken[plain] += 1
-            label = f"{plain} #{taken[plain]}"
-        taken[label] = 1
-    return tuple(taken)[1:]
+    return told_apart([reserved, *(str(candidate.label) for candidate in candidates)])[1:]
 
 
 def _padded(start: tuple[float, ...], like: Sequence[Sequence[float]]) -> tuple[float, ...]:

@@ -10,7 +10,9 @@ import numpy as np
 
 from botsys.support.arrays import Bools, Floats, Ints, Keys, States
 
-Kind = Literal["yes-no", "multiple-choice", "integer", "candidate", "subset", "assignment"]
+FeaturedKind = Literal["yes-no", "multiple-choice", "integer", "candidate", "subset", "assignment"]
+"""The kinds whose options come with their own names and numbers, and need no encoder."""
+Kind = FeaturedKind | Literal["choice"]
 
 
 class Topic(NamedTuple):
@@ -27,7 +29,7 @@ class Topic(NamedTuple):
 class Menu(NamedTuple):
     """The legal options of one pick, and their features if they have more than their names."""
 
-    options: tuple[str, ...]
+    options: Sequence[str]
     rows: Sequence[Sequence[float]] | Floats | None = None
 
 
@@ -63,7 +65,7 @@ class Picks:
     @classmethod
     def of(cls, topic: Topic, state: Floats, menus: Sequence[Menu]) -> "Picks":
         """A pick for each menu. Their rows, if they have any, must be equally long."""
-        options = [menu.options for menu in menus]
+        options = [tuple(menu.options) for menu in menus]
         sizes = np.fromiter(map(len, options), np.int64)
         legal = np.arange(sizes.max()) < sizes[:, None]
         candidates = None

@@ -121,7 +121,8 @@ class _Record:
         columns = dict(zip(self._game.features, seen.T, strict=True))
         candidates = defaultdict[tuple[str, int], list[Floats]](list)
         for pick in picks:
-            if pick.candidates is not None:
+            # A Choice's columns follow from its options and its view, which have digests already.
+            if pick.candidates is not None and pick.decision[2] != "choice":
                 candidates[pick.decision[1], pick.candidates.shape[1]].append(pick.candidates)
         for (decision, width), rows in candidates.items():
             for place, column in enumerate(np.concatenate(rows).T, start=1):

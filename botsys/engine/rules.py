@@ -51,6 +51,8 @@ class Rules(GameSpec, ABC):
     """Each seat wants the top score ("win"), or its own score high ("score")."""
     teams: Sequence[Collection[int]] = ()
     """Seats that win together, by their mean score, as in ((0, 2), (1, 3))."""
+    can_be_copied = True
+    """Whether anything may call `copy`."""
     most_picks: int | None = None
     """After this many, a game is scored as it stands. None: far more than random play takes."""
 

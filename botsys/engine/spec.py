@@ -6,14 +6,17 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from botsys.decisions.described import ViewState
+from botsys.decisions.kinds import Decision
 from botsys.decisions.picks import Picks
 from botsys.engine.bot import Bot
 from botsys.engine.request import OwnState, StateSchema
-from botsys.support.arrays import Bools
+from botsys.support.arrays import Bools, Ints
+from botsys.support.errors import BotsysError
 
 
 class Board(NamedTuple):
@@ -38,10 +41,16 @@ class GameSpec:
     """The names of the columns of `Picks.state`."""
     board_layouts: Sequence[Board] = ()
     """Where boards lie among the features, so that a model can look for patterns on them."""
+    record_layouts: Sequence[Ints] = ()
+    """(records, fields) of features, for each list of like things, so that they share weights."""
     options: tuple[str, ...] = ()
     """Every option's name, if there is a fixed list. It lets a misspelt one be caught."""
     trainers: Sequence[type] = ()
     """Trainer classes, in addition to those found through entry points."""
+    default_trainers: Sequence[Callable[["GameSpec"], Any]] = ()
+    """Makers of trainers for the decisions that no other takes."""
+    constructor_rules: Mapping[str, Any] = MappingProxyType({})
+    """The house rules that this game was made with, if it takes them so."""
     strategies: Mapping[str, Bot | Callable[..., Bot]] = MappingProxyType({})
     """Rule-based bots, or their classes, by name. A class takes a setting as its argument."""
     bots_file: Path | None = None
@@ -64,6 +73,14 @@ class GameSpec:
         stem = Path(getattr(sys.modules.get(cls.__module__), "__file__", None) or "").stem
         is_named = stem and not stem.startswith(("__", "<"))
         return stem if is_named else re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
+
+    def with_rules(self, rules: Mapping[str, Any] | None) -> Self:
+        """The game under these house rules. One that takes them in its `setup` stays as it is."""
+        return self
+
+    def encode_request(self, state: ViewState) -> tuple[list[float], Decision]:
+        """The features and the decision that a request's view and moves stand for."""
+        raise BotsysError(f"{self.name} takes no `view`; send its `features`")
 
     def blunders(self, picks: Picks) -> Bools:
         """(picks, options): those that the features alone show to throw the game away.

@@ -1,10 +1,8 @@
 """Find the usual mistakes in a game by playing it at random, and name the fix for each."""
 
 import logging
-import random
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -15,14 +13,23 @@ from botsys.bots.trained import route
 from botsys.decisions.described import refusal_of
 from botsys.decisions.kinds import Decision
 from botsys.decisions.picks import Picks
+from botsys.encoder.data import nan_in, plain
 from botsys.engine.bot import Bot, RandomBot, uniform
 from botsys.engine.game import Game
-from botsys.engine.play import Answers, play
+from botsys.engine.play import play
 from botsys.engine.rules import final_scores
 from botsys.engine.spec import GameSpec
 from botsys.evaluation.goals import check_goal
 from botsys.evaluation.match import sample_games
+from botsys.evaluation.repeatability import (
+    REPLAYED_GAMES,
+    check_copies,
+    check_elsewhere,
+    check_repeats,
+)
 from botsys.evaluation.secrecy import check_secrecy
+from botsys.games.plain.diagnosis import place_of
+from botsys.games.plain.game import PlainGame
 from botsys.games.plain.position import Position
 from botsys.learning.trainer import Trainer
 from botsys.support.arrays import Floats
@@ -30,10 +37,7 @@ from botsys.support.authors import placing_errors
 from botsys.support.errors import BotsysError
 from botsys.support.workers import Workers, in_process
 
-GAMES, REPLAYED_GAMES, COPIES = 200, 12, 12
-
-Transcripts = dict[int, list[Any]]
-"""For each game, all that its seats saw and chose, then its scores."""
+GAMES = 200
 
 logger = logging.getLogger(__name__)
 
@@ -51,18 +55,15 @@ def check_game(game: GameSpec, workers: Workers = in_process) -> Iterator[str]:
     yield "the goal and the teams fit the scores"
     inspector.check_trainers()
     yield "every decision has a trainer that fits it"
-    usual = _check_repeats(game)
+    usual = check_repeats(game)
     yield "a seed repeats a game"
-    _check_copies(game, usual)
-    yield "copies are whole, and share nothing"
+    if game.can_be_copied:
+        check_copies(game, usual)
+        yield "copies are whole, and share nothing"
     if (look := game.look_ahead) and not look.is_open:
         check_secrecy(game, look, 2 * GAMES)
         yield "`resample` keeps what a seat is told, so that gives no secret away"
-    if list(workers(_transcripts, [(game, range(REPLAYED_GAMES))])) != [usual]:
-        raise BotsysError(
-            "a seed plays differently in another process; the order of a set differs between "
-            "processes, so use a list, or sort it"
-        )
+    check_elsewhere(game, usual, workers)
     yield "a worker plays the same games"
     _check_named_bots(game)
     yield "the named bots can be seated"
@@ -77,7 +78,9 @@ def check_quickly(game: Game) -> None:
         inspector = _Inspector(game)
         _check_ending(game, inspector, REPLAYED_GAMES)
         inspector.check_routing()
-        _check_copies(game, _check_repeats(game))
+        usual = check_repeats(game)
+        if game.can_be_copied:
+            check_copies(game, usual)
     except BotsysError as error:
         logger.warning("check-game would refuse this game: %s", error)
 
@@ -107,7 +110,8 @@ class _Inspector(RandomBot):
         if picks.origin and isinstance(
             position := picks.origin.states[picks.origin.rows[0]], Position
         ):
-            self._check_size(position.decision, picks.state[0])
+            self._check_size(position.decision)
+            self._check_view(position)
         if trainer := route(self.trainers, picks.topic):
             self._check_fit(trainer, picks)
         elif not picks.topic.dominant:
@@ -124,11 +128,14 @@ class _Inspector(RandomBot):
     def check_trainers(self) -> None:
         self.check_routing()
         names = [trainer.name for trainer in self.trainers]
+        defaults = {make(self.game).name for make in self.game.default_trainers}
         for trainer in self.trainers:
             if names.count(trainer.name) > 1:
                 raise BotsysError(f"two trainers are called {trainer.name}; each needs its own log")
             if trainer not in self.options:
                 logger.warning("%s was never asked in %d random games", trainer.name, GAMES)
+            elif trainer.name in defaults:
+                continue
             # One option may go without weights of its own: the others are weighed against it.
             elif len(unknown := sorted(self.options[trainer] - set(trainer.layout.columns))) > 1:
                 raise BotsysError(
@@ -136,12 +143,19 @@ class _Inspector(RandomBot):
                     "list them in its `options`"
                 )
 
-    def _check_size(self, decision: Decision, features: Floats) -> None:
-        if decision.name not in self.unservable and (
-            fault := refusal_of(decision, features.tolist())
-        ):
+    def _check_size(self, decision: Decision) -> None:
+        if decision.name not in self.unservable and (fault := refusal_of(decision)):
             self.unservable.add(decision.name)
             logger.warning("Only `act` can answer %r, and no request: %s", decision.name, fault)
+
+    def _check_view(self, position: Position) -> None:
+        """The encoder reads NaN as 0, but it is nearly always a slip."""
+        assert isinstance(self.game, PlainGame)
+        if path := nan_in(plain(self.game.observe(position.state, position.seat))):
+            raise BotsysError(
+                f"{place_of(self.game, 'observe')}: the field {path.lstrip('.')!r} is NaN; "
+                "give it a number, or None"
+            )
 
     def _check_fit(self, trainer: Trainer, picks: Picks) -> None:
         layout = trainer.layout
@@ -175,51 +189,6 @@ def _check_ending(game: Game, inspector: _Inspector, usual: int) -> None:
             raise BotsysError('a payoff lies outside 0 to 1; scale it, or set `goal = "score"`')
 
 
-def _check_repeats(game: Game) -> Transcripts:
-    before = random.getstate(), repr(np.random.get_state())
-    usual = _transcripts(game, range(REPLAYED_GAMES))
-    if before != (random.getstate(), repr(np.random.get_state())):
-        raise BotsysError(
-            "unseeded randomness: the rules draw from the `random` or `numpy.random` module; "
-            "draw from the `rng` that each call is given"
-        )
-    backwards = _transcripts(game, range(REPLAYED_GAMES)[::-1])
-    if backwards != usual or _transcripts(game, [1]) != {1: usual[1]}:
-        raise BotsysError(
-            "the same seed gave two different games: there is unseeded randomness, or state "
-            "shared between games; draw only from the `rng` that each call is given, and keep all "
-            "that changes in the state, not in a global, a class attribute or a default argument"
-        )
-    return usual
-
-
-def _check_copies(game: Game, usual: Transcripts) -> None:
-    """Finish copies of games in progress. They must end as the originals then do."""
-    batch = sample_games(game, range(REPLAYED_GAMES))
-    endings: list[tuple[int, list[float]]] = []
-    lots = random.Random(0)
-
-    def finish_copies(answers: Answers) -> None:
-        if lots.random() * sum(map(len, usual.values())) < COPIES * len(answers.rows):
-            rows = answers.rows.repeat(2)
-            games = answers.games[rows]
-            states = game.copy(answers.states, rows)
-            copies = replace(batch, states=states, keys=batch.keys[games])
-            scores = game.scores(play(replace(copies, seating=batch.seating[games])))
-            endings.extend(zip(games.tolist(), scores.tolist(), strict=True))
-
-    fault = (
-        "state is shared between copies, or lost in copying: a copy does not play as its original "
-        "does; let `clone` (or a batched game's `copy`) copy every list, dict and object inside"
-    )
-    try:
-        originals = placing_errors(_transcripts)(game, range(REPLAYED_GAMES), finish_copies)
-    except BotsysError as error:
-        raise BotsysError(f"{fault} ({error})") from error
-    if originals != usual or any(scores != usual[number][-1] for number, scores in endings):
-        raise BotsysError(fault)
-
-
 def _check_named_bots(game: Game) -> None:
     roster = Roster(game)
     bots = {f"~{name}": bot for name, bot in roster.quick_rule_bots().items()}
@@ -237,21 +206,3 @@ def _check_named_bots(game: Game) -> None:
             try_out(bot)
         except BotsysError as error:
             raise BotsysError(f"with {name}: {error}") from error
-
-
-def _transcripts(
-    game: Game, numbers: Sequence[int], also: Callable[[Answers], None] = lambda answers: None
-) -> Transcripts:
-    transcripts: Transcripts = {number: [] for number in numbers}
-
-    def write(answers: Answers) -> None:
-        picks = answers.picks
-        for pick, place in enumerate(answers.games[answers.rows]):
-            said = picks.options_of(pick)[answers.choices[pick]]
-            transcripts[numbers[place]].append((picks.state[pick].tolist(), said))
-        also(answers)
-
-    final = play(sample_games(game, numbers), write)
-    for number, scores in zip(numbers, game.scores(final).tolist(), strict=True):
-        transcripts[number].append(scores)
-    return transcripts

@@ -45,7 +45,7 @@ def disagreements(game: Game, setup: Setup, bot: TrainedBot, rule: Bot, seed: in
         differs.extend((gaps > 0).tolist())
         bar = sorted([0.0] * SHOWN + [each.gap for each in found.values()])[-SHOWN]
         for pick in np.flatnonzero(gaps > bar).tolist():
-            states = game.copy(answers.states, answers.rows[[pick]])
+            states = answers.states[answers.rows[[pick]]]
             position = game.describe(states, int(answers.seats[pick]), names)
             options = answers.picks.options_of(pick)
             found[position] = Disagreement(

@@ -25,13 +25,13 @@ def ordinal(number: int) -> str:
 
 def setup_in_words(game: Game, setup: Setup) -> str:
     """The game and its table, with any house rule that is not the usual one."""
-    usual = game.setup().rules
+    usual = {} if game.constructor_rules else game.setup().rules
     parts = [game.name, counted(setup.players, "player")]
     if teams_of(game).members:
         parts.append(" against ".join(map(seats_in_words, teams_of(game).at(setup.players))))
     if setup.rounds:
         parts.append(counted(setup.rounds, "round"))
-    parts += [f"{rule}={value}" for rule, value in setup.rules.items() if value != usual[rule]]
+    parts += [f"{rule}={value}" for rule, value in setup.rules.items() if usual.get(rule) != value]
     return ", ".join(parts)
 
 

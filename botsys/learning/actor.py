@@ -51,7 +51,7 @@ class ActorTrainer(Companion):
         return TRUST, *columns
 
     def widths(self) -> tuple[int, ...]:
-        return (len(self.layout.columns) - 1,)
+        return (len(self.layout.columns) - 1,) if self.takes_whole_answers else self.plain.widths()
 
     def logits(self, model: Network, picks: Picks) -> tuple[Floats, Floats]:
         """(picks, options), with -inf where the option is not legal; and each pick's β."""

@@ -22,6 +22,7 @@ class Companion(Trainer):
         self._game, self.plain = game, plain
         self.name, self.kind, self.boards = plain.name + self.suffix, plain.kind, plain.boards
         self.full_version, self.plain_terms = plain.full_version, plain.plain_terms
+        self.records = plain.records
         self.layout = replace(plain.layout, columns=tuple(self.own_columns()))
 
     def own_columns(self) -> Sequence[str]:

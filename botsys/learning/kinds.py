@@ -2,6 +2,7 @@
 
 from botsys.decisions.kinds import Assignment, CandidateChoice, Subset
 from botsys.decisions.ranges import INTEGER_COLUMNS
+from botsys.encoder.data import told_apart
 from botsys.engine.spec import GameSpec
 from botsys.learning.trainer import Trainer
 
@@ -27,6 +28,21 @@ class MultipleChoiceTrainer(Trainer):
     def __init__(self, game: GameSpec) -> None:
         self.columns = tuple(self.options)
         super().__init__(game)
+
+
+class ChoiceTrainer(Trainer):
+    """The common moves have weights of their own, and all have the features of their encoder."""
+
+    kind = "choice"
+    options: tuple[str, ...]
+    move_features: tuple[str, ...]
+
+    def __init__(self, game: GameSpec) -> None:
+        self.columns = told_apart([*self.options, *self.move_features])
+        super().__init__(game)
+
+    def widths(self) -> tuple[int, ...]:
+        return (len(self.move_features),)
 
 
 class IntegerTrainer(Trainer):
@@ -62,3 +78,17 @@ class AssignmentTrainer(Trainer):
     def __init__(self, game: GameSpec) -> None:
         self.columns = Assignment.columns(self.item_features, self.slot_features)
         super().__init__(game)
+
+
+BASES: dict[str, type[Trainer]] = {
+    base.kind: base
+    for base in (
+        YesNoTrainer,
+        MultipleChoiceTrainer,
+        ChoiceTrainer,
+        IntegerTrainer,
+        CandidateChoiceTrainer,
+        SubsetTrainer,
+        AssignmentTrainer,
+    )
+}

@@ -34,7 +34,10 @@ def new_network(
 ) -> Network:
     """Its hidden layers have `width` units and half as many. It scores all options alike."""
     fields, terms = _fields(trainer, steps)
-    lists = [*records_in(trainer.layout.terms[: terms.shape[1]], terms)]
+    names = np.array(trainer.layout.terms[: terms.shape[1]], object)
+    for places in trainer.records:
+        names[places] = ""
+    lists = [*trainer.records, *records_in(names.tolist(), terms)]
     fields["family"] = "mlp"
     centres, units = fields["term_scaling"].centres, fields["term_scaling"].units
     for places in lists:  # A field is scaled alike in every record.
@@ -90,6 +93,9 @@ def _randomise(model: Network, inputs: Floats, steps: StepTable, seed: int) -> N
         fill(own, fields)
         fill(context, seen.pooled)
     fill(layers.first, model.forward(inputs).pooled)
+    is_idle = ~inputs.any(axis=0)  # Such an input may never be trained, and must then add no noise.
+    for weights in layers.first[: model.input_count], *(context for _, context in layers.records):
+        weights[is_idle] = 0
     layers.second[:-1] = rng.normal(0, np.sqrt(2 / model.units[0]), layers.second[:-1].shape)
     if width := steps.candidates.shape[1]:
         fill(layers.inward[-width:], model.column_scaling.apply(steps.candidates))

@@ -83,7 +83,8 @@ class Trainer:
         self.has_own_terms = bool(self.terms) or type(self).expand is not Trainer.expand
         shifted = [board._replace(first=board.first + 1) for board in game.board_layouts]
         self.boards: Sequence[Board] = [] if self.terms else shifted
-        """Where they lie among the terms."""
+        """Where they lie among the terms, as `records` says of lists of like things."""
+        self.records: Sequence[Ints] = [] if self.terms else [1 + r for r in game.record_layouts]
         self._earlier = [cls(game) for cls in self.earlier if cls is not type(self)]
         for trainer in self._earlier:
             trainer.name, trainer.model_set = self.name, self.model_set
@@ -214,7 +215,7 @@ class Trainer:
         if model.feature_version != self.full_version:
             return f"its feature version is {model.feature_version}, not {self.full_version}"
         if model.layout != self.layout:
-            return f"its features are not those of {self.name}"
+            return f"its features are not those that {self.name} has now"
         return None
 
     @property
@@ -242,7 +243,11 @@ class Trainer:
 
         A log holds the game's own features, so a new `expand` can still read it.
         """
-        if self.kind not in ("yes-no", "multiple-choice"):  # Its candidates may have changed.
+        if self.kind not in (
+            "yes-no",
+            "multiple-choice",
+            "choice",
+        ):  # Its candidates may have changed.
             return version != self.full_version
         return version.partition(".")[0] != self.full_version.partition(".")[0]
 

@@ -41,7 +41,7 @@ class PositionValueTrainer(Trainer):
         regions = tuple(f"seat {seat}, next {topic}" for seat, topic in situations)
         self.layout = Layout(regions, self.features, self.columns)
         self.plain_terms, self.boards = len(self.features), game.board_layouts
-        self._teams = teams_of(game)
+        self.records, self._teams = game.record_layouts, teams_of(game)
 
     def applies_to(self, topic: Topic) -> bool:
         return False

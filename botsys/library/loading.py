@@ -1,6 +1,9 @@
 """Load a bot, to play inside another program."""
 
-from botsys.bots.catalog import DEFAULT_GAME
+from collections.abc import Mapping
+from typing import Any
+
+from botsys.bots.catalog import DEFAULT_GAME, load_game
 from botsys.bots.decider import Decider
 from botsys.library.keywords import AnyGame, Location, public
 from botsys.library.lineup import roster_of, tell_models
@@ -15,9 +18,10 @@ def load_bot(
     *,
     model: Location | None = None,
     bots: Location | None = None,
+    rule: Mapping[str, Any] | None = None,
 ) -> Decider:
     """A named bot of this game. By default it plays from ./models, or else the shipped models."""
-    bot = Decider(roster := roster_of(game, models, model, bots), name)
+    bot = Decider(roster := roster_of(load_game(game, rule), models, model, bots), name)
     if not (models or model) and roster.registry.root != SHIPPED:  # Nobody named that folder.
         tell_models(roster)
     return bot

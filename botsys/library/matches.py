@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from botsys.bots.catalog import DEFAULT_GAME
+from botsys.bots.catalog import DEFAULT_GAME, load_game
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game
 from botsys.engine.rules import Goal, Setup, teams_of
@@ -74,7 +74,9 @@ def evaluate(
     report = path_of(REPORT if analyze is True else analyze or None)
     if report and report.is_dir():
         raise BotsysError(f"{report} is a folder; --analyze takes the name of a file")
-    roster = roster_of(game, models, model, bots, [bot, *(opponents or ())])
+    roster = roster_of(
+        load_game(game).with_rules(rule), models, model, bots, [bot, *(opponents or ())]
+    )
     game = roster.game
     setup = game.setup(num_players, num_rounds, rule)
     if opponents is None:

@@ -1,5 +1,6 @@
 """Record the games that people play in your own program."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,10 @@ class Recording:
     """Adds games of a PlainGame to the logs in the folder `data`, one after another."""
 
     @public
-    def __init__(self, game: AnyGame, data: Location) -> None:
-        if not isinstance(loaded := load_game(game), PlainGame):
+    def __init__(
+        self, game: AnyGame, data: Location, *, rule: Mapping[str, Any] | None = None
+    ) -> None:
+        if not isinstance(loaded := load_game(game, rule), PlainGame):
             raise BotsysError(f"{loaded.name} is no PlainGame; use `botsys play --record`")
         self._game, self._games = loaded, PeoplesGames(loaded, Path(data).expanduser())
 

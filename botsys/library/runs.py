@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 
 from botsys.bots.catalog import DEFAULT_GAME, load_game
 from botsys.bots.definitions import plain_name
+from botsys.engine.game import playable
 from botsys.evaluation.metrics import Metrics
 from botsys.evaluation.table import Table
 from botsys.library.keywords import AnyGame, Count, Location, Names, path_of, public
@@ -18,6 +19,7 @@ from botsys.library.results import Result
 from botsys.support.errors import BotsysError
 from botsys.support.workers import open_workers
 from botsys.training import run
+from botsys.training.checkpoint import under_rules
 from botsys.training.folders import RunFolders
 from botsys.training.verdict import Verdict
 
@@ -86,7 +88,10 @@ def train(
     if resume and overwrite:
         raise BotsysError("give resume or overwrite, not both")
     folders = RunFolders.of(load_game(game), path_of(models), path_of(data), plain_name(bot))
+    folders = under_rules(folders, flags.get("rule"), is_continued=resume)
     asked = {_SETTING_NAMES.get(name, name): value for name, value in flags.items()}
+    if "rules" in asked and folders.game.constructor_rules:  # In the types that the game gives.
+        asked["rules"] = playable(folders.game).setup().rules
     if scheduler and (learner := asked.get("learner", "self-play")) != "self-play":
         raise BotsysError(f"--scheduler does not apply to --learner {learner}")
     with open_workers(workers, scheduler) as pool, training_progress() as report:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from botsys.bots.catalog import DEFAULT_GAME
+from botsys.bots.catalog import DEFAULT_GAME, load_game
 from botsys.bots.roster import Roster
 from botsys.engine.rules import teams_of
 from botsys.evaluation.seating import for_comparing, places_at
@@ -45,7 +45,7 @@ def tournament(
 
     `generations` also enters that many of ~bot's snapshots, and makes the tables heads-up.
     """
-    roster = roster_of(game, models, model, bots, names)
+    roster = roster_of(load_game(game).with_rules(rule), models, model, bots, names)
     game = roster.game
     specs = [*(_snapshots(roster, generations) if generations else ()), *names]
     if len(specs) < 2:

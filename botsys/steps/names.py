@@ -61,7 +61,7 @@ class Translation:
         self._then = then
         self._features = _places(then.features, features)
         self._columns = _places(then.columns, now.columns)
-        old = _numbered(then.features)
+        old = numbered(then.features)
         self.renamed = [
             (old[place], name)
             for name, place in self._features.items()
@@ -90,13 +90,13 @@ class Translation:
 
 def _places(then: Sequence[str], now: Sequence[str]) -> dict[str, int | None]:
     """Where each of today's names was. If nothing moved, a new name in an old place is a rename."""
-    then, now = _numbered(then), _numbered(now)
+    then, now = numbered(then), numbered(now)
     old = {name: place for place, name in enumerate(then)}
     is_still = len(then) == len(now) and all(old.get(n, at) == at for at, n in enumerate(now))
     return {name: place if is_still else old.get(name) for place, name in enumerate(now)}
 
 
-def _numbered(names: Sequence[str]) -> list[str]:
+def numbered(names: Sequence[str]) -> list[str]:
     """An item and a slot may each have a feature of one name."""
     counts, distinct = Counter[str](), []
     for name in names:

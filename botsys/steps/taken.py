@@ -20,7 +20,7 @@ def steps_taken(
     for menu, choice in menus:
         if menu and len(menu.options) > 1:
             rows = None if menu.rows is None else [list(row) for row in menu.rows]
-            logged = LoggedDecision(decision.name, decision.kind, menu.options, rows)
+            logged = LoggedDecision(decision.name, decision.kind, tuple(menu.options), rows)
             steps.append(LearningStep(state, menu.options[choice], reward, logged))
     if chances is not None:
         if [set(each) for each in chances] != [set(step.decision.options) for step in steps]:

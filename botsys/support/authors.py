@@ -51,6 +51,13 @@ def placing_errors(function: Callable[Arguments, Result]) -> Callable[Arguments,
     return guarded
 
 
+def authors_line(frame: FrameType | None) -> str | None:
+    """The file and line of the author's code that runs this frame, or that called it."""
+    while frame and not _runs_authors_line(frame):
+        frame = frame.f_back
+    return f"{frame.f_code.co_filename}, line {frame.f_lineno}" if frame else None
+
+
 def _placed(error: Exception) -> str | None:
     if isinstance(error, SyntaxError) and is_authors({"__file__": error.filename}):
         return f"{error.filename}, line {error.lineno}: {error.msg}"

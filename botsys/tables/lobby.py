@@ -67,7 +67,7 @@ class Lobby:
 
     def set_up(self, request: NewTable, table_id: str) -> Dealer:
         """A table with its bots, and every other seat open. It is not stored yet."""
-        game = self.roster(request.game).game
+        game = self.roster(request.game).with_rules(request.rules).game
         try:
             game.setup(len(request.seats))
         except BotsysError as error:
@@ -182,8 +182,8 @@ class Lobby:
     def dealer(self, saved: SavedTable) -> Dealer:
         if saved.table.fault:
             raise ConflictError(f"this table has stopped: {saved.table.fault}")
-        change = Change(saved)
-        return Dealer(change, TableBots(change, self.roster(saved.table.game), self._models))
+        change, roster = Change(saved), self.roster(saved.table.game).with_rules(saved.table.rules)
+        return Dealer(change, TableBots(change, roster, self._models))
 
     def change(self, table_id: str, work: Callable[[Dealer], Result]) -> Result:
         """Make a change, starting again from whatever came between."""

@@ -1,6 +1,7 @@
 """All that a run needs to go on, beside its logs. Writing it is what completes a generation."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -8,7 +9,6 @@ from pydantic import BaseModel, model_validator
 
 from botsys.bots.catalog import trainers_of
 from botsys.evaluation.metrics import Metrics, read_metrics
-from botsys.learning.alignment import aligned
 from botsys.learning.trainer import Trainer
 from botsys.migrations.checkpoints import migrated
 from botsys.models.file import ModelFile
@@ -65,7 +65,8 @@ class Checkpoint(BaseModel):
         """
         files = self.learner
         return [
-            aligned(t, files[t.name].model()) if t.game and t.name in files else t for t in trainers
+            t.at_version(files[t.name].feature_version) if t.game and t.name in files else t
+            for t in trainers
         ]
 
     def starts_for(self, trainers: Sequence[Trainer]) -> dict[str, Model]:
@@ -98,3 +99,13 @@ class Checkpoint(BaseModel):
 
     def write(self, path: Path) -> None:
         write_atomically(path, self.model_dump_json().encode())
+
+
+def under_rules(
+    folders: RunFolders, rules: Mapping[str, Any] | None, *, is_continued: bool
+) -> RunFolders:
+    """With the game under these house rules or, if none are given, those of the run to go on."""
+    if not rules and is_continued and folders.game.constructor_rules:
+        saved = Checkpoint.of(folders)
+        rules = saved.settings.get("rules") if saved else None
+    return replace(folders, game=folders.game.with_rules(rules))

@@ -7,6 +7,7 @@ import numpy as np
 
 from botsys.learning import imitation, tabular
 from botsys.learning.actor import ActorTrainer
+from botsys.learning.adaptation import adapted
 from botsys.learning.new_models import resized
 from botsys.learning.options import FitOptions
 from botsys.learning.trainer import Trainer
@@ -28,19 +29,20 @@ def take_after(
     rng: np.random.Generator,
 ) -> dict[str, Model]:
     """`tables` are of the teacher's games. Gives its policies that fits may start from."""
-    usable = {
-        trainer.name: model
-        for trainer in algorithm.trainers
-        if isinstance(model := taught.get(trainer.name), EncodedModel)
-        and not trainer.mismatch(model)
-    }
+    fresh, usable = algorithm.progress.models, dict[str, EncodedModel]()
+    for trainer in algorithm.trainers:
+        if isinstance(model := taught.get(trainer.name), EncodedModel):
+            model = adapted(model, trainer, fresh.get(trainer.name) or _fresh_actor(trainer, fresh))
+            usable |= {} if trainer.mismatch(model) else {trainer.name: model}
     for trainer in algorithm.trainers:
         if not (new := algorithm.progress.models.get(trainer.name)):
             continue
         if heir := _inherited(algorithm, trainer, new, usable):
-            if trainer.name not in usable:  # These weights are not those that the teacher plays by.
+            # A teacher that looks ahead plays by more than these weights.
+            if trainer.name not in usable and algorithm.game.look_ahead:
                 heir = imitation.imitate(trainer, heir, tables[trainer.name], LESSONS)
             algorithm.adopt(heir)
+            algorithm.progress.numbers["inherited"] = 1
         elif trainer.name == VALUE_TRAINER:
             optimiser = algorithm.optimiser(VALUE_TRAINER)
             for _ in range(VALUE_LESSONS if taught else 1):
@@ -51,6 +53,11 @@ def take_after(
         elif taught:
             algorithm.adopt(imitation.imitate(trainer, new, tables[trainer.name], LESSONS))
     return {name: model for name, model in usable.items() if isinstance(model, Network)}
+
+
+def _fresh_actor(trainer: Trainer, fresh: Mapping[str, EncodedModel]) -> EncodedModel | None:
+    """A decision's own policy has no new model yet, but its actor has the same terms."""
+    return fresh.get(trainer.name + ActorTrainer.suffix)
 
 
 def _inherited(

@@ -24,7 +24,7 @@ from botsys.support.errors import BotsysError
 from botsys.support.workers import Workers, in_process
 from botsys.training import calibration, verdict
 from botsys.training.archive import Archive, RunArchive
-from botsys.training.checkpoint import Checkpoint
+from botsys.training.checkpoint import Checkpoint, under_rules
 from botsys.training.folders import RunFolders
 from botsys.training.learners import learner_class, resumed, settle
 from botsys.training.learners.outcomes import Outcomes
@@ -162,6 +162,7 @@ def _examined(learner: SparringLearner) -> Checkpoint:
 
 def retrain(folders: RunFolders, method: Method | None = None) -> Metrics:
     """Fit and save a set from the logs, and publish it unless it is worse than that in service."""
+    folders = under_rules(folders, None, is_continued=True)
     if not log_files(folders.logs, folders.game.slug):
         raise BotsysError(
             f"{folders.logs} holds no logs called {folders.game.slug}-*.jsonl; "

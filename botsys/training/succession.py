@@ -46,7 +46,8 @@ def judge_succession(game: Game, fitted: Mapping[str, Model], incumbent: ModelSe
         return UNJUDGED
     trainers, sets = trainers_of(game), (ModelSet(None, fitted), incumbent)
     record = next(iter(incumbent.models.values())).training
-    setup = game.setup(incumbent.only_players, record.get("rounds"), record.get("rules"))
+    rules = None if game.constructor_rules else record.get("rules")
+    setup = game.setup(incumbent.only_players, record.get("rounds"), rules)
     setup = for_comparing(game, setup)
 
     def holds_its_own(new: Bot, old: Bot, games: int) -> bool:

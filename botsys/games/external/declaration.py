@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from botsys.decisions.described import Whole
-from botsys.decisions.picks import Kind
+from botsys.decisions.picks import FeaturedKind
 from botsys.support.errors import worded
 
 _GAME_NAME = worded(
@@ -16,7 +16,7 @@ _GAME_NAME = worded(
 _DECISION_NAME = worded(
     r"^\w[\w -]{0,59}$", "1 to 60 letters, digits or _, with spaces or - after the first"
 )
-_NEEDED: dict[Kind, set[str]] = {
+_NEEDED: dict[FeaturedKind, set[str]] = {
     "multiple-choice": {"options"},
     "candidate": {"candidate_features"},
     "subset": {"candidate_features"},
@@ -38,7 +38,7 @@ Names = Annotated[tuple[str, ...], AfterValidator(_distinct)]
 class DeclaredDecision(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    kind: Kind
+    kind: FeaturedKind
     phase: str | None = Field(None, min_length=1)
     phrase: str | None = Field(None, min_length=1)
     features: Names | None = None

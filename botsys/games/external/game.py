@@ -6,22 +6,10 @@ from pathlib import Path
 from botsys.decisions.picks import Topic
 from botsys.engine.spec import GameSpec
 from botsys.games.external.declaration import Declaration, DeclaredDecision, trainer_name
-from botsys.learning import kinds
+from botsys.learning.kinds import BASES
 from botsys.learning.trainer import Trainer
 from botsys.support.errors import BotsysError
 from botsys.support.files import read_document
-
-_BASES = {
-    base.kind: base
-    for base in (
-        kinds.YesNoTrainer,
-        kinds.MultipleChoiceTrainer,
-        kinds.IntegerTrainer,
-        kinds.CandidateChoiceTrainer,
-        kinds.SubsetTrainer,
-        kinds.AssignmentTrainer,
-    )
-}
 
 
 class ExternalGame(GameSpec):
@@ -51,4 +39,4 @@ class _DeclaredTrainer(Trainer):
 
 def _trainer(name: str, declared: DeclaredDecision) -> type:
     attributes = declared.model_dump(exclude_unset=True) | {"declared_name": name}
-    return type(trainer_name(name), (_DeclaredTrainer, _BASES[declared.kind]), attributes)
+    return type(trainer_name(name), (_DeclaredTrainer, BASES[declared.kind]), attributes)

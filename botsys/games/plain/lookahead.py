@@ -1,7 +1,7 @@
 """How bots try moves out in a PlainGame."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -10,8 +10,9 @@ import numpy as np
 from botsys.decisions.described import describe
 from botsys.engine.lookahead import OVER, Lookahead
 from botsys.engine.rules import MAX_MOVES
+from botsys.games.plain.authored import state_after
 from botsys.games.plain.generators import generators_in, holds_generators, reseed
-from botsys.games.plain.position import LazyRandom, Position, check_in_place
+from botsys.games.plain.position import LazyRandom, Position
 from botsys.support.arrays import Floats, States
 
 if TYPE_CHECKING:
@@ -37,8 +38,7 @@ class PlainLookahead(Lookahead[Position]):
         for generator in generators_in(state, self._game) if self.holds_luck else ():
             reseed(generator, rng.getrandbits(32))
         if not self.is_open:
-            resample: Callable[..., object] = self._game.resample
-            check_in_place("resample", resample(state, seat, rng), state)
+            state = state_after("resample", self._game.resample(state, seat, rng), state)
         return self._game.with_state(position, state)
 
     def mover(self, position: Position) -> int:

@@ -10,8 +10,11 @@ import numpy as np
 from botsys.decisions.kinds import Chosen
 from botsys.decisions.picks import Menu
 from botsys.engine.rules import NOT_ASKED
+from botsys.games.plain.isolation import Isolation
 from botsys.support.arrays import Bools
 from botsys.support.errors import BotsysError
+
+UNISOLATED = Isolation()
 
 
 @dataclass(slots=True)
@@ -20,6 +23,7 @@ class Position:
 
     state: Any
     players: int
+    isolation: Isolation = UNISOLATED
     turn: int = 0
     seat: int = 0
     topic: int = NOT_ASKED
@@ -34,7 +38,14 @@ class Position:
     """If it is kept: each seat that has answered since, and its answer in words."""
 
 
-class LazyRandom(random.Random):
+class OwnRandom(random.Random):
+    """One game's own, which `deal` may keep in the state."""
+
+    def gauss(self, mu: float = 0.0, sigma: float = 1.0) -> float:
+        return self.normalvariate(mu, sigma)  # The inherited one keeps a draw for the next call.
+
+
+class LazyRandom(OwnRandom):
     """Seeded only if it is drawn from: seeding costs more than most moves do."""
 
     key: int | None = None
@@ -50,21 +61,15 @@ class LazyRandom(random.Random):
         self._wake()
         return super().getrandbits(k)
 
-    def gauss(self, mu: float = 0.0, sigma: float = 1.0) -> float:
-        return self.normalvariate(mu, sigma)  # The inherited one keeps a draw for the next game.
-
     def __reduce__(self) -> NoReturn:
-        raise BotsysError("the state keeps an `rng`; use the one that each call is given instead")
+        raise BotsysError(
+            "the state keeps the `rng` of a move; use the one that each call is given"
+        )
 
     def _wake(self) -> None:
         if self.key is not None:
             self.seed(self.key)
             self.key = None
-
-
-def check_in_place(method: str, returned: object, state: object) -> None:
-    if returned not in (None, state):
-        raise BotsysError(f"`{method}` must change the state in place, and return nothing")
 
 
 def seats_in(winners: object, players: int) -> Bools:

@@ -10,14 +10,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from botsys.decisions.choice import Choice
 from botsys.decisions.kinds import Chosen, Decision, Subset
 from botsys.decisions.subsets import WholeSubset
 from botsys.decisions.wording import answer_in_words
+from botsys.encoder.data import plain
+from botsys.encoder.shapes import are_numbers, shape_of
 from botsys.engine.answer import act
 from botsys.engine.bot import Bot
 from botsys.engine.presenter import Answers, Happening, Json, Marks, Presenter, Reply, filled_square
 from botsys.engine.rules import Setup
-from botsys.games.plain.position import Position, check_in_place
+from botsys.games.plain.authored import state_after
+from botsys.games.plain.position import Position
 from botsys.support.arrays import Floats, States
 
 if TYPE_CHECKING:
@@ -41,8 +45,9 @@ class PlainPresenter(Presenter):
         return not self.decisions(states)
 
     def decisions(self, states: States) -> dict[int, Decision]:
-        asked = self.game.decision(states[0].state)
-        return {int(asked[0]): asked[1]} if asked else {}
+        if not (asked := self.game.decision(states[0].state)):
+            return {}
+        return {int(asked[0]): asked[1].by_name() if isinstance(asked[1], Choice) else asked[1]}
 
     def decision(self, states: States, seat: int) -> Decision:
         return self.decisions(states)[seat]
@@ -62,14 +67,14 @@ class PlainPresenter(Presenter):
 
     def advance(self, states: States, answers: Answers, key: int) -> None:
         (chosen,) = answers.values()
-        self._apply(states[0].state, chosen, key)
+        states[0].state = self._applied(states[0].state, chosen, key)
 
     def play(
         self, states: States, answers: Answers, key: int, names: Sequence[str]
     ) -> Iterator[Happening]:
         ((seat, chosen),) = answers.items()
         decision = self.decision(states, seat)
-        text = self.game.announce(states[0].state, seat, decision.action(chosen))
+        text = self.game.announce(states[0].state, seat, self._action(states[0].state, chosen))
         if text is None and self.game.perfect_information:
             text = f"chooses {answer_in_words(decision, chosen)} ({decision.name})"
         self.advance(states, answers, key)
@@ -83,7 +88,7 @@ class PlainPresenter(Presenter):
         seen = self._seen(state, seat)
         return {
             "text": str(self.game.show(state, seat)) if self._has_own_show else None,
-            "seen": {name: array.tolist() for name, array in seen.items()},
+            "seen": seen,
             "boards": _boards(seen),
         }
 
@@ -98,25 +103,31 @@ class PlainPresenter(Presenter):
             return []
         squares = []
         for option in options:
-            self._apply(tried := self.game.clone(state), (option,), 0)
+            tried = self._applied(self.game.clone(state), (option,), 0)
             after = _boards(self._seen(tried, seat))
             squares.append(filled_square(boards[0]["marks"], after[0]["marks"]))
         return squares
 
-    def _apply(self, state: Any, chosen: Chosen, key: int) -> None:
+    def _action(self, state: Any, chosen: Chosen) -> Any:
         asked = self.game.decision(state)
         assert asked
-        action = asked[1].action(chosen)
-        check_in_place("apply", self.game.apply(state, action, random.Random(key)), state)
+        return asked[1].action(chosen)
 
-    def _seen(self, state: Any, seat: int) -> dict[str, Floats]:
-        seen = self.game.observe(state, seat)
-        return {name: np.asarray(value, np.float64) for name, value in seen.items()}
+    def _applied(self, state: Any, chosen: Chosen, key: int) -> Any:
+        returned = self.game.apply(state, self._action(state, chosen), random.Random(key))
+        return state_after("apply", returned, state)
+
+    def _seen(self, state: Any, seat: int) -> Json:
+        seen = plain(self.game.observe(state, seat))
+        return seen if isinstance(seen, dict) else {"view": seen}
 
 
-def _boards(seen: dict[str, Floats]) -> list[Json]:
-    grids = {name: array for name, array in seen.items() if array.ndim > 1 and array.size}
-    return [{"name": name, "marks": _marks(array)} for name, array in grids.items()]
+def _boards(seen: Json) -> list[Json]:
+    shapes = {name: shape_of([value]) for name, value in seen.items()}
+    grids = [
+        name for name, (shape, own) in shapes.items() if shape[1:] and own and are_numbers(own)
+    ]
+    return [{"name": name, "marks": _marks(np.array(seen[name], np.float64))} for name in grids]
 
 
 def _marks(array: Floats) -> Marks:

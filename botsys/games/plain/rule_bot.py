@@ -51,7 +51,11 @@ class RuleBot(Bot):
 
     def _plan(self, position: Position, rng: random.Random) -> Chosen:
         decision: Decision = position.decision
-        action = self.choose(position.state, position.seat, decision, rng)
+        arguments = position.state, position.seat, decision, rng
+        if any(position.isolation):  # An engine's own bots have the habits of its rules.
+            action = position.isolation.call(rng.getrandbits(64), self.choose, *arguments)
+        else:
+            action = self.choose(*arguments)
         try:
             return decision.choices_for(action)
         except BotsysError as error:

@@ -27,6 +27,8 @@ MOST_OPTIONS = 500_000
 """In the steps of a match, which bounds its memory."""
 MATCH_SHARE, FIRST_GAMES = 0.1, 4
 """By the clock: the most of a generation that a match takes, and its games until that is known."""
+HEIRS_SHARE = 0.25
+"""Of the whole of learning, what a run with no clock counts as if it starts from trained weights."""
 LOGGED_NUMBERS, LOGGED_GENERATIONS = 8_000_000, 3
 """The last few generations log this many features in all, or as many steps as the buffer holds.
 Together the others log half as many."""
@@ -59,10 +61,13 @@ class Matches:
         to_log, first = self.logged_steps(generation), 0
 
         def remaining() -> float:
+            """Inherited weights count as a usual run that is behind it, and are not shaken up."""
+            is_heir = "inherited" in self._numbers
             if clock:
-                return clock.left_to_learn / max(self._whole, 1e-9)
+                return clock.left_to_learn / max(self._whole + 60 * USUAL_MINUTES * is_heir, 1e-9)
             assert settings.games
-            return (left + 1 - first / settings.games) / settings.generations
+            share = (left + 1 - first / settings.games) / settings.generations
+            return share * HEIRS_SHARE if is_heir else share
 
         for number in count():
             if number and (time.monotonic() > deadline if deadline else first == settings.games):

@@ -19,6 +19,7 @@ from botsys.engine.rules import Setup
 from botsys.evaluation.metrics import Metrics
 from botsys.evaluation.seating import for_comparing
 from botsys.evaluation.wording import listed
+from botsys.learning.adaptation import adapted
 from botsys.learning.trainer import COMPANIONS, Trainer
 from botsys.models.file import ModelFile
 from botsys.models.model import Model
@@ -83,12 +84,18 @@ class SparringLearner(Learner):
         self.inherited = {
             trainer.name: model
             for trainer in self.trainers
-            if (model := taught.get(trainer.name)) and not trainer.mismatch(model)
+            if trainer.name in taught
+            and not trainer.mismatch(model := adapted(taught[trainer.name], trainer))
         }
         """Those of its models that this run's trainers could go on with."""
-        for trainer in self.trainers:
-            if (model := self.models.get(trainer.name)) and (fault := trainer.mismatch(model)):
-                raise BotsysError(f"cannot go on with {trainer.name} in {folders.logs}: {fault}")
+        for trainer in (each for each in self.trainers if each.name in self.models):
+            if trainer.game or self.game.added_features:  # An upgrade may have added to them.
+                self.models[trainer.name] = adapted(self.models[trainer.name], trainer)
+            if fault := trainer.mismatch(self.models[trainer.name]):
+                raise BotsysError(
+                    f"cannot go on with {trainer.name} in {folders.logs}: {fault}. "
+                    f"Train into another folder, with --from {folders.models}"
+                )
 
     @classmethod
     def trainers_for(cls, folders: RunFolders, settings: Settings) -> Sequence[Trainer]:

@@ -1,0 +1,104 @@
+"""The encoder of a decision's moves: a name and a row of features for each."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from botsys.encoder.data import form_of, told_apart
+from botsys.encoder.fitting import Context, Sample, fit, recurring
+from botsys.encoder.move import Move, remember
+from botsys.encoder.pointers import Offer, Pointer, find_pointers, pointed_at
+from botsys.encoder.readers import Reader, Scalar, Viewers, finite, row_keys
+from botsys.encoder.seats import Path
+from botsys.support.arrays import Floats
+
+MOST_NAMED, FLAGGED_NUMBERS, SPARES = 1024, 32, 16
+
+
+class _Encoded(NamedTuple):
+    row: bytes
+    numbers: list[tuple[int, ...] | None]
+    """For each pointer."""
+
+
+@dataclass(frozen=True)
+class MoveEncoder:
+    named: Mapping[str, Any]
+    """The moves that have weights of their own, by name."""
+    reader: Reader
+    pointers: tuple[Pointer, ...]
+
+    @classmethod
+    def fit(
+        cls, moves: Sequence[Sample], offers: Sequence[Offer], by_seat: Collection[Path]
+    ) -> "MoveEncoder":
+        """`moves` has each Move once for each game that offered it."""
+        data = {each.value.name: each.value.data for each in moves}
+        names = recurring(moves, lambda move: move.name, MOST_NAMED)
+        context = Context(flagged_numbers=FLAGGED_NUMBERS)
+        # A move's row must not depend on who makes it, so its numbers are never taken for seats.
+        reader = fit([Sample(each.value.data, each.game, 0, 1) for each in moves], context)
+        if all(form_of(type(each)) == "scalar" for each in data.values()):  # Its name says all.
+            has_numbers = any(isinstance(each, int | float) for each in data.values())
+            reader = Reader((Scalar(number=has_numbers, spares=SPARES),))
+        return cls(
+            {name: data[name] for name in sorted(names)}, reader, find_pointers(offers, by_seat)
+        )
+
+    @cached_property
+    def features(self) -> tuple[str, ...]:
+        pointed = (each.reader.names(each.name) for each in self.pointers)
+        return told_apart(chain(self.reader.names("move"), *pointed))
+
+    def rows(
+        self, offers: Sequence[Sequence[Move]], views: Sequence[Any], viewers: Viewers
+    ) -> Floats:
+        """(moves, features), for the moves of one decision after those of another."""
+        encoded = self._encoded([*chain.from_iterable(offers)])
+        own = np.frombuffer(b"".join([each.row for each in encoded]))
+        parts = [own.reshape(len(encoded), self.reader.width)]
+        owners = np.arange(len(offers)).repeat([*map(len, offers)])
+        for place, pointer in enumerate(self.pointers):
+            pairs = zip(views, viewers.tolist(), strict=True)
+            lists = [pointer.list_in(view, *viewer) for view, viewer in pairs]
+            things = [
+                pointed_at(lists[owner], each.numbers[place])
+                for each, owner in zip(encoded, owners.tolist(), strict=True)
+            ]
+            parts.append(finite(pointer.reader.read(things, viewers[owners])))
+        return np.hstack(parts)
+
+    def names_from_json(self, moves: Sequence[Move]) -> tuple[str, ...]:
+        """What the game calls these moves. JSON has lost the classes that their names came from."""
+        return told_apart(
+            self._names.get(own.row, move.name) if isinstance(move.data, list | dict) else move.name
+            for move, own in zip(moves, self._encoded(moves), strict=True)
+        )
+
+    @cached_property
+    def _names(self) -> dict[bytes, str]:
+        rows = self._rows([*self.named.values()]) if self.named else []
+        counts = Counter(rows)
+        return {row: name for row, name in zip(rows, self.named, strict=True) if counts[row] == 1}
+
+    def _rows(self, moves: list[Any]) -> list[bytes]:
+        with np.errstate(all="ignore"):
+            rows = self.reader.read(moves, np.zeros((len(moves), 2), np.int64))
+        return row_keys(rows)
+
+    def _encoded(self, moves: Sequence[Move]) -> list[_Encoded]:
+        memory: dict[Move, _Encoded] = vars(self).setdefault("_memory", {})
+        known, fresh = [*map(memory.get, moves)], dict[Move, _Encoded]()
+        if new := [*{move: 0 for move, own in zip(moves, known, strict=True) if not own}]:
+            for move, row in zip(new, self._rows([move.data for move in new]), strict=True):
+                fresh[move] = _Encoded(row, [each.numbers_in(move.data) for each in self.pointers])
+                remember(memory, move, fresh[move])
+        return [own or fresh[move] for move, own in zip(moves, known, strict=True)]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: each for name, each in vars(self).items() if name != "_memory"}

@@ -1,0 +1,52 @@
+"""A move as plain data, with a name."""
+
+from collections.abc import Hashable
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+from botsys.encoder.data import plain, words
+from botsys.support.copying import is_immutable
+
+MOST_REMEMBERED = 50_000
+
+
+class Move:
+    """A move as plain data. Equal moves are mostly one object, so that they are encoded once."""
+
+    __slots__ = "data", "name"
+
+    def __init__(self, value: object) -> None:
+        self.data = plain(value, typed=True)
+        self.name = words(self.data)
+
+    @staticmethod
+    def of(value: object) -> "Move":
+        # Named tuples of different classes are equal, and so are 1 and True.
+        key: Hashable = value, type(value), *(map(type, value) if isinstance(value, tuple) else ())
+        try:
+            move, is_hashable = _moves.get(key), True
+        except TypeError:
+            move, is_hashable = _moves.get(key := repr(value)), False
+        if move is None:
+            move = Move(value)
+            # An object that is known by its address may change, or give way to another.
+            if is_immutable(value) if is_hashable else _is_told_by_repr(value):
+                remember(_moves, key, move)
+        return move
+
+
+_moves: dict[Hashable, Move] = {}
+
+
+def _is_told_by_repr(value: Any) -> bool:
+    if isinstance(value, list | tuple | dict):
+        return all(map(_is_told_by_repr, value.values() if isinstance(value, dict) else value))
+    if is_dataclass(value) and hasattr(type(value).__repr__, "__wrapped__"):  # It is generated.
+        return all(f.repr and _is_told_by_repr(getattr(value, f.name)) for f in fields(value))
+    return is_immutable(value)
+
+
+def remember(memory: dict[Any, Any], key: Hashable, value: object) -> None:
+    if len(memory) >= MOST_REMEMBERED:
+        memory.clear()
+    memory[key] = value

@@ -1,0 +1,82 @@
+"""Find the fields of a view that have an entry for each seat, in the order of the seats."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+Path = tuple[str, ...]
+ITEM = "*"
+"""In a path, for any item of a list."""
+FEWEST_CHANGES, LEAST_LEAN = 5, 0.2
+
+
+class Probe(NamedTuple):
+    """Three views around one move. The last two are None where the rules do not give them."""
+
+    seat: int
+    players: int
+    before: Any
+    after: Any
+    """By the seat that moved."""
+    others: Any
+    """Before the move, by another seat."""
+
+
+def fields_by_seat(probes: Sequence[Probe], path: Path = ()) -> Iterator[Path]:
+    """A list that a game has already turned toward its viewer is not one of them."""
+    is_by_seat = _is_by_seat([p for p in probes if isinstance(p.before, list | dict)])
+    if is_by_seat:
+        yield path
+    inner = defaultdict[str, list[Probe]](list)
+    for probe in probes:
+        for key, before in _entries(probe.before):
+            if isinstance(before, list | dict):
+                after, others = _entry(probe.after, key), _entry(probe.others, key)
+                name = ITEM if is_by_seat or isinstance(key, int) else key
+                inner[name].append(Probe(probe.seat, probe.players, before, after, others))
+    for name, own in inner.items():
+        yield from fields_by_seat(own, (*path, name))
+
+
+def _is_by_seat(probes: Sequence[Probe]) -> bool:
+    sizes = {probe.players for probe in probes}
+    if not probes or sizes == {1}:
+        return False
+    if all(isinstance(probe.before, dict) for probe in probes):
+        keys = {key for probe in probes for key in probe.before}
+        return keys == {*map(str, range(max(sizes)))}
+    if not all(type(p.before) is list and len(p.before) == p.players for p in probes):
+        return False
+    is_public = all(probe.before == probe.others for probe in probes)
+    is_square = all(isinstance(p.before[0], list) and len(p.before[0]) == p.players for p in probes)
+    is_no_accident = len(sizes) > 1 or (min(sizes) > 2 and not is_square)
+    return (is_public and is_no_accident) or _follows_the_mover(probes)
+
+
+def _follows_the_mover(probes: Sequence[Probe]) -> bool:
+    """Whether every seat's moves change its own entry more often than the others, or less."""
+    leans = defaultdict[int, list[float]](list)
+    for seat, players, before, after, _ in probes:
+        if isinstance(after, list) and len(after) == players and after != before:
+            changed = [old != new for old, new in zip(before, after, strict=True)]
+            leans[seat].append(changed[seat] - (sum(changed) - changed[seat]) / (players - 1))
+    sure = [own for own in leans.values() if len(own) >= FEWEST_CHANGES]
+    means = np.array([np.mean(own) for own in sure])
+    if len(sure) < 2 or not (all(means > LEAST_LEAN) or all(means < -LEAST_LEAN)):
+        return False
+    every = np.concatenate(sure)
+    return bool(every.sum() ** 2 > 9 * np.sum(every**2))
+
+
+def _entries(value: Any) -> Iterator[tuple[Any, Any]]:
+    if isinstance(value, list | dict):
+        yield from value.items() if isinstance(value, dict) else enumerate(value)
+
+
+def _entry(value: Any, key: Any) -> Any:
+    if isinstance(value, dict):
+        return value.get(key)
+    is_there = isinstance(value, list) and isinstance(key, int) and key < len(value)
+    return value[key] if is_there else None
