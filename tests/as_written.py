@@ -25,7 +25,7 @@ class Take:
 
 
 class Market(botsys.PlainGame):
-    """Each seat takes a card, twice. A trump counts three times."""
+    """Each seat takes a card. A trump counts three times."""
 
     name = "market"
 
@@ -33,7 +33,7 @@ class Market(botsys.PlainGame):
         self.top, self.trump_factor = top, trump_factor
 
     def deal(self, loadouts, rng):
-        cards = [Card(rng.randint(1, self.top), rng.choice([*Colour])) for _ in range(6)]
+        cards = [Card(rng.randint(1, self.top), rng.choice([*Colour])) for _ in range(4)]
         return {"row": cards, "trump": rng.choice([*Colour]), "taken": [[], []], "secret": 1}
 
     def decision(self, state):

@@ -33,7 +33,8 @@ class Asks(botsys.PlainGame):
 
     def __init__(self, ask=lambda cards: botsys.YesNo("d"), **strategies):
         self.ask, self.strategies, self.applied = ask, strategies, []
-        super().__init__()
+        assert self.features  # The games that are played to find them are not to be counted.
+        self.applied.clear()
 
     def deal(self, loadouts, rng):
         cards = [Card("Wolf", (1,)), Card("Wolf", (1,)), Card("Bear", (2,))]
@@ -173,15 +174,14 @@ def test_every_strategy_is_a_bot_and_a_bots_file_may_name_more(tmp_path):
 
 
 @pytest.mark.parametrize("players", [2, 3, 4])
-def test_act_shows_the_bot_a_copy_of_the_game_at_its_table_size(players):
+def test_act_shows_the_bot_the_game_at_its_table_size(players):
     game = Asks(spy=(spy := Leans(1)))
     state = dealt(game, players)
     state["answers"].append(True)
     load_bot("spy", game).act(state)
     [origin] = spy.origins
     assert (game.asked(origin.states)[0] >= 0).tolist() == [False, True, False, False][:players]
-    assert origin.states[0].state == state
-    assert origin.states[0].state["cards"][0] is not state["cards"][0]
+    assert origin.states[0].state is state
 
 
 def test_act_takes_a_forced_move_and_refuses_a_finished_game():

@@ -59,7 +59,7 @@ def test_train_warns_of_what_check_game_would_refuse_and_goes_on(tmp_path, caplo
             return dict(state)
 
     assert package.train(Shallow, models=tmp_path, generations=0, games=50, workers=1)["version"]
-    assert "check-game would refuse this game: state is shared between copies" in caplog.text
+    assert "would refuse this game: " in caplog.text and "shared between copies" in caplog.text
 
 
 @pytest.mark.parametrize("bad", [float("nan"), None])

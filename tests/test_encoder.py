@@ -166,7 +166,8 @@ def test_only_lists_in_the_order_of_the_seats_are_turned():
         richer = [each + (at == seat) for at, each in enumerate(gold)]
         after = view(richer, rng.choice([[2, 1], [1, 2]]), seat)
         probes.append(Probe(seat, 2, view(gold, pot, seat), after, view(gold, pot, 1 - seat)))
-    assert (by_seat := {*fields_by_seat(probes)}) == {("gold",)}
+    by_seat = {*fields_by_seat(probes)}
+    assert by_seat == {("gold",)}
     seen = read(fitted([probe.before for probe in probes], by_seat), view([3, 5], [1, 1], 1), 1)
     assert (seen["gold[me]"], seen["gold[me+1]"], seen["turned[0]"]) == (5, 3, 5)
 

@@ -59,7 +59,8 @@ def test_house_rules_count(bank):
 
 
 def test_a_game_that_no_seed_repeats_has_none():
-    unseeded = changed(apply=lambda self, state, roll, _: Gamble.apply(self, state, roll, random))
+    dice = random.Random()
+    unseeded = changed(apply=lambda self, state, roll, _: Gamble.apply(self, state, roll, dice))
     assert fingerprint_of(unseeded) is None
 
 

@@ -20,7 +20,7 @@ from botsys.evaluation.match import play_match, start_match
 from botsys.models.registry import ModelRegistry
 from botsys.support.errors import BotsysError
 
-TWENTY, RULE_BOT, OBSERVE, BATCHED = blocks("your-own-game.md", "python")
+TWENTY, RULE_BOT, OBSERVE, _, _, BATCHED = blocks("your-own-game.md", "python")
 FIRST_GAME, BLIND, SEEING, CARD_GAME = blocks("your-own-game.md", "sh")
 FORTS = str(ROOT / "examples" / "forts.py")
 
@@ -145,6 +145,17 @@ def test_a_game_without_shipped_models_asks_for_their_folder(botsys, tmp_path):
     assert "--models" in error
 
 
+WITH_TRAINER = TWENTY.replace(
+    "class Twenty(botsys.PlainGame):\n",
+    """class DrawTrainer(botsys.YesNoTrainer):
+    decision = "draw"
+
+
+class Twenty(botsys.PlainGame):
+    trainers = (DrawTrainer,)
+
+""",
+)
 DRAW = "+= rng.randint(1, 10)"
 ASK = 'botsys.YesNo("draw", text="Draw another card?")'
 SCORE = "    def score("
@@ -160,7 +171,7 @@ MISTAKES = {
     "reserved name": (("def score", "def scores"), "line 8: PlainGame uses the name `scores`"),
     "players": (("    trainers", "    players = 2\n    trainers"), "must be a range"),
     "own generator": (
-        (DRAW, "+= type(rng).__base__().randint(1, 10)"),
+        (DRAW, '+= __import__("random").Random().randint(1, 10)'),
         "line 22 draws luck that no seed controls",
     ),
     "kept rng": ((*OPEN, DRAW, f'{DRAW}; state["rng"] = rng'), "keeps the `rng` of a move"),
@@ -199,7 +210,7 @@ MISTAKES = {
 def test_check_game_names_the_mistake(mistake, tmp_path):
     edits, message = MISTAKES[mistake]
     with pytest.raises(BotsysError, match=message):
-        package.check_game(saved(tmp_path, *edits))
+        package.check_game(saved(tmp_path, *edits, source=WITH_TRAINER))
 
 
 def test_check_game_sees_what_differs_between_processes(botsys, tmp_path):
@@ -210,5 +221,5 @@ def test_check_game_sees_what_differs_between_processes(botsys, tmp_path):
 def test_an_error_in_a_worker_is_reported_by_line(botsys, tmp_path):
     path = saved(tmp_path, DRAW, "+= [][0]")
     error = botsys("train", "--game", path, "--workers", 2, status=1).stderr
-    assert "twenty.py, line 22: IndexError" in error
+    assert "twenty.py, line 16: IndexError" in error
     assert "Traceback" not in error

@@ -82,6 +82,7 @@ class Gems(botsys.PlainGame[Table]):
                 paid = [-some.count(colour) for colour in range(5)]
             case "buy", at:
                 card, deck = table.market[at], table.decks[at // 4]
+                assert card
                 paid, table.market[at] = me.price(card), deck.pop() if deck else None
                 me.bonus[card.colour.value] += 1
                 me.points += card.points

@@ -63,7 +63,7 @@ class TrainedBot(Bot):
             if trainer.name in models.models
         ]
         own = {each.name: adapted(models.models[each.name], each) for each in self.trainers}
-        self.models = replace(models, models=own)
+        self.models = models if own == models.models else replace(models, models=own)
         self.lean = dict(lean)
         self.temperature, self.guard = temperature, guard
         faults = {each.name: each.mismatch(own[each.name]) for each in self.trainers}

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from botsys.cli import options
 
 if TYPE_CHECKING:
-    from botsys.bots.catalog import load_game
     from botsys.engine.play import Answers
 
 _PAUSE = 0.25
@@ -27,6 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     import numpy as np
 
+    from botsys.bots.catalog import load_game
     from botsys.cli.output import results
     from botsys.cli.person import Person
     from botsys.engine.play import Batch

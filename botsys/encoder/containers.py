@@ -16,7 +16,6 @@ from botsys.encoder.data import MOST_VALUES, Form, form_of, too_many_values
 from botsys.encoder.readers import (
     Part,
     Reader,
-    Scalar,
     Values,
     Viewers,
     numbers,

@@ -115,7 +115,7 @@ class _Runs:
     workers: int | None
 
     def game_under(self, rules: Mapping[str, Any]) -> Game:
-        return playable(load_game(self.game))
+        return playable(load_game(self.game).with_rules(rules))
 
     def train(self, rules: Mapping[str, Any], start: Path | None = None) -> Path:
         """Each run gets a new folder, so that none is ever lost."""

@@ -83,6 +83,10 @@ def defines(rules: AuthoredRules[Any], method: str) -> bool:
     return getattr(type(rules), method) is not getattr(AuthoredRules, method)
 
 
+def may_look_ahead(rules: AuthoredRules[Any]) -> bool:
+    return bool(rules.perfect_information) or defines(rules, "resample")
+
+
 def state_after(method: str, returned: Any, state: Any) -> Any:
     """The state that `apply` or `resample` returned, or else the one that it changed."""
     if returned is None:

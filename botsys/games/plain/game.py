@@ -17,7 +17,7 @@ from botsys.engine.game import Game
 from botsys.engine.play import endless
 from botsys.engine.request import OwnState
 from botsys.engine.rules import MAX_MOVES, NOT_ASKED, Picker, Setup, teams_of, unsound
-from botsys.games.plain.authored import State, asked_in, defines, state_after
+from botsys.games.plain.authored import State, asked_in, defines, may_look_ahead, state_after
 from botsys.games.plain.encoded import EncodedRules
 from botsys.games.plain.lookahead import PlainLookahead
 from botsys.games.plain.position import LazyRandom, OwnRandom, Position, seats_in
@@ -153,8 +153,7 @@ class PlainGame(EncodedRules[State]):
 
     @property
     def look_ahead(self) -> PlainLookahead | None:
-        may_look = self.perfect_information or defines(self, "resample")
-        return PlainLookahead(self) if may_look else None
+        return PlainLookahead(self) if may_look_ahead(self) else None
 
     def scores_at(self, position: Position) -> Sequence[float]:
         """Before the end, `score` need not work. Where it does not, the seats are level."""

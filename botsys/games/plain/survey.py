@@ -15,7 +15,7 @@ from botsys.encoder.data import plain
 from botsys.encoder.fitting import Sample
 from botsys.encoder.pointers import Offer
 from botsys.encoder.seats import Probe
-from botsys.games.plain.authored import AuthoredRules, asked_in, state_after
+from botsys.games.plain.authored import AuthoredRules, asked_in, may_look_ahead, state_after
 from botsys.support.errors import TooLargeError
 
 FEWEST_GAMES, MOST_GAMES, LONGEST_GAME = 24, 400, 1500
@@ -81,7 +81,7 @@ class Survey:
             self._picks += 1
             if is_open:
                 self._note(asked[1], view)
-            is_probed = view and players > 1 and len(self.probes) < MOST_PROBES
+            is_probed = view and len(self.probes) < MOST_PROBES
             others = self._seen_if_given(state, (seat + 1) % players) if is_probed else None
             action = asked[1].action(self._choose(asked[1], habits))
             luck = random.Random(rng.getrandbits(64))
@@ -89,6 +89,9 @@ class Survey:
             if view and is_probed:
                 after = self._seen_if_given(state, seat)
                 self.probes.append(Probe(seat, players, view.value, after, others))
+                # Bots that look ahead are shown what a move leads to, as its mover sees that.
+                if after is not None and may_look_ahead(rules) and rules.decision(state):
+                    self.views.append(view.of(after))
 
     def _seen(self, state: Any, seat: int) -> Any:
         return plain(self._rules.observe(state, seat), typed=True)

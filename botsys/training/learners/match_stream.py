@@ -28,7 +28,7 @@ MOST_OPTIONS = 500_000
 MATCH_SHARE, FIRST_GAMES = 0.1, 4
 """By the clock: the most of a generation that a match takes, and its games until that is known."""
 HEIRS_SHARE = 0.25
-"""Of the whole of learning, what a run with no clock counts as if it starts from trained weights."""
+"""The share of learning that is left for a run with no clock that starts from trained weights."""
 LOGGED_NUMBERS, LOGGED_GENERATIONS = 8_000_000, 3
 """The last few generations log this many features in all, or as many steps as the buffer holds.
 Together the others log half as many."""
