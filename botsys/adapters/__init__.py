@@ -1,0 +1,1 @@
+"""Adapters for games that were written for other libraries, or in other languages."""
