@@ -1,6 +1,6 @@
 """One game's snapshots on a server, with what people call them and which were served before."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import count
@@ -65,8 +65,8 @@ class Shelf:
         self._run = ModelRegistry(service.runs.models(run)) if run and ours else None
 
     def listing(self) -> Snapshots:
-        notes, titles = self._notes(), self.titles()
-        reasons = self._reasons_to_stay(notes)
+        notes, origins = self._notes(), self._origins()
+        titles, reasons = _titles(origins, notes.names), self._reasons_to_stay(notes)
         snapshots = [
             Snapshot(
                 version=version,
@@ -76,20 +76,13 @@ class Shelf:
                 title=titles[version],
                 stays_because=reasons.get(version),
             )
-            for version, origin in self._origins().items()
+            for version, origin in origins.items()
         ]
         served = self._store.published(*self._place)
         return Snapshots(served=served, previous=notes.previous, snapshots=snapshots)
 
-    def titles(self) -> dict[str, str]:
-        """Namesakes that did not come through `save` are numbered here, the named ones first."""
-        names, origins = self._notes().names, self._origins()
-        titles, taken = dict[str, str](), set[str]()
-        for version in dict.fromkeys(each for each in (*names, *origins) if each in origins):
-            title = names.get(version) or _usual_title(version, origins[version])
-            titles[version] = _unused(title, taken)
-            taken.add(_as_read(titles[version]))
-        return titles
+    def title(self, version: str) -> str:
+        return _titles(self._origins(), self._notes().names).get(version, version)
 
     def save(self, version: str, name: str | None) -> None:
         """Keep a snapshot, under a title that no other has.
@@ -99,9 +92,10 @@ class Shelf:
         models = self.load(version)
         self._roster.trained(SET, models)  # Refuses one that cannot play.
         with self._changing_notes() as notes:
-            kept, titles = self._store.versions(*self._place), self.titles()
+            kept = {each: origin for each, origin in self._origins().items() if origin != "run"}
+            titles = _titles(kept, notes.names)
             taken = {_as_read(titles[other]) for other in kept if other != version}
-            usual = _usual_title(version, self._origins()[version])
+            usual = _usual_title(version, kept.get(version, "run"))
             wanted = notes.names.get(version) if name is None else name
             notes.names[version] = _unused(wanted or usual, taken)
             if not wanted and notes.names[version] == usual:
@@ -178,6 +172,16 @@ class Shelf:
 
     def _notes(self) -> _Notes:
         return read_document(self._notes_file, _Notes) if self._notes_file.exists() else _Notes()
+
+
+def _titles(origins: Mapping[str, Origin], names: Mapping[str, str]) -> dict[str, str]:
+    """Namesakes that did not come through `Shelf.save` are numbered here, the named ones first."""
+    titles, taken = dict[str, str](), set[str]()
+    for version in dict.fromkeys(each for each in (*names, *origins) if each in origins):
+        title = names.get(version) or _usual_title(version, origins[version])
+        titles[version] = _unused(title, taken)
+        taken.add(_as_read(titles[version]))
+    return titles
 
 
 def _usual_title(version: str, origin: Origin) -> str:

@@ -56,7 +56,7 @@ def install(router: APIRouter, service: Service) -> None:
         """A zip file of its folder, named after the game and its title."""
         shelf = Shelf(service, game)
         content = zipped(shelf.load(version).folder)
-        words = re.findall(r"[^\W_]+", f"{game or service.default_game} {shelf.titles()[version]}")
+        words = re.findall(r"[^\W_]+", f"{game or service.default_game} {shelf.title(version)}")
         name = f"filename*=UTF-8''{quote('-'.join(words).lower())}.zip"
         headers = {"Content-Disposition": f'attachment; filename="{version}.zip"; {name}'}
         return Response(content, 200, headers, "application/zip")

@@ -1,5 +1,5 @@
-// A training run. It goes on while the visitor is in another view, and until its agent is saved,
-// the browser keeps it.
+// A training run. It goes on while the visitor is in another view. Until its agent is saved, the
+// browser keeps it under a key of its own, so that a second tab's run does not replace it.
 
 import { forget, keysUnder, recall, remember } from "../../memory.js";
 import { newGame } from "../js/rules.js";
@@ -42,7 +42,7 @@ export class Run {
     Object.assign(this, { agent, settings });
   }
 
-  /** The latest one whose agent was never saved, as it last reported. Each tab keeps its own. */
+  /** The latest one whose agent was never saved, as it was when it last reported. */
   static unsaved() {
     const stored = (id) => recall(UNSAVED + id, {});
     const id = keysUnder(UNSAVED)

@@ -3,7 +3,7 @@
 import { lockBar } from "../admin.js";
 import { listBots, listSnapshots } from "../api.js";
 import { release } from "../charts.js";
-import { fill, h, sleep } from "../dom.js";
+import { fill, h } from "../dom.js";
 import { gamePicker, openGame } from "../games.js";
 import { recall } from "../memory.js";
 import { kept, playable } from "../snapshots.js";
@@ -27,17 +27,12 @@ export async function botsView(root, signal) {
     const saved = rivals.find(({ version }) => version === recall("saved")) ?? rivals.at(-1);
     // Not a strong rival: in some games, two of those wait each other out.
     const weak = bots.some(({ name }) => name === "~rookie") ? "rookie" : "random";
-    fill(snapshots, shelf(game, listing, showChange));
+    fill(snapshots, shelf(game, listing, show));
     const usual = ["bot", saved ? `bot@${saved.version}` : weak];
     comparison.offer(playable(bots, listing), usual, listing.served);
-  }
-
-  /** The second click of a double click would land on the button that took the first's place. */
-  async function showChange(listing) {
-    show(listing);
+    // The second half of a double click would land on the button that took the first one's place.
     snapshots.inert = true;
-    await sleep(DOUBLE_CLICK);
-    snapshots.inert = false;
+    setTimeout(() => (snapshots.inert = false), DOUBLE_CLICK);
   }
 
   const lists = h("div.column", snapshots, namedBots(game, bots));
