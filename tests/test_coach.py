@@ -175,10 +175,13 @@ def test_people_play_on_by_the_pots_that_they_have_shown_and_alike_if_they_are_t
     assert not np.array_equal(unknown == 1e16, bold == 1e16), "nobody chose a score of 0"
 
 
-def test_only_equal_chances_leave_the_call_to_the_bots_draw():
+def test_a_call_too_close_to_tell_has_equal_chances_and_is_drawn_as_the_bot_draws_it():
     at, shares = position([0, 9], 88, rounds=5), np.eye(2).repeat(50, axis=1)
-    assert [advice_for(at, shares, drawn).call for drawn in MIX] == [*MIX]
     shares[1, 0] = 1
+    for drawn in MIX:
+        advice = advice_for(at, shares, drawn)
+        assert (advice.call, advice.win_chances) == (drawn, {"roll": 0.505, "bank": 0.505})
+    shares[1, :3] = 1
     assert {advice_for(at, shares, drawn).headline for drawn in MIX} == {"Close call: bank 88"}
 
 

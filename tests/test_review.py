@@ -80,7 +80,11 @@ def test_it_finds_what_the_coach_said_and_so_no_mistake_in_its_advice(
     assert {each.state["round"] for each in own} == {1, 2, 4, 5} | ({3} if ben is None else set())
     for each in own:
         advice = advised[each.state["round"], each.state["roll"]]
-        assert (each.win_chances, each.cost) == (advice["win_chances"], 0)
+        assert each.cost == 0
+        assert (each.outright_chances, each.margin) == (
+            advice["outright_chances"],
+            advice["margin"],
+        )
 
 
 def test_a_timeout_and_a_stand_in_are_told_from_a_persons_call(lobby, throw, skip_time):

@@ -61,9 +61,12 @@ class Chances(BaseModel):
         return abs(self.win_chances["bank"] - self.win_chances["roll"])
 
     @property
+    def mean(self) -> float:
+        return sum(self.win_chances.values()) / 2
+
+    @property
     def matters(self) -> bool:
-        mean = sum(self.win_chances.values()) / 2
-        return self.gap > SLIGHT * mean * (1 - mean)
+        return self.gap > SLIGHT * self.mean * (1 - self.mean)
 
     @property
     def better(self) -> Call | None:

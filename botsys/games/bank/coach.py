@@ -1,4 +1,8 @@
-"""Which call to make, what each is worth, and why."""
+"""Which call to make, what each is worth, and why.
+
+Good play is mixed, and a small gap between playouts may only be luck or a wrong guess at how people
+play. So the coach draws a call as the bot does, and overrules it if the playouts clearly disagree.
+"""
 
 from typing import cast
 
@@ -9,6 +13,9 @@ from botsys.engine.presenter import Company
 from botsys.games.bank.chances import Chances, estimate
 from botsys.games.bank.phrases import Call, Facts, Reason, facts_of, reasons_for, say, sentence
 from botsys.support.arrays import States
+
+SAME = 0.02
+"""In a close call, chances within this gap are given as equal. Past it, the higher one is taken."""
 
 
 class Advice(Chances):
@@ -28,8 +35,10 @@ def advise(game: Game, company: Company, states: States, seat: int, key: int) ->
 
 
 def advice_from(facts: Facts, chances: Chances, drawn: Call, mix: dict[str, float]) -> Advice:
-    """The call with the higher chance or, if they are equal, the one that the bot has `drawn`."""
     settled = cast(Call, say("sure_call", facts)) or chances.clearly_better
+    if not settled and chances.gap <= SAME:
+        either = dict.fromkeys(chances.win_chances, chances.mean)
+        chances = chances.model_copy(update={"win_chances": either})
     call = settled or chances.better or drawn
     return Advice(
         **dict(chances),

@@ -12,6 +12,7 @@ const RISKY_ROLLS = 6;
 const SECOND_LOOK = 3;
 const STANDARD_ERRORS = 3;
 const SLIGHT = 0.08;
+const SAME = 0.02;
 
 /**
  * What the coach's route answers, but for its `turn`, to an asked seat of a game of rules.js.
@@ -34,6 +35,9 @@ export async function advise(game, seat, { book, bankChance, players = [], key, 
 
 export function adviceFrom(book, facts, chances, drawn, probabilities) {
   const settled = say(book, "sure_call", facts) || clearlyBetter(chances);
+  if (!settled && gapOf(chances) <= SAME) {
+    chances = { ...chances, win_chances: { roll: meanOf(chances), bank: meanOf(chances) } };
+  }
   const call = settled || better(chances) || drawn;
   return {
     ...chances,
@@ -66,10 +70,9 @@ export function chancesOf(shares) {
 
 const gapOf = ({ win_chances: { roll, bank } }) => Math.abs(bank - roll);
 
-function matters(chances) {
-  const mean = (chances.win_chances.roll + chances.win_chances.bank) / 2;
-  return gapOf(chances) > SLIGHT * mean * (1 - mean);
-}
+const meanOf = ({ win_chances: { roll, bank } }) => (roll + bank) / 2;
+
+const matters = (chances) => gapOf(chances) > SLIGHT * meanOf(chances) * (1 - meanOf(chances));
 
 const better = ({ win_chances: { roll, bank } }) =>
   bank !== roll && (bank > roll ? "bank" : "roll");
