@@ -125,6 +125,15 @@ def test_the_coach_tells_ties_from_wins_and_its_game_gets_a_clean_review(visit, 
     expect(page.locator(".review")).to_contain_text("no clear mistake")
 
 
+def test_the_coach_knows_that_an_earlier_seat_has_already_rolled(visit, parlour):
+    rules = {"calls": "seat-order", "safe_rolls": 1}
+    url, tokens = open_table(parlour, NEVER, ANN, rounds=1, rules=rules)
+    page = sit(visit, parlour, url, tokens[1])
+    page.get_by_role("checkbox", name="Coach").check()
+    expect(page.locator(".reasons")).to_contain_text(re.compile(r"ahead in the last round\."))
+    expect(page.locator(".reasons")).not_to_contain_text("banks too")
+
+
 def test_a_replay_plays_on_from_where_it_was_moved_to(visit, parlour):
     url, _ = open_table(parlour, *[{"bot": "threshold:1"}] * 2, rounds=9, rules={"safe_rolls": 1})
     page = visit(f"{parlour.url}/#{url.removeprefix('/v1')}/replay", prepare=stop_the_clock)
