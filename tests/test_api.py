@@ -34,7 +34,8 @@ def test_decide_answers_as_the_library_does(server):
     request = {"game": "bank", "seed": 7, "state": STATE, "rules": {"seven_bonus": 50}}
     answer = server.http.post("/v1/bots/~BOT/decide", json=request).json()
     assert answer == load_bot().decide(STATE, {"seven_bonus": 50}, seed=7)
-    assert set(answer) == {"action", "probabilities", "trainer", "model_version", "fallback"}
+    assert [*answer][:4] == ["action", "probabilities", "trainer", "model_version"]
+    assert [*answer.items()][4:] == [("fallback", False), ("looked_ahead", False)]
     pinned = server.http.post(f"/v1/bots/bot@{answer['model_version']}/decide", json=request)
     assert pinned.json() == answer
     assert "sklearn" not in server.log and "uvicorn" in server.log  # The log lists every import.

@@ -132,6 +132,18 @@ def test_a_hand_is_counted_by_card_and_by_field_and_its_json_reads_the_same():
         assert read(encoder, json.loads(as_json)) == seen
 
 
+def test_a_gap_in_a_list_takes_nothing_from_its_sum():
+    rng = random.Random(0)
+    encoder = fitted([{"bids": rng.choices([None, 2.5, 7], k=count % 9)} for count in range(60)])
+    assert read(encoder, {"bids": [7, None, 2.5]})["bids[*]"] == 9.5
+
+
+def test_a_move_that_is_a_numbered_enum_keeps_its_name_in_json():
+    moves = [*map(Move.of, enum.IntEnum("Bid", "LOW HIGH"))]
+    encoder = MoveEncoder.fit([Sample(move, 0, 0, 1) for move in moves], [], ())
+    assert encoder.names_from_json([Move.of(2), Move.of(3)]) == ("HIGH", "3")
+
+
 def test_strings_that_were_never_sampled_are_mostly_told_apart():
     encoder = fitted(
         [

@@ -145,7 +145,7 @@ def test_a_deadline_cuts_a_search_short_and_says_so():
     bot, state = load_bot("mcts:1000000", "openspiel:connect_four"), {"history": [3, 3]}
     started = time.monotonic()
     answer = bot.decide(state, deadline_ms=20)
-    assert answer["cut_short"]
+    assert answer["cut_short"] and answer["looked_ahead"]
     assert answer["action"] in range(7)
     assert time.monotonic() - started < 10, "the whole search would take minutes"
     assert not load_bot("mcts:5", "openspiel:connect_four").decide(state)["cut_short"]
@@ -168,7 +168,9 @@ def test_requests_carry_a_history_or_features(trained, tmp_path):
 
         searched = ask({"history": state.history()}, deadline_ms=60_000).json()
         assert (searched["action"], searched["trainer"]) == (2, "PositionValueTrainer")
-        assert ask(features).json()["trainer"] == "MoveTrainer"
+        alone = ask(features).json()
+        assert alone["trainer"] == "MoveTrainer"
+        assert (searched["looked_ahead"], alone["looked_ahead"]) == (True, False)
         assert "history" in http.get("/openapi.json").text
         for history, cause in [
             ([0, 0], "state.history: at its place 1, 0 is not legal"),

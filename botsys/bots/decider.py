@@ -44,6 +44,7 @@ class Decided(TypedDict):
     trainer: Annotated[str | None, Field(description="Null if no model was asked")]
     model_version: str | None
     fallback: Annotated[bool, Field(description="A random move, for want of a trainer or model")]
+    looked_ahead: Annotated[bool, Field(description="Whether moves were tried out by the rules")]
     picks: NotRequired[Annotated[list[Pick], Field(description="Not for BANK or Pig")]]
     cut_short: NotRequired[
         Annotated[bool, Field(description="For a whole state: whether the deadline ended a search")]
@@ -188,7 +189,7 @@ class Decider:
                 picks.origin = Origin(states, group, seats[group], own_luck)
                 chances = self._bot.probabilities(picks)
                 drawn = draw(chances, luck, np.zeros(len(rows), np.int64), np.array(own_places))
-                trainer, version, fallback = self._bot.source(picks.topic)
+                trainer, version, fallback, looked_ahead = self._bot.source_in_play(picks.topic)
                 for pick, (row_chances, choice) in enumerate(
                     zip(chances.tolist(), drawn.tolist(), strict=True)
                 ):
@@ -199,6 +200,7 @@ class Decider:
                         "trainer": trainer,
                         "model_version": version,
                         "fallback": fallback,
+                        "looked_ahead": looked_ahead,
                     }
         return decided
 
@@ -271,6 +273,7 @@ def _decided(action: Any, made: Answer, forced: Sequence[str]) -> Decided:
         trainer=made.source.trainer,
         model_version=made.source.model_version,
         fallback=made.source.fallback,
+        looked_ahead=made.source.looked_ahead,
         picks=picks,
     )
 

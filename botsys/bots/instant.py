@@ -79,8 +79,9 @@ class InstantBot(TrainedBot):
         return Appraisal.of(picks, chances, merits, self.wins_at_once(picks, chances))
 
     def source_in_play(self, topic: Topic) -> Source:
-        trainer = self.looking_trainer(topic)
-        return Source(trainer.name, self.models.version) if trainer else self.source(topic)
+        if trainer := self.looking_trainer(topic):
+            return Source(trainer.name, self.models.version, looked_ahead=True)
+        return self.source(topic)
 
     @property
     def in_rollouts(self) -> Playing:
@@ -113,7 +114,7 @@ class ActorBot(InstantBot):
         """A few deals that are played well tell more than many that the bare policy plays."""
         quick = copy(self)
         quick.breadth = IN_ROLLOUTS
-        return Playing(quick, quick._best_values, deals=4, loyalty=0.015)
+        return Playing(quick, quick.best_values, deals=4, loyalty=0.015)
 
     def takes_whole_answers(self, topic: Topic) -> bool:
         return topic.kind == "subset" and self.looking_trainer(topic) is not None
@@ -131,7 +132,7 @@ class ActorBot(InstantBot):
         merits: Floats = logits + trusts[:, None] * gains / model.afterstate_scale
         return merits
 
-    def _best_values(self, picks: Picks) -> Floats:
+    def best_values(self, picks: Picks) -> Floats:
         """For each pick, the value of the best afterstate that is proposed."""
         if not isinstance(trainer := self.looking_trainer(picks.topic), ActorTrainer):
             return self.critic.values(picks)
@@ -184,4 +185,9 @@ class ValueBot(InstantBot):
 
     @property
     def in_rollouts(self) -> Playing:
-        return Playing(self, lambda picks: self.weigh(picks).values.max(axis=1))
+        return Playing(self, self.best_values)
+
+    def best_values(self, picks: Picks) -> Floats:
+        """For each pick, the value of its best afterstate."""
+        best: Floats = self.weigh(picks).values.max(axis=1)
+        return best

@@ -7,7 +7,7 @@ import numpy as np
 from botsys.bots.instant import ActorBot, InstantBot, ValueBot
 from botsys.bots.trained import Appraisal, TrainedBot
 from botsys.decisions.picks import Picks, Topic
-from botsys.engine.bot import Bot
+from botsys.engine.bot import Bot, Source
 from botsys.engine.deadline import is_late
 from botsys.engine.game import Game
 from botsys.engine.spec import GameSpec
@@ -65,6 +65,9 @@ class SearchBot(InstantBot):
         wins = self.wins_at_once(picks, chances) | [each.is_sure_win for each in found]
         return Appraisal.of(picks, chances, self.merits(picks), wins)
 
+    def source_in_play(self, topic: Topic) -> Source:
+        return super().source_in_play(topic)._replace(looked_ahead=not topic.dominant)
+
     def _search(self, picks: Picks) -> list[Found]:
         look, budget, instant = self.look, self.budget, self._instant
         assert picks.origin
@@ -100,6 +103,9 @@ class MctsBot(Bot):
         starts = zip(*look.imagined(picks.origin), strict=True)
         found = [mcts(self.game, look, *start, self.simulations, is_late) for start in starts]
         return _certain(picks, found)
+
+    def source_in_play(self, topic: Topic) -> Source:
+        return Source(looked_ahead=True)
 
 
 def trained_bot(

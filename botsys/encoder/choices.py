@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from botsys.encoder.data import form_of, told_apart
+from botsys.encoder.data import form_of, is_json, told_apart
 from botsys.encoder.fitting import Context, Sample, fit, recurring
 from botsys.encoder.move import Move, remember
 from botsys.encoder.pointers import Offer, Pointer, find_pointers, pointed_at
@@ -76,15 +76,21 @@ class MoveEncoder:
     def names_from_json(self, moves: Sequence[Move]) -> tuple[str, ...]:
         """What the game calls these moves. JSON has lost the classes that their names came from."""
         return told_apart(
-            self._names.get(own.row, move.name) if isinstance(move.data, list | dict) else move.name
+            move.name if isinstance(move.data, str) else self._names.get(own.row, move.name)
             for move, own in zip(moves, self._encoded(moves), strict=True)
         )
 
     @cached_property
-    def _names(self) -> dict[bytes, str]:
+    def known_by_row(self) -> dict[str, Any]:
+        """The named moves whose JSON does not give their name, but whose features do."""
         rows = self._rows([*self.named.values()]) if self.named else []
-        counts = Counter(rows)
-        return {row: name for row, name in zip(rows, self.named, strict=True) if counts[row] == 1}
+        counts, pairs = Counter(rows), zip(self.named.items(), rows, strict=True)
+        return {name: data for (name, data), row in pairs if counts[row] == 1 and not is_json(data)}
+
+    @cached_property
+    def _names(self) -> dict[bytes, str]:
+        known = self.known_by_row
+        return dict(zip(self._rows([*known.values()]) if known else [], known, strict=True))
 
     def _rows(self, moves: list[Any]) -> list[bytes]:
         with np.errstate(all="ignore"):

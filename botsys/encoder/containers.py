@@ -18,6 +18,7 @@ from botsys.encoder.readers import (
     Reader,
     Values,
     Viewers,
+    finite,
     numbers,
     row_keys,
     seat_name,
@@ -179,7 +180,7 @@ class Items(Part):
         if lengths.max() > MOST_VALUES:
             raise too_many_values()
         owners, ends = np.arange(count).repeat(lengths), lengths.cumsum()
-        rows = self._item_rows([*chain.from_iterable(lists)], viewers[owners])
+        rows = finite(self._item_rows([*chain.from_iterable(lists)], viewers[owners]))
         if self.is_unordered and rows.size:
             rows = rows[np.lexsort([*rows.T[::-1], owners])]
         filled, starts = np.flatnonzero(lengths), ends - lengths

@@ -148,6 +148,13 @@ class _Copier:
             raise too_many_values()
 
 
+def is_json(data: Any) -> bool:
+    """Whether plain data has no note of a class, an enum or a set."""
+    if type(data) in (list, dict):
+        return all(map(is_json, data.values() if isinstance(data, dict) else data))
+    return type(data) in _BARE
+
+
 def too_many_values() -> TooLargeError:
     return TooLargeError(
         f"a view or a move may hold at most {MOST_VALUES:,} values; leave out what bots do not need"

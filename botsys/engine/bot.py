@@ -17,6 +17,7 @@ class Source(NamedTuple):
     trainer: str | None = None
     model_version: str | None = None
     fallback: bool = False
+    looked_ahead: bool = False
 
 
 class Bot(ABC):

@@ -98,6 +98,8 @@ def _play_on(
     for topic in np.unique(asked[~over]).tolist():
         rows = np.flatnonzero(~over & (asked == topic))
         seats = np.full(len(rows), seat)
+        if batch.bots[0].takes_whole_answers(game.topics[topic]):
+            game.offer_whole_answers(final, rows)
         picks = game.picks(final, topic, rows, seats)
         picks.origin = Origin(final, rows, seats, batch.keys)
         values[rows] = worth(picks)
