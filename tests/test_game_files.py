@@ -14,7 +14,7 @@ from botsys.bots.catalog import load_game
 TWENTY = blocks("your-own-game.md", "python")[0]
 GAME = (
     TWENTY.replace("import botsys", "import botsys\nimport cards\nfrom decks.plain import TOP")
-    .replace("    trainers", "    strategies = STRATEGIES\n    trainers")
+    .replace("    def deal", "    strategies = STRATEGIES\n\n    def deal")
     .replace(
         "\n\nclass Draw",
         '\nSTRATEGIES = {"rule": botsys.RuleBot(lambda *_: cards.draws())}\n\nclass Draw',

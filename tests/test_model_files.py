@@ -134,21 +134,20 @@ def test_models_that_were_saved_again_with_keys_in_another_order_score_the_same(
     for name, model in bot.models.models.items():
         file = json.loads(model_bytes(model), object_pairs_hook=lambda p: dict(sorted(p)[::-1]))
         (tmp_path / f"{name}.model").write_text(json.dumps(file, indent=2))
-    again = TrainedBot(roster.trainers, ModelSet.read(tmp_path))
-    pairs = zip(bot.trainers, again.trainers, strict=True)
-    moved = [(own, other) for own, other in pairs if own.layout != other.layout]
+    stored = ModelSet.read(tmp_path)
+    again = TrainedBot(roster.trainers, stored)
+    moved = [own for own in bot.trainers if own.layout != stored.models[own.name].layout]
     assert moved
-    for own, other in moved:
+    for own in moved:
         states = state_vectors(game, game.features)
         states = np.hstack([states, np.ones((len(states), len(own.features) - states.shape[1]))])
         picks = Picks(game.topics[-1], states, [own.layout.columns[:1]], np.ones((1, 1), bool))
-        model, resaved = bot.models.models[own.name], again.models.models[own.name]
-        wanted = own.scores(model, picks)
+        wanted = own.scores(bot.models.models[own.name], picks)
         assert wanted.any()
-        assert np.array_equal(other.scores(resaved, picks), wanted)
-        regions = Portable.of(game, other, resaved).state(states)[:, 0].astype(int)
-        blocks = getattr(resaved, "blocks", np.arange(len(resaved.weights)))
-        assert np.array_equal(regions, blocks[other.expand(states)[0]])
+        assert np.array_equal(own.scores(again.models.models[own.name], picks), wanted)
+        regions = Portable.of(game, own, model := again.models.models[own.name]).state(states)[:, 0]
+        blocks = getattr(model, "blocks", np.arange(len(model.weights)))
+        assert np.array_equal(regions, blocks[own.expand(states)[0]])
 
 
 def test_a_lone_model_file_that_does_not_fit_is_named(bank, tmp_path):

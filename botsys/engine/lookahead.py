@@ -37,6 +37,8 @@ class Lookahead(ABC, Generic[Position]):
     """Whether the game has perfect information."""
     holds_luck = False
     """Whether a position holds a random generator, whose next draws no seat may know."""
+    top_score_wins = True
+    """If not, only `Game.win_shares` can say who has won."""
 
     @abstractmethod
     def positions(self, states: States) -> list[Position]:

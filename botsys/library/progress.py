@@ -1,5 +1,6 @@
 """Show progress on standard error, with a bar in a terminal or a notebook, or else in lines."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -11,7 +12,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from botsys.evaluation.estimates import share_of
-from botsys.evaluation.metrics import Metrics
+from botsys.evaluation.metrics import Metrics, Scored
 from botsys.evaluation.wording import figure
 
 # No markup: names that users chose must print as they are.
@@ -145,7 +146,12 @@ def _recent_results(recent: list[Metrics]) -> list[str]:
             pooled.append(earlier)
     weights, now = [each.judge_games for each in pooled], pooled[0]
     if now.scores:
-        return [f"{text} vs ~{name}" for name, text in results_in_words(now).items()]
+        scores = {
+            name: _pooled([own.scores[name] for own in pooled if own.scores and name in own.scores])
+            for name in now.scores
+        }
+        words = results_in_words(now.model_copy(update={"scores": scores}))
+        return [f"{text} vs ~{name}" for name, text in words.items()]
     texts = []
     for name in now.win_rates:
         rates = [each.win_rates.get(name, now.win_rates[name]) for each in pooled]
@@ -153,3 +159,9 @@ def _recent_results(recent: list[Metrics]) -> list[str]:
         reach = f" ±{50 * (share.high - share.low):.0f}" * (now.judge_games < STEADY_GAMES)
         texts.append(f"{figure('win', share.mean):>6}{reach} vs ~{name}")
     return texts
+
+
+def _pooled(scores: list[Scored]) -> Scored:
+    means, rivals = fmean(own["mean"] for own in scores), fmean(own["rival"] for own in scores)
+    reach = math.hypot(*(own["reach"] for own in scores)) / len(scores)
+    return Scored(mean=means, reach=reach, rival=rivals)

@@ -48,6 +48,8 @@ def mcts(
     lowest, highest = (0.0, 1.0) if for_a_win else (inf, -inf)
 
     def final_rewards(world: Any) -> Sequence[float]:
+        if for_a_win and not look.top_score_wins:
+            return [*game.win_shares(look.batch([world]))[0].tolist()]
         scores = [*look.scores(world)]
         if teams.members:
             pool = teams.win_shares if for_a_win else teams.pooled

@@ -14,14 +14,21 @@ PATIENCE, LOOKS = 20.0, 10
 _CALLERS = ("botsys.engine.", "botsys.games.")
 
 
+class HangError(BotsysError):
+    """A call of the rules did not return in time."""
+
+
 @contextmanager
-def ending_hangs() -> Iterator[None]:
-    """It needs an interval timer, which Windows lacks and only the main thread can have."""
+def ending_hangs() -> Iterator[bool]:
+    """Gives whether it is the outermost such block.
+
+    It needs an interval timer, which Windows lacks and only the main thread can have.
+    """
     if (
         not hasattr(signal, "setitimer")
         or threading.current_thread() is not threading.main_thread()
     ):
-        yield
+        yield False
         return
     call, looks = None, 0
 
@@ -30,14 +37,14 @@ def ending_hangs() -> Iterator[None]:
         found = call_of_the_rules(frame)
         call, looks = found, looks + 1 if found is call else 0
         if call and looks >= LOOKS:
-            raise BotsysError(
+            raise HangError(
                 f"`{call.f_code.co_name}` hangs: one call has run for {PATIENCE:g} seconds"
             )
 
     handler = signal.signal(signal.SIGALRM, look)
     timer = signal.setitimer(signal.ITIMER_REAL, PATIENCE / LOOKS, PATIENCE / LOOKS)
     try:
-        yield
+        yield not any(timer)
     finally:
         signal.setitimer(signal.ITIMER_REAL, *timer)
         signal.signal(signal.SIGALRM, signal.SIG_DFL if handler is None else handler)

@@ -48,8 +48,12 @@ class Match:
     def losing_rate(self, final: States) -> float:
         """How the learner did in the seats that it was sure of."""
         seats = self._firsts[np.array(self.games) % len(self._firsts)]
-        shares = self.game.win_shares(final)[np.arange(len(final)), seats]
-        return losing_rate(float(shares.mean()), len(self._firsts))
+        shares = self.game.win_shares(final)
+        wins = round(
+            float(shares[:, self._firsts].sum(axis=1).mean()), 6
+        )  # Several may win at once.
+        own = float(shares[np.arange(len(final)), seats].mean()) / max(wins, 1)
+        return losing_rate(own, len(self._firsts))
 
     def stalled(self, final: States) -> int:
         return int(np.count_nonzero(~self.game.over(final)))

@@ -42,6 +42,8 @@ class Plan(BaseModel):
     """Picks in a random game, of all seats."""
     breadth: float
     """Options in a pick, on average."""
+    option_features: float = 0
+    """The numbers that describe an option, on average."""
     has_secrets: bool
     """Whether anything may be hidden from a rival. If not, there is no need to be unpredictable."""
     is_mixed: bool
@@ -104,6 +106,7 @@ def make_plan(
         valuation=valuation,
         game_length=sample.game_length,
         breadth=breadth,
+        option_features=_option_features(sample.picks),
         has_secrets=has_secrets,
         is_mixed=bool(has_secrets and (is_tabular or is_for_stakes)),
     )
@@ -164,6 +167,11 @@ def _valuation(game: Game, sample: _Sample) -> Valuation:
     has_margins = len(np.unique(final)) > 3 and sizes.any()
     margin = float(np.quantile(sizes[sizes > 0], 0.7)) if has_margins else 0.0
     return Valuation("win", unit=margin, running=so_far is not None, teams=teams)
+
+
+def _option_features(sampled: list[Picks]) -> float:
+    widths = [0 if each.candidates is None else each.candidates.shape[2] for each in sampled]
+    return float(np.average(widths, weights=[*map(len, sampled)])) if sampled else 0
 
 
 def _ends_its_decision(picks: Picks) -> bool:

@@ -16,10 +16,11 @@ from botsys.engine.game import Game, playable
 from botsys.evaluation.compare import Allowance
 from botsys.evaluation.conformance import check_quickly
 from botsys.evaluation.metrics import Metrics
-from botsys.evaluation.seating import spread_of_tables
+from botsys.evaluation.seating import for_comparing, spread_of_tables
 from botsys.learning.options import Method
 from botsys.models.levels import read_levels, write_levels
 from botsys.models.registry import ModelRegistry, ModelSet, models_at
+from botsys.models.search_file import SearchPlan
 from botsys.support.errors import BotsysError
 from botsys.support.workers import Workers, in_process
 from botsys.training import calibration, verdict
@@ -175,6 +176,15 @@ def retrain(folders: RunFolders, method: Method | None = None) -> Metrics:
         logger.warning("%s is held back, and the set in service stays.", metrics.version)
     elif isinstance(folders.game, Game) and folders.model_set == "bot":
         models = folders.registry.load(*folders.place, metrics.version)
+        if not SearchPlan.read(models.folder):
+            _search_for(folders.game, models, learner.may_search)
         if not read_levels(models.folder):
             calibration.level_snapshot(folders.game, models, calibration.QUICK)
     return metrics
+
+
+def _search_for(game: Game, models: ModelSet, may_search: bool) -> None:
+    bot = trained_bot(game, trainers_of(game), models, 0)
+    if may_search and isinstance(bot, InstantBot):
+        setup = for_comparing(game, game.setup(models.only_players))
+        choose_search(bot, setup, calibration.QUICK, in_process).write(models.folder)

@@ -10,7 +10,7 @@ import numpy as np
 from botsys.decisions.described import describe
 from botsys.engine.lookahead import OVER, Lookahead
 from botsys.engine.rules import MAX_MOVES
-from botsys.games.plain.authored import state_after
+from botsys.games.plain.authored import defines, state_after
 from botsys.games.plain.generators import generators_in, holds_generators, reseed
 from botsys.games.plain.position import LazyRandom, Position
 from botsys.support.arrays import Floats, States
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 class PlainLookahead(Lookahead[Position]):
     def __init__(self, game: "PlainGame[Any]") -> None:
         self._game, self._rng, self.is_open = game, LazyRandom(), bool(game.perfect_information)
+        self.top_score_wins = not defines(game, "winners")
 
     @cached_property
     def holds_luck(self) -> bool:  # type: ignore[override]

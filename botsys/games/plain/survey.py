@@ -17,11 +17,14 @@ from botsys.encoder.pointers import Offer
 from botsys.encoder.seats import Probe
 from botsys.games.plain.authored import AuthoredRules, asked_in, may_look_ahead, state_after
 from botsys.support.errors import TooLargeError
+from botsys.support.hangs import HangError, ending_hangs
 
 FEWEST_GAMES, MOST_GAMES, LONGEST_GAME = 24, 400, 1500
 """The last is in decisions. Nothing here needs a game to end."""
 OVERRUN = 4
 """Long games may take this many times the picks that were asked for, to be so many."""
+OPTIONS_A_PICK = 50
+"""A pick among so many more options takes as long as another pick, and counts as one."""
 KEPT_VALUES, FEWEST_VIEWS, MOST_VIEWS, MOST_PROBES = 250_000, 200, 1200, 300
 HABIT = 2.0
 """Every second game is played with likes and dislikes, in log-odds of about this size. Players
@@ -53,19 +56,29 @@ class Survey:
 
     def play(self, picks: int, games: int) -> None:
         """Go on until there have been so many of each."""
+        with ending_hangs() as is_unwatched:
+            try:
+                self._play(picks, games)
+            except HangError:
+                # A command fails at once. A server starts, since no table may ever meet the hang.
+                if not (is_unwatched and self.views):
+                    raise
+                self._games = MOST_GAMES
+
+    def _play(self, picks: int, games: int) -> None:
         while self._games < MOST_GAMES and (
             self._picks < picks or (self._games < games and self._picks < OVERRUN * picks)
         ):
             before, players = self._picks, self._sizes[self._games % len(self._sizes)]
             try:
-                self._play_one(players)
+                self._play_one(players, before + OVERRUN * picks)
             except Exception as error:  # `check-game`, or the play that meets it, reports it.
-                if not self.views or isinstance(error, TooLargeError):
+                if not self.views or isinstance(error, TooLargeError | HangError):
                     raise
             self._games, self._picks = self._games + 1, max(self._picks, before + 1)
             self._thin()
 
-    def _play_one(self, players: int) -> None:
+    def _play_one(self, players: int, last: int) -> None:
         rules, rng, spread = self._rules, self._rng, HABIT * (self._games % 2)
         habits = defaultdict[str, float](lambda: rng.gauss(0, spread))
         state = rules.deal([{}] * players, random.Random(rng.getrandbits(64)))
@@ -76,11 +89,10 @@ class Survey:
             is_kept = (is_open and rng.random() < self._share) or not self.views
             view = Sample(self._seen(state, seat), self._games, seat, players) if is_kept else None
             self.views += [view] if view else []
-            if not asked:
-                return
-            self._picks += 1
-            if is_open:
+            if asked and is_open:
                 self._note(asked[1], view)
+            if not asked or self._picks > last:
+                return
             is_probed = view and len(self.probes) < MOST_PROBES
             others = self._seen_if_given(state, (seat + 1) % players) if is_probed else None
             action = asked[1].action(self._choose(asked[1], habits))
@@ -117,6 +129,7 @@ class Survey:
         chosen, menu = decision.next_pick(())
         while menu:
             names = [*menu.options]
+            self._picks += 1 + len(names) // OPTIONS_A_PICK
             order = sorted(range(len(names)), key=names.__getitem__)
             likes = [sum(habits[word] for word in names[at].split()[:2]) for at in order]
             (option,) = self._rng.choices(order, [*map(exp, likes)])

@@ -29,8 +29,8 @@ MATCH_SHARE, FIRST_GAMES = 0.1, 4
 """By the clock: the most of a generation that a match takes, and its games until that is known."""
 HEIRS_SHARE = 0.25
 """The share of learning that is left for a run with no clock that starts from trained weights."""
-LOGGED_NUMBERS, LOGGED_GENERATIONS = 8_000_000, 3
-"""The last few generations log this many features in all, or as many steps as the buffer holds.
+LOGGED_NUMBERS, LOGGED_GENERATIONS = 10_000_000, 3
+"""The last few generations log this many numbers in all, or as many steps as the buffer holds.
 Together the others log half as many."""
 
 
@@ -88,9 +88,9 @@ class Matches:
         self._stopped = time.monotonic()
 
     def logged_steps(self, generation: int) -> int:
-        last, features = self.last, len(self._learner.game.features)
-        # An option is logged with a name, a chance and often some features.
-        numbers = max(features, 4 * self._learner.plan.breadth)
+        last, plan = self.last, self._learner.plan
+        # An option is logged with a name, a chance and its features.
+        numbers = len(self._learner.game.features) + plan.breadth * (4 + plan.option_features)
         steps = min(int(LOGGED_NUMBERS / numbers), REPLAY_CAPACITY)
         if self._clock:  # A short run has no time to write them all.
             steps = int(steps * min(self._clock.minutes / USUAL_MINUTES, 1))

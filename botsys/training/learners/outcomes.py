@@ -76,6 +76,7 @@ class Outcomes(Learner):
         super().__init__(trainers, settings.model_copy(update={"method": method} if method else {}))
         logger.info("Fitting by %s: %s.", self.settings.method, METHODS[self.settings.method])
         self.starts = saved.starts_for(trainers) if saved else {}
+        self.may_search = bool(saved and saved.plan and not saved.plan.is_mixed)
 
         self._folders, self._incumbent = folders, incumbent_of(folders)
         check_logs_present(folders, trainers, saved.log_sizes if saved else {})
@@ -137,6 +138,7 @@ class Outcomes(Learner):
         for trainer in self.trainers:
             if trainer.model_set != "*" and (steps := self.replayed(trainer, self._generation)):
                 starts[trainer.name] = algorithm.new_model(trainer, steps)
+        self.may_search = not plan.is_mixed
         self.starts = with_greed(starts, is_greedy=not plan.is_mixed)
 
     def _report_agreement(self, trainer: Trainer, steps: StepTable) -> None:
