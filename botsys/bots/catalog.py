@@ -42,6 +42,11 @@ def _found(game: GameLike) -> GameSpec:
         game = read_game_file(Path(name).expanduser())
     if isinstance(game, GameSpec):
         return game
+    installed = entry_points(group="botsys.games")
+    for base in type(game).__mro__:  # Another library's object goes to the family of that name.
+        if (library := base.__module__.partition(".")[0]) in installed.names:
+            adapted: GameSpec = installed[library].load()(game)
+            return adapted
     if not (isinstance(game, type) and issubclass(game, GameSpec)):
         raise BotsysError(f"game: give a name, a path, or a game's class or instance, not {game!r}")
     if missing := ", ".join(sorted(getattr(game, "__abstractmethods__", ()))):

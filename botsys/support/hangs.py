@@ -11,7 +11,7 @@ from botsys.support.errors import BotsysError
 
 PATIENCE, LOOKS = 20.0, 10
 """Seconds for one call, and how often the stack is looked at in that time."""
-_CALLERS = ("botsys.engine.", "botsys.games.")
+_CALLERS = ("botsys.engine.", "botsys.games.", "botsys.adapters.")
 
 
 class HangError(BotsysError):

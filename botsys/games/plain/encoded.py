@@ -66,6 +66,12 @@ class EncodedRules(AuthoredRules[State], Game):
         variant: Self = _variant(self, json.dumps(as_json))
         return variant
 
+    def _remade(self, rules: Mapping[str, Any]) -> Self:
+        cls, (args, kwargs) = type(self), self._arguments
+        bound = inspect.signature(cls.__init__).bind(None, *args, **kwargs)
+        bound.arguments |= rules
+        return cls(*bound.args[1:], **bound.kwargs)
+
     def setup(
         self,
         players: int | None = None,
@@ -195,7 +201,5 @@ class EncodedRules(AuthoredRules[State], Game):
 
 @lru_cache(maxsize=MOST_VARIANTS)
 def _variant(game: EncodedRules[Any], changes: str) -> Any:
-    cls, (args, kwargs) = type(game), game._arguments
-    bound = inspect.signature(cls.__init__).bind(None, *args, **kwargs)
-    bound.arguments |= house_rules.checked(game.name, game.constructor_rules, json.loads(changes))
-    return placing_errors(cls)(*bound.args[1:], **bound.kwargs)
+    rules = house_rules.checked(game.name, game.constructor_rules, json.loads(changes))
+    return placing_errors(game._remade)(rules)

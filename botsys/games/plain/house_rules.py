@@ -9,7 +9,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from botsys.support.errors import BotsysError, explain
 
-_SETTABLE = bool, int, float, str, Enum, tuple, list, type(None)
+SETTABLE = bool, int, float, str, Enum, tuple, list, type(None)
 _FINITE = ConfigDict(allow_inf_nan=False)
 
 
@@ -20,7 +20,7 @@ def keywords_of(cls: type, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> 
     return {
         name: given.get(name, each.default)
         for name, each in signature.parameters.items()
-        if isinstance(each.default, _SETTABLE) and each.kind is not each.POSITIONAL_ONLY
+        if isinstance(each.default, SETTABLE) and each.kind is not each.POSITIONAL_ONLY
     }
 
 

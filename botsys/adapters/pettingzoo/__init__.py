@@ -1,0 +1,1 @@
+"""Environments of PettingZoo and Gymnasium, with no code of their own."""
