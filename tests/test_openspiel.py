@@ -7,6 +7,7 @@ import numpy as np
 import pyspiel
 import pytest
 
+from botsys import load_bot
 from botsys.bots.catalog import load_game, trainers_of
 from botsys.bots.roster import Roster
 from botsys.cli import main
@@ -15,6 +16,7 @@ from botsys.engine.play import play
 from botsys.evaluation.match import play_match, start_match
 from botsys.games.openspiel.lookahead import SOUND_RESAMPLERS, has_sound_resampler
 from botsys.models.registry import ModelRegistry
+from botsys.training.learners.online_settings import OnlineSettings
 
 
 def dealt(name, games):
@@ -62,7 +64,7 @@ def test_only_small_games_get_pairwise_terms():
         ("mfg_garnet", "not turn-based"),
         ("cribbage", "no observation or information-state tensor"),
         ("negotiation", "its own dice"),
-        ("hex(board_size=19)", "too large"),
+        ("hex(board_size=31)", "too large"),
         ("tic_tac_to", "did you mean tic_tac_toe"),
         ("", "write one as"),
         ("kuhn_poker(players=3", "write one as"),
@@ -105,6 +107,37 @@ def test_a_short_run_learns_tic_tac_toe_and_can_be_played(botsys, tmp_path, monk
 
     monkeypatch.setattr("sys.stdin", io.StringIO(""))
     assert "..." in botsys("play", "--game", name, "--models", "models", "--seed", 0).stdout
+
+
+def test_a_wide_game_lists_its_legal_actions_and_describes_them_by_their_words():
+    game, batch = dealt("dou_dizhu", 6)
+    columns, taken = game.wide.features, [[] for _ in range(6)]
+
+    def watch(answers):
+        for pick, state in enumerate(answers.states["state"][answers.rows]):
+            legal, choice = state.legal_actions(), answers.choices[pick]
+            assert answers.picks.options_of(pick) == tuple(f"action {each}" for each in legal)
+            threes = answers.picks.candidates[pick, choice, columns.index("count of '3'")]
+            assert threes == state.action_to_string(legal[choice]).count("3")
+            taken[answers.games[answers.rows[pick]]].append(legal[choice])
+
+    for state, own in zip(play(batch, watch)["state"], taken, strict=True):
+        assert state.history()[-len(own) :] == own
+    assert len(trainers_of(game)[0].layout.columns) < 600
+
+    bot, state = load_bot("random", game), dealt("dou_dizhu", 1)[1].states["state"][0]
+    while not state.is_terminal():
+        action = bot.act(state, seed=0)
+        assert action in state.legal_actions()
+        state.apply_action(action)
+
+
+def test_a_game_with_a_long_tensor_gets_a_narrow_network_and_all_of_its_tensor():
+    game, batch = dealt("hearts", 2)
+    seen = game.picks_of(batch.states, 0).state[0]
+    assert seen.tolist() == [*batch.states["state"][0].information_state_tensor(0), 0]
+    sizes = [len(game.features), 200]
+    assert [OnlineSettings().hyperparameters(0, size).width for size in sizes] == [48, 128]
 
 
 def replayed(spiel, history):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
-from itertools import chain
+from itertools import chain, compress
 from math import prod
 from typing import Any
 
@@ -19,14 +19,13 @@ from botsys.games.openspiel.loading import goal_of, in_full_view, library, load,
 from botsys.games.openspiel.lookahead import ROW, SpielLookahead, has_sound_resampler, next_seat
 from botsys.games.openspiel.presenter import SpielPresenter, seen_in_words
 from botsys.games.openspiel.request import own_state
-from botsys.games.openspiel.trainer import MoveTrainer
+from botsys.games.openspiel.trainer import MoveTrainer, WideMoveTrainer
+from botsys.games.openspiel.wide import MOST_FLAGGED, WideActions, WideLookahead
 from botsys.support.arrays import Bools, Floats, Ints, Keys, States
 from botsys.support.errors import BotsysError
 
 
 class OpenSpiel(Game):
-    topics = (Topic("move", "multiple-choice"),)
-    trainers = (MoveTrainer,)
     batch_size = 512
     is_quick_to_play_out = False
     most_picks = MAX_MOVES  # OpenSpiel ends its games itself.
@@ -39,9 +38,13 @@ class OpenSpiel(Game):
         self.players = range(self.usual_players, self.usual_players + 1)
         _, shape = tensor_of(self.spiel)
         self.features = (*(f"tensor{list(cell)}" for cell in np.ndindex(*shape)), "seat")
-        self.actions = self._action_names()
-        self.goal, self._look = goal_of(self.spiel), SpielLookahead(self.spiel)
-        self.own_state = own_state(self.spiel)
+        is_wide = self.spiel.num_distinct_actions() > MOST_FLAGGED
+        self.wide = WideActions(self.spiel) if is_wide else None
+        self.actions = () if is_wide else self._action_names()
+        self.trainers = (WideMoveTrainer if is_wide else MoveTrainer,)
+        self.topics = (Topic("move", "choice" if is_wide else "multiple-choice"),)
+        self._look = (WideLookahead if is_wide else SpielLookahead)(self.spiel)
+        self.goal, self.own_state = goal_of(self.spiel), own_state(self.spiel)
         if self.usual_players > 3:
             self.teams = partners_in(self.scores(random_games(self, self.setup())[0]))
         if in_full_view(self.spiel) and len(shape) > 1:
@@ -67,6 +70,8 @@ class OpenSpiel(Game):
     def picks(self, states: States, topic: int, rows: Ints, seats: Ints) -> Picks:
         games = states["state"][rows].tolist()
         seen = self._look.views(games, seats.tolist())
+        if self.wide:
+            return Picks.of(self.topics[topic], seen, [*map(self.wide.menu, games)])
         options = [game.legal_actions() for game in games]
         legal = np.zeros((len(rows), len(self.actions)), np.bool_)
         legal[
@@ -80,8 +85,8 @@ class OpenSpiel(Game):
     def step(self, states: States, choices: Ints, luck: Keys) -> None:
         rows = np.flatnonzero(states["seat"] >= 0)
         games = states["state"][rows].tolist()
-        for game, action in zip(games, choices[rows, states["seat"][rows]].tolist(), strict=True):
-            game.apply_action(action)
+        for game, choice in zip(games, choices[rows, states["seat"][rows]].tolist(), strict=True):
+            game.apply_action(self._look.action(game, choice))
         states["seat"][rows] = list(map(next_seat, games, luck[rows].tolist()))
         states["move"][rows] += 1
 
@@ -116,12 +121,14 @@ class OpenSpiel(Game):
         if (seat := state.current_player()) < 0:
             cause = "the game is over" if state.is_terminal() else "chance moves next"
             raise BotsysError(f"{cause} in this state, so there is nothing to decide")
-        return pick(self._look.batch([state.clone()]), seat)
+        return self._look.action(state, pick(self._look.batch([state.clone()]), seat))
 
     def describe(self, states: States, seat: int, names: Sequence[str]) -> str:
         game = states["state"][0]
         view = seen_in_words(self.spiel, game, seat)
-        meanings = {self.actions[a]: game.action_to_string(a) for a in game.legal_actions()}
+        picks = self.picks_of(states, seat)
+        offered = compress(picks.options_of(0), picks.legal[0])
+        meanings = dict(zip(offered, map(game.action_to_string, game.legal_actions()), strict=True))
         legend = (f"{n} is {said}" for n, said in meanings.items() if f"/{said}/" not in f"/{n}/")
         return f"{view.rstrip()}\n{', '.join(legend)}".rstrip()
 
@@ -134,7 +141,8 @@ class OpenSpiel(Game):
         self, states: States, choices: Ints, luck: Keys, names: Sequence[str]
     ) -> list[str]:
         game, seat = states["state"][0], states["seat"][0]
-        return [f"  {names[seat]}: {game.action_to_string(choices[0, seat])}"]
+        action = self._look.action(game, choices[0, seat])
+        return [f"  {names[seat]}: {game.action_to_string(action)}"]
 
     @property
     def presenter(self) -> SpielPresenter:

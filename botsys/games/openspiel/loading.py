@@ -9,8 +9,7 @@ from typing import Any
 
 from botsys.support.errors import BotsysError, NotFoundError
 
-MOST_ACTIONS = 20_000
-MOST_FEATURES = 2048
+MOST_FEATURES = 8192
 
 
 def load(spec: str) -> tuple[str, Any]:
@@ -115,9 +114,6 @@ def _refusal(game: Any, spec: str) -> str | None:
     actions, features = game.num_distinct_actions(), getattr(game, f"{tensor_of(game)[0]}_size")()
     if min(actions, features, game.max_game_length()) < 1:
         return "with these parameters there is nothing to play"
-    if actions > MOST_ACTIONS or features > MOST_FEATURES:
-        return (
-            f"it is too large, with {actions:,} actions and {features:,} features; "
-            f"the limits are {MOST_ACTIONS:,} and {MOST_FEATURES:,}"
-        )
+    if features > MOST_FEATURES:
+        return f"it is too large, with {features:,} features; the limit is {MOST_FEATURES:,}"
     return None

@@ -58,6 +58,10 @@ class SpielLookahead(Lookahead[Any]):
         options: list[int] = position.legal_actions()
         return options
 
+    def action(self, position: Any, option: int) -> int:
+        """OpenSpiel's number for this choice."""
+        return option
+
     def child(self, position: Any, option: int, key: int) -> Any:
         return position.child(option)
 
@@ -84,7 +88,7 @@ class SpielLookahead(Lookahead[Any]):
     def views(self, positions: Sequence[Any], seats: Sequence[int]) -> Floats:
         """Each seat's tensor, and then its number."""
         pairs = zip(positions, seats, strict=True)
-        if self.is_open and self._tensor == "observation_tensor":
+        if self.is_open or self._tensor == "information_state_tensor":
             # Ten times faster than the state's own method, which builds a list.
             fill, tensor = self._observer()
             parts = [fill(position, seat) or tensor.tobytes() for position, seat in pairs]
@@ -98,9 +102,10 @@ class SpielLookahead(Lookahead[Any]):
     def _observer(self) -> tuple[Any, Any]:
         """One for each thread, since it writes into a buffer of its own."""
         if not hasattr(self._own, "observer"):
-            from open_spiel.python.observation import make_observation
+            from open_spiel.python.observation import INFO_STATE_OBS_TYPE, make_observation
 
-            self._own.observer = make_observation(self._spiel)
+            kind = None if self._tensor == "observation_tensor" else INFO_STATE_OBS_TYPE
+            self._own.observer = make_observation(self._spiel, kind)
         return self._own.observer.set_from, self._own.observer.tensor
 
 

@@ -1,10 +1,11 @@
-"""The one trainer that an OpenSpiel game needs."""
+"""The one trainer that an OpenSpiel game needs, in its form for wide games too."""
 
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from botsys.learning.kinds import MultipleChoiceTrainer
+from botsys.learning.kinds import ChoiceTrainer, MultipleChoiceTrainer
+from botsys.learning.trainer import Trainer
 from botsys.support.arrays import Floats, Ints
 
 if TYPE_CHECKING:
@@ -13,15 +14,27 @@ if TYPE_CHECKING:
 MOST_PAIRWISE_WEIGHTS = 8000
 
 
-class MoveTrainer(MultipleChoiceTrainer):
+class _BySeat(Trainer):
     """Each seat has weights of its own, since most tensors do not say whose pieces are whose."""
 
     def __init__(self, game: "OpenSpiel") -> None:
-        self.options = game.actions
         self.regions = tuple(f"seat {seat}" for seat in range(game.usual_players))
-        self.pairwise = len(game.features) ** 2 / 2 * len(game.actions) <= MOST_PAIRWISE_WEIGHTS
         super().__init__(game)
 
     def expand(self, state: Floats) -> tuple[Ints, Floats]:
         seats = np.clip(state[:, -1], 0, len(self.regions) - 1).astype(np.int64)
         return seats, super().expand(state)[1]
+
+
+class MoveTrainer(_BySeat, MultipleChoiceTrainer):
+    def __init__(self, game: "OpenSpiel") -> None:
+        self.options = game.actions
+        self.pairwise = len(game.features) ** 2 / 2 * len(game.actions) <= MOST_PAIRWISE_WEIGHTS
+        super().__init__(game)
+
+
+class WideMoveTrainer(_BySeat, ChoiceTrainer):
+    def __init__(self, game: "OpenSpiel") -> None:
+        assert game.wide
+        self.options, self.move_features = game.wide.named, game.wide.features
+        super().__init__(game)

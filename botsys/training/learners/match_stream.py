@@ -23,8 +23,8 @@ LAG = 2
 """Matches that are begun before an earlier one is learned from, in a run that reads no clock."""
 FEWEST_GAMES = 24
 """In a match, since its games share the cost of each call of a model."""
-MOST_OPTIONS = 500_000
-"""In the steps of a match, which bounds its memory."""
+MOST_OPTIONS, MOST_FEATURES = 500_000, 5_000_000
+"""In all the steps of a match, which bounds its memory."""
 MATCH_SHARE, FIRST_GAMES = 0.1, 4
 """By the clock: the most of a generation that a match takes, and its games until that is known."""
 HEIRS_SHARE = 0.25
@@ -98,6 +98,13 @@ class Matches:
             return steps // LOGGED_GENERATIONS
         return max(steps // (2 * max(last if generation else 0, GENERATIONS)), 1)
 
+    @property
+    def most_picks(self) -> float:
+        """That are held at once."""
+        learner = self._learner
+        features = max(len(learner.game.features), 1)
+        return min(MOST_OPTIONS / learner.plan.breadth, MOST_FEATURES / features)
+
     def dearest_games(self) -> float:
         """How many games of the slowest kind the workers play in a generation."""
         seconds = self._generation_seconds * self._learner.workers.count
@@ -125,9 +132,7 @@ class Matches:
     def _size(self, explorer: Explorer, first: int) -> int:
         algorithm = self._learner.algorithm
         games = max(algorithm.match_steps(explorer) / self._game_length, FEWEST_GAMES)
-        games = max(
-            int(min(games, MOST_OPTIONS / self._game_length / self._learner.plan.breadth)), 1
-        )
+        games = max(int(min(games, self.most_picks / self._game_length)), 1)
         if self._settings.games:
             whole, left = self._settings.games * self.last, self._settings.games - first
             games = min(games, max(whole // algorithm.fewest_updates, FEWEST_GAMES))

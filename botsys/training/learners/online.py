@@ -34,7 +34,7 @@ from botsys.training.experience import gain_experience
 from botsys.training.folders import RunFolders
 from botsys.training.inheritance import take_after
 from botsys.training.judge import Judgement, against_record, judge
-from botsys.training.learners.match_stream import MOST_OPTIONS, Matches
+from botsys.training.learners.match_stream import Matches
 from botsys.training.learners.online_settings import OnlineSettings
 from botsys.training.learners.sparring import SparringLearner, files_of, split
 from botsys.training.plan import BOOTSTRAP_PICKS, Plan, make_plan
@@ -61,7 +61,8 @@ class OnlineLearner(SparringLearner):
 
     @cached_property
     def algorithm(self) -> Algorithm:
-        saved, hyper = self.saved, self.settings.hyperparameters(self.saved.clock_start)
+        saved = self.saved
+        hyper = self.settings.hyperparameters(saved.clock_start, len(self.game.features))
         progress = Progress(numbers=dict(saved.numbers))
         algorithm = ALGORITHMS[self.plan.algorithm](
             self.game, self.trainers, self.plan, hyper, progress
@@ -188,7 +189,7 @@ class OnlineLearner(SparringLearner):
             1, Exploring(teacher, TEACHERS_EPSILON) if taught else None
         )
         sizes = sorted({size for entry in self.pool for size in entry.players})
-        picks = min(BOOTSTRAP_PICKS, MOST_OPTIONS / self.plan.breadth)
+        picks = min(BOOTSTRAP_PICKS, self.matches.most_picks)
         games = max(int(picks / self.plan.game_length), 8)
         if self.plan.algorithm != "hedge":  # A table must meet all its views, whatever that takes.
             games = min(games, max(self.settings.games or games, 128))

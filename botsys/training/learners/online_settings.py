@@ -23,6 +23,8 @@ USUAL_RATE = 20
 COUNTED_GENERATIONS = 20
 WIDEST_BY_TIME, GROWTH = 384, 0.3
 """The usual width grows as the minutes do, to this power."""
+MANY_FEATURES, NARROWEST = 2049, 32
+"""With more features a network is narrower, so that its first layer has no more weights."""
 MOST_BYTES = 900_000
 """For the packed weights of a whole set of the usual width."""
 SAMPLES = {"mlp": 250_000, "logistic": 100_000}
@@ -68,11 +70,13 @@ class OnlineSettings(GenerationSettings):
             "minutes": USUAL_MINUTES * max(given["generations"] - done, 1) / COUNTED_GENERATIONS
         }
 
-    def hyperparameters(self, seconds_before: float) -> Hyperparameters:
+    def hyperparameters(self, seconds_before: float, features: int) -> Hyperparameters:
         """`seconds_before` is what the run had trained for when its `minutes` began."""
         minutes = self.minutes + seconds_before / 60 if self.minutes else USUAL_MINUTES
         by_time = USUAL_WIDTH * (minutes / USUAL_MINUTES) ** GROWTH
-        width = self.model_size or min(max(32 * round(by_time / 32), 64), WIDEST_BY_TIME)
+        width = min(max(32 * round(by_time / 32), 64), WIDEST_BY_TIME)
+        narrowed = width * MANY_FEATURES // max(features, MANY_FEATURES) // 8 * 8
+        width = self.model_size or max(narrowed, NARROWEST)
         scale = self.learning_rate / USUAL_RATE
         return Hyperparameters(width, scale, self.discount, self.trace_decay, self.seed)
 

@@ -133,7 +133,7 @@ class Outcomes(Learner):
     def _start_from_scratch(self, game: Game, settings: OnlineSettings) -> None:
         """New models, of the kinds that a run would make, for the logs of one."""
         plan = make_plan(game, for_comparing(game, game.setup()), None, None)
-        hyper, starts = settings.hyperparameters(0), {}
+        hyper, starts = settings.hyperparameters(0, len(game.features)), {}
         algorithm = ALGORITHMS[plan.algorithm](game, self.trainers, plan, hyper, Progress())
         for trainer in self.trainers:
             if trainer.model_set != "*" and (steps := self.replayed(trainer, self._generation)):
