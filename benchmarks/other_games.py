@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 import experts
 import knaves_rivals
 import numpy as np
+import outside_rivals
 import rivals
 from footprint import footprint
 from joblib import Parallel, delayed
@@ -102,11 +103,11 @@ def exploitability(runs: Sequence[Run]) -> tuple[str, str, str]:
     return "exploitability of `~bot`", f"{np.mean(found):.4f}, exact", f"{max(found):.4f}"
 
 
-def mean_score(bot: str, games: int, runs: Sequence[Run]) -> tuple[str, str, str]:
+def mean_score(bot: str, games: int, runs: Sequence[Run], digits: int = 0) -> tuple[str, str, str]:
     scores = np.array([run.play([bot], games).scores[:, 0] for run in runs])
     error = 1.96 * scores.std(ddof=1) / scores.size**0.5
-    result = f"{scores.mean():,.0f} ±{error:,.0f} ({scores.size} games)"
-    return f"mean score of `~{bot}`", result, f"{scores.mean(axis=1).min():,.0f}"
+    result = f"{scores.mean():,.{digits}f} ±{error:,.{digits}f} ({scores.size:,} games)"
+    return f"mean score of `~{bot}`", result, f"{scores.mean(axis=1).min():,.{digits}f}"
 
 
 def against_strangers(bot: str, games: int, runs: Sequence[Run]) -> tuple[str, str, str]:
@@ -123,6 +124,27 @@ def against_rule(bot: str, games: int, runs: Sequence[Run]) -> tuple[str, str, s
     rivals = runs[0].roster.game.usual_players - 1
     rates = [run.play([bot, *[rule_of(run.roster)] * rivals], games).win_rates[0] for run in runs]
     return f"`~{bot}` against its rule bot", *shares(rates, games)
+
+
+def against_engine(rule: Any, games: int, runs: Sequence[Run]) -> tuple[str, str, str]:
+    lineup: list[str | Bot] = [botsys.RuleBot(rule)] * (runs[0].roster.game.usual_players - 1)
+    rates = [run.play(["bot", *lineup], games).win_rates[0] for run in runs]
+    return f"`~bot` against {len(lineup)} of the engine's best bot", *shares(rates, games)
+
+
+def against_blocker(games: int, runs: Sequence[Run]) -> tuple[str, str, str]:
+    bots = {run.seed: botsys.load_bot("bot", run.game, run.folder / "models") for run in runs}
+    rates = [outside_rivals.against_blocker(bot, games, seed) for seed, bot in bots.items()]
+    return "`~bot` against a bot that takes a win and blocks a loss", *shares(rates, games)
+
+
+def lead_on_random(games: int, runs: Sequence[Run]) -> tuple[str, str, str]:
+    lineup = ["bot", *["random"] * (runs[0].roster.game.usual_players - 1)]
+    scores = np.array([run.play(lineup, games).scores for run in runs])
+    leads = scores[..., 0] - scores[..., 1:].mean(axis=2)
+    error = 1.96 * leads.std(ddof=1) / leads.size**0.5
+    result = f"{leads.mean():+.2f} ±{error:.2f} ({leads.size:,} games)"
+    return "`~bot`'s lead in returns over `~random`", result, f"{leads.mean(axis=1).min():+.2f}"
 
 
 def against_gnubg(bot: str, games: int, runs: Sequence[Run]) -> tuple[str, str, str]:
@@ -183,6 +205,20 @@ GAMES: dict[str, tuple[str, list[Measure]]] = {
     "2048": ("openspiel:2048", [partial(mean_score, "instant", 50)]),
     "leduc-poker": ("openspiel:leduc_poker", [exploitability]),
     "kuhn-poker": ("openspiel:kuhn_poker", [exploitability]),
+    "hearts": ("openspiel:hearts", [partial(lead_on_random, 1000)]),
+    "oh-hell": ("openspiel:oh_hell", [partial(lead_on_random, 1000)]),
+    "dou-dizhu": ("openspiel:dou_dizhu", [partial(lead_on_random, 1000)]),
+    "pettingzoo-connect-four": ("pettingzoo:connect_four_v3", [partial(against_blocker, 1000)]),
+    "blackjack": ("gymnasium:Blackjack-v1", [partial(mean_score, "bot", 100_000, digits=3)]),
+    "cart-pole": ("gymnasium:CartPole-v1", [partial(mean_score, "bot", 100)]),
+    "dominion": (
+        str(GAME_FILES / "dominion.py"),
+        [partial(against_engine, outside_rivals.bandit_bot, 600)],
+    ),
+    "catan": (
+        str(GAME_FILES / "catan.py"),
+        [partial(against_engine, outside_rivals.victory_point_player, 100)],
+    ),
     "knaves": (
         str(EXAMPLES / "knaves.py"),
         [
