@@ -23,6 +23,7 @@ from botsys.tables.store import TableStore
 EXAMPLES = Path(__file__).parents[1] / "examples"
 FORTS, KNAVES = EXAMPLES / "forts.py", EXAMPLES / "knaves.py"
 PARTNERS, TALLY = EXAMPLES / "partners.py", Path(__file__).with_name("tally.py")
+ZOO = "pettingzoo:tictactoe_v3"
 FOUR = "openspiel:connect_four"
 ANN, BEN, OPEN, BOT = {"name": "Ann"}, {"name": "Ben"}, {}, {"bot": "bot"}
 NEVER, RANDOM = {"bot": "threshold:1e16"}, {"bot": "random"}
@@ -110,7 +111,7 @@ def any_action(decision, rng=random):
 def parlour(tmp_path_factory):
     """A server for every test that neither stops it nor changes its models."""
     pytest.importorskip("pyspiel")
-    games = "bank", "pig", FORTS, KNAVES, PARTNERS, FOUR, TALLY
+    games = "bank", "pig", FORTS, KNAVES, PARTNERS, FOUR, TALLY, ZOO
     with running(tmp_path_factory.mktemp("parlour"), "--game", *games) as server:
         yield server
 

@@ -86,7 +86,9 @@ def test_the_package_exports_just_what_the_docs_name():
     assert set(package.__all__) <= set(re.findall(r"\w+", docs))
 
 
-INSTALLED = sorted(entry_points(group="botsys.games").names - {"openspiel", "external"})
+INSTALLED = sorted(
+    entry_points(group="botsys.games").names - {"openspiel", "external", "pettingzoo", "gymnasium"}
+)
 DECLARED = [str(path) for path in (ROOT / "examples").rglob("*.toml") if "bots" not in path.name]
 
 

@@ -5,7 +5,7 @@ from browsing import assert_fits, is_asked, press, scores_shown, seat_link, tabl
 from firefox import firefox
 from playwright.sync_api import expect
 from servers import wait_for
-from tabletop import ANN, FOUR, RANDOM, move, open_table
+from tabletop import ANN, FOUR, RANDOM, ZOO, move, open_table
 
 
 def sit_down_together(visit, server, game):
@@ -71,6 +71,14 @@ def test_two_people_play_connect_four_on_its_board(visit, parlour):
     expect(pages[0].locator(".result")).to_have_text("You win")
     expect(pages[1].locator(".result")).to_have_text("Ann wins")
     expect(pages[1].get_by_label("Row 3, column 3: x")).to_be_visible()
+
+
+def test_two_people_play_a_pettingzoo_environment(visit, parlour):
+    pages = sit_down_together(visit, parlour, ZOO)
+    for page, _ in turns(pages, parlour):
+        page.locator(".decision").get_by_role("button").first.click()
+    expect(pages[1].locator(".result")).to_have_text("Ann wins")
+    expect(pages[1].get_by_label("Row 1, column 2: 1")).to_be_visible()
 
 
 def hurry_pig(pages, server):

@@ -52,6 +52,7 @@ def lobby_for(tmp_path):
 
 
 GAMES = [FORTS, KNAVES, Keeping, "pig", BarePig, FOUR, "openspiel:leduc_poker", "openspiel:catch"]
+GAMES += ["openspiel:dou_dizhu", "pettingzoo:environments", "gymnasium:Blackjack-v1"]
 
 
 @pytest.mark.parametrize("game", GAMES, ids=lambda game: getattr(game, "name", game))
