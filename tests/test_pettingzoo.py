@@ -51,10 +51,9 @@ def test_a_bot_of_an_instance_learns_acts_on_an_observation_and_keeps_to_its_mas
     tmp_path, monkeypatch, caplog
 ):
     monkeypatch.chdir(tmp_path)
-    for module in "plan", "learners.online":
-        monkeypatch.setattr(f"botsys.training.{module}.BOOTSTRAP_PICKS", 300)
-    monkeypatch.setattr("botsys.training.plan.SURVEYED_PICKS", 300)
-    env, seen = Ladder(climbers=2, rounds=2), {"height": 0, "round": 0}
+    for name in "BOOTSTRAP_PICKS", "SURVEYED_PICKS":
+        monkeypatch.setattr(f"botsys.training.plan.{name}", 300)
+    env, seen = Ladder(climbers=1, rounds=3), {"height": 0, "round": 0}
     botsys.train(env, generations=1, games=300, workers=1)
     bot = botsys.load_bot("bot", env, "models")
     caplog.clear()
