@@ -22,6 +22,7 @@ from botsys.support.authors import placing_errors
 from botsys.support.errors import BotsysError, NotFoundError
 
 DEFAULT_GAME = "bank"
+JAVASCRIPT = ".js", ".mjs", ".cjs", ".ts", ".mts"
 
 GameLike = str | os.PathLike[str] | type[GameSpec] | GameSpec
 
@@ -62,11 +63,15 @@ def _installed_game(name: str) -> GameSpec:
     """`family:argument` passes the argument to the family's class."""
     if name.lower().endswith(".toml"):
         name = f"external:{name.removeprefix('external:')}"
+    elif name.lower().endswith(JAVASCRIPT):
+        name = f"javascript:{name.removeprefix('javascript:')}"
     family, _, argument = name.partition(":")
     installed = entry_points(group="botsys.games")
     if family.lower() not in installed.names:
         known = ", ".join(sorted(installed.names))
-        raise NotFoundError(f"unknown game {name!r}; give a .py or .toml file, or one of: {known}")
+        raise NotFoundError(
+            f"unknown game {name!r}; give a .py, .js, .ts or .toml file, or one of: {known}"
+        )
     factory = installed[family.lower()].load()
     try:
         game: GameSpec = factory(argument) if argument else factory()

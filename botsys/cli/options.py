@@ -32,7 +32,7 @@ class _AddRule(Action):
 _SHARED: dict[str, dict[str, Any]] = {
     "game": {
         "default": "bank",
-        "help": "bank (the default), pig, openspiel:NAME, or your own .py or .toml file",
+        "help": "bank (the default), pig, openspiel:NAME, or your own .py, .js, .ts or .toml file",
     },
     "seed": {"type": int, "metavar": "N", "help": "the same seed gives the same result"},
     "models": {"type": folder, "metavar": "DIR", "help": "a folder of models"},

@@ -107,17 +107,22 @@ class Lookahead(ABC, Generic[Position]):
         options: Sequence[Sequence[int]] | None = None,
     ) -> Results[Position]:
         """Of the given options of each position, or of all. Its options all meet the same luck."""
-        child, options = self.child, options or [*map(self.options, positions)]
-        children = [
-            child(position, option, key)
-            for position, own, key in zip(positions, options, keys, strict=True)
-            for option in own
-        ]
+        options = options or [*map(self.options, positions)]
         parents = np.arange(len(positions)).repeat([*map(len, options)])
+        places, taken = parents.tolist(), [*chain.from_iterable(options)]
+        children = self.children(
+            [positions[at] for at in places], taken, [keys[at] for at in places]
+        )
         return Results(
             children,
             parents,
-            np.array([*chain.from_iterable(options)]),
+            np.array(taken),
             np.array([*map(self.mover, positions)])[parents],
             np.array([*map(self.mover, children)]),
         )
+
+    def children(
+        self, positions: Sequence[Position], options: Sequence[int], keys: Sequence[int]
+    ) -> list[Position]:
+        """Many of `child` at once."""
+        return [*map(self.child, positions, options, keys)]

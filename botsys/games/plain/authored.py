@@ -2,7 +2,7 @@
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from botsys.decisions.kinds import Decision
@@ -16,6 +16,8 @@ State = TypeVar("State")
 class AuthoredRules(ABC, Generic[State]):
     perfect_information = False
     """Set it if the state hides nothing, not even the order of a deck. Bots may then look ahead."""
+    _left_out: Collection[str] = ()
+    """Optional methods that an adapter has, but the game that it adapts does not."""
 
     @abstractmethod
     def deal(self, loadouts: Sequence[Mapping[str, Any]], rng: random.Random) -> State:
@@ -80,7 +82,8 @@ class AuthoredRules(ABC, Generic[State]):
 
 def defines(rules: AuthoredRules[Any], method: str) -> bool:
     """Whether the author has written this optional method."""
-    return getattr(type(rules), method) is not getattr(AuthoredRules, method)
+    is_own = getattr(type(rules), method) is not getattr(AuthoredRules, method)
+    return is_own and method not in rules._left_out
 
 
 def may_look_ahead(rules: AuthoredRules[Any]) -> bool:

@@ -55,7 +55,10 @@ def why_copies_differ(rules: AuthoredRules[Any], players: int) -> str | None:
 
 
 def place_of(rules: object, method: str) -> str:
-    code = inspect.unwrap(getattr(type(rules), method)).__code__
+    function = inspect.unwrap(getattr(type(rules), method))
+    if function.__module__.startswith("botsys."):  # It is inherited, or an adapter's.
+        return f"`{method}`"
+    code = function.__code__
     return f"`{method}` ({code.co_filename}, line {code.co_firstlineno})"
 
 

@@ -174,9 +174,12 @@ class EncodedRules(AuthoredRules[State], Game):
         return view.rows(views, viewers)[0].tolist(), decision
 
     def _views(self, positions: Sequence[Position], seats: Sequence[int]) -> tuple[list[Any], Ints]:
-        observe, pairs = self.observe, zip(positions, seats, strict=True)
         viewers = np.array([seats, [position.players for position in positions]]).T
-        return [observe(position.state, seat) for position, seat in pairs], viewers
+        return self._observe_all(positions, seats), viewers
+
+    def _observe_all(self, positions: Sequence[Position], seats: Sequence[int]) -> list[Any]:
+        observe, pairs = self.observe, zip(positions, seats, strict=True)
+        return [observe(position.state, seat) for position, seat in pairs]
 
     def _sizes(self) -> range:
         if not isinstance(self.players, range) or not self.players:

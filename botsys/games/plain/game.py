@@ -38,7 +38,8 @@ class PlainGame(EncodedRules[State]):
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
-        for name in sorted(_RESERVED & set(vars(cls))):
+        is_adapter = cls.__module__.startswith("botsys.")
+        for name in sorted(() if is_adapter else _RESERVED & set(vars(cls))):
             raise BotsysError(f"PlainGame uses the name `{name}` itself; call yours something else")
 
     def start(self, setup: Setup, keys: Keys, loadouts: States) -> States:
@@ -140,7 +141,7 @@ class PlainGame(EncodedRules[State]):
         else:
             chosen = (*position.chosen, choices.item(0, position.seat))
             chosen, menu = position.decision.next_pick(chosen)
-            story += [] if menu else [_told(position, chosen)]
+            story += [] if menu else [told(position, chosen)]
         return [f"  {names[seat]} {text}" for seat, text in story]
 
     @property
@@ -192,7 +193,7 @@ class PlainGame(EncodedRules[State]):
 
     def _apply(self, position: Position, rng: random.Random) -> None:
         if position.story is not None:
-            position.story.append(_told(position, position.chosen))
+            position.story.append(told(position, position.chosen))
         action, state = position.decision.action(position.chosen), position.state
         position.state = state_after("apply", self.apply(state, action, rng), state)
         position.turn += 1
@@ -232,6 +233,7 @@ class PlainGame(EncodedRules[State]):
         return max(self.usual_players, asked[0] + 1 if asked else 0)
 
 
-def _told(position: Position, chosen: Chosen) -> tuple[int, str]:
+def told(position: Position, chosen: Chosen) -> tuple[int, str]:
+    """An entry of a position's `story`."""
     decision = position.decision
     return position.seat, f"({decision.name}): {answer_in_words(decision, chosen)}"

@@ -1,7 +1,7 @@
 """A bot from a plain function of a PlainGame's own state."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -33,15 +33,14 @@ class RuleBot(Bot):
                 "a RuleBot reads a PlainGame's own state, and cannot answer from features alone; "
                 "ask it with `load_bot(...).act(state)`"
             )
-        rng, choices = LazyRandom(), []
-        for position, key in zip(
-            origin.states[origin.rows], own_keys(origin).tolist(), strict=True
-        ):
+        positions, choices = origin.states[origin.rows].tolist(), []
+        # A decision of several picks is asked several times, and follows one plan.
+        new = [at for at, position in enumerate(positions) if position.planner is not self]
+        plans = self.plans([positions[at] for at in new], own_keys(origin)[new].tolist())
+        for at, plan in zip(new, plans, strict=True):
+            positions[at].planner, positions[at].plan = self, plan
+        for position in positions:
             made = len(position.chosen)
-            # A decision of several picks is asked several times, and follows one plan.
-            if position.planner is not self:
-                rng.key = key
-                position.planner, position.plan = self, self._plan(position, rng)
             if position.plan[:made] != position.chosen:
                 raise BotsysError("a RuleBot cannot finish a decision that another bot began")
             choices.append(position.plan[made])
@@ -49,7 +48,13 @@ class RuleBot(Bot):
         chances[np.arange(len(picks)), choices] = 1
         return chances
 
-    def _plan(self, position: Position, rng: random.Random) -> Chosen:
+    def plans(self, positions: Sequence[Position], keys: Sequence[int]) -> list[Chosen]:
+        """All the picks of each position's decision."""
+        rng = LazyRandom()
+        return [self._plan(each, rng, key) for each, key in zip(positions, keys, strict=True)]
+
+    def _plan(self, position: Position, rng: LazyRandom, key: int) -> Chosen:
+        rng.key = key
         decision: Decision = position.decision
         arguments = position.state, position.seat, decision, rng
         if any(position.isolation):  # An engine's own bots have the habits of its rules.

@@ -3,7 +3,6 @@
 import random
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from math import exp
 from typing import Any
@@ -16,7 +15,7 @@ from botsys.encoder.fitting import Sample
 from botsys.encoder.pointers import Offer
 from botsys.encoder.seats import Probe
 from botsys.games.plain.authored import AuthoredRules, asked_in, may_look_ahead, state_after
-from botsys.support.errors import TooLargeError
+from botsys.support.errors import EngineError, TooLargeError
 from botsys.support.hangs import HangError, ending_hangs
 
 FEWEST_GAMES, MOST_GAMES, LONGEST_GAME = 24, 400, 1500
@@ -73,7 +72,7 @@ class Survey:
             try:
                 self._play_one(players, before + OVERRUN * picks)
             except Exception as error:  # `check-game`, or the play that meets it, reports it.
-                if not self.views or isinstance(error, TooLargeError | HangError):
+                if not self.views or isinstance(error, TooLargeError | HangError | EngineError):
                     raise
             self._games, self._picks = self._games + 1, max(self._picks, before + 1)
             self._thin()
@@ -109,9 +108,12 @@ class Survey:
         return plain(self._rules.observe(state, seat), typed=True)
 
     def _seen_if_given(self, state: Any, seat: int) -> Any:
-        with suppress(Exception):  # `observe` need only work for the seat that decides.
+        try:
             return self._seen(state, seat)
-        return None
+        except EngineError:
+            raise
+        except Exception:  # `observe` need only work for the seat that decides.
+            return None
 
     def _note(self, decision: Decision, view: Sample | None) -> None:
         met = self.met[decision.topic]

@@ -27,8 +27,10 @@ function mixIn(words, key) {
 /** It is seeded at its first draw, since seeding costs more than most moves do. */
 export class Random {
   #words = new Int32Array(WORDS);
-  #at = 0;
   #key;
+  /** How many words have been drawn since it was seeded, and how many of those were generated. */
+  #drawn = 0;
+  #generated = 0;
 
   /** `key` is a whole number of up to 64 bits: a number, a bigint, or its digits. */
   constructor(key = 0) {
@@ -37,27 +39,37 @@ export class Random {
 
   seed(key) {
     this.#key = key;
+    this.#drawn = this.#generated = 0;
     return this;
   }
 
-  /** Whether anything has been drawn since it was seeded. */
   get hasDrawn() {
-    return this.#key === null;
+    return this.#drawn > 0;
   }
 
-  /** 32 bits. Each word is twisted when its turn comes, as few moves need all 624. */
+  /** Where it stands in its stream. Set it to go on from there later. */
+  get place() {
+    return [this.#key, this.#drawn];
+  }
+
+  set place([key, drawn]) {
+    if (key !== this.#key || drawn !== this.#drawn) this.seed(key).#drawn = drawn;
+  }
+
+  /** Each word is twisted when its turn comes, as few moves need all 624. */
+  #twist() {
+    const [words, at] = [this.#words, this.#generated++ % WORDS];
+    const joined = (words[at] & 0x80000000) | (words[(at + 1) % WORDS] & 0x7fffffff);
+    words[at] = words[(at + SHIFT) % WORDS] ^ (joined >>> 1) ^ (joined & 1 ? 0x9908b0df : 0);
+    return words[at];
+  }
+
+  /** 32 bits. */
   #next() {
-    const words = this.#words;
-    if (this.#key !== null) {
-      mixIn(words, BigInt.asUintN(64, BigInt(this.#key)));
-      this.#key = null;
-      this.#at = 0;
-    }
-    const at = this.#at;
-    this.#at = (at + 1) % WORDS;
-    const joined = (words[at] & 0x80000000) | (words[this.#at] & 0x7fffffff);
-    let bits = words[(at + SHIFT) % WORDS] ^ (joined >>> 1) ^ (joined & 1 ? 0x9908b0df : 0);
-    words[at] = bits;
+    if (!this.#generated) mixIn(this.#words, BigInt.asUintN(64, BigInt(this.#key)));
+    while (this.#generated < this.#drawn) this.#twist();
+    this.#drawn++;
+    let bits = this.#twist();
     bits ^= bits >>> 11;
     bits ^= (bits << 7) & 0x9d2c5680;
     bits ^= (bits << 15) & 0xefc60000;
