@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from botsys.adapters.engines.answers import JsonChoice
-from botsys.adapters.engines.session import ask_each
+from botsys.adapters.engines.session import ask_each, without_collections
 from botsys.decisions.kinds import Chosen
 from botsys.decisions.picks import Origin
 from botsys.engine.luck import own_keys
@@ -21,6 +21,7 @@ class EngineLookahead(PlainLookahead):
     _game: "EngineGame"
     holds_luck = False
 
+    @without_collections()
     def imagined(self, origin: Origin) -> tuple[list[Position], list[int]]:
         """With the very seeds that a game in Python is dealt again by."""
         positions, keys = self.positions(origin.states[origin.rows]), own_keys(origin).tolist()
@@ -29,6 +30,7 @@ class EngineLookahead(PlainLookahead):
             positions[place] = self.imagine(positions[place], seat, self._rng)
         return positions, keys
 
+    @without_collections()
     def children(
         self, positions: Sequence[Position], options: Sequence[int], keys: Sequence[int]
     ) -> list[Position]:

@@ -4,9 +4,11 @@ A call that changes a state is only queued. The whole queue is sent when an answ
 so code that moves many games before it looks at any makes one round trip for them all.
 """
 
+import gc
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import count
 from typing import Any
 
@@ -168,6 +170,18 @@ class Handle:
         slot = session.take_slot()
         session.queue += [((name, slot, *rest), self) for name, _, *rest in reversed(calls)]
         self.session, self.slot, self.answer = session, slot, None
+
+
+@contextmanager
+def without_collections() -> Iterator[None]:
+    """Answers are many small containers. Searching them for cycles takes a third of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def ask_each(name: str, key: str, rows: Sequence[Sequence[Any]]) -> list[Any]:

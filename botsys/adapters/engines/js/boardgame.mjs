@@ -91,7 +91,8 @@ export function rulesOf(authored, { CreateGameReducer, InitializeGame, ProcessGa
 
   /** The library's next state, or null if it refuses the move. */
   function reduced(state, move, playerID, rng) {
-    const own = deepCopy(kept(state).plugins); // Unlike G, these may be changed in place.
+    // The library counts moves in `ctx` in place, and plugins may change their data so.
+    const [ctx, own] = deepCopy([state.ctx, kept(state).plugins]);
     own.random = {
       data: {
         get seed() {
@@ -99,7 +100,7 @@ export function rulesOf(authored, { CreateGameReducer, InitializeGame, ProcessGa
         },
       },
     };
-    const before = { G: state.G, ctx: state.ctx, plugins: own, _stateID: 0 };
+    const before = { G: state.G, ctx, plugins: own, _stateID: 0 };
     const after = reducer(before, actionOf(move, playerID));
     return after.transients?.error ? null : after;
   }
