@@ -5,36 +5,17 @@
 // arguments in one list, such as ["drop", 3] or ["events.endTurn"].
 
 import { standingOf } from "./gameover.mjs";
+import { moveOf, movesIn, quietly } from "./reducer.mjs";
 import { Random } from "./random.mjs";
 import { deepCopy, stateAfter } from "./rules.mjs";
 
-const EVENT = "events.";
+export { actionOf } from "./reducer.mjs";
+
 const SURVEYED_MOVES = 2000;
 const TRIED_AT_ONCE = 12;
 
 export const isBoardgame = (game) =>
   typeof game === "object" && ["moves", "phases", "turn"].some((part) => game?.[part]);
-
-/** What the library's reducer and its bots take for a move. */
-export function actionOf([name, ...args], playerID) {
-  const isEvent = name.startsWith(EVENT);
-  const payload = { type: isEvent ? name.slice(EVENT.length) : name, args, playerID };
-  return { type: isEvent ? "GAME_EVENT" : "MAKE_MOVE", payload };
-}
-
-/** From any of the forms that `ai.enumerate` may give. */
-function moveOf(entry) {
-  if (Array.isArray(entry)) return entry;
-  const { type, args = [] } = entry.payload ?? {
-    type: entry.move ?? entry.event,
-    args: entry.args,
-  };
-  if (typeof type !== "string") {
-    throw new TypeError(`${JSON.stringify(entry)} is no move; give { move: "name", args: [] }`);
-  }
-  const isEvent = entry.type === "GAME_EVENT" || entry.event !== undefined;
-  return [isEvent ? EVENT + type : type].concat(args);
-}
 
 /** Whether a `playerView` hands back its `part` unread, as the one that the library fills in does. */
 function showsAll(playerView, part, players) {
@@ -55,17 +36,6 @@ const seatsFrom = (first, players) =>
 /** A client's state has been through `playerView`, which also takes out the seed. */
 const isFiltered = ({ plugins }) => plugins?.random !== undefined && !plugins.random.data;
 
-/** The library logs each move that it refuses. */
-function quietly(run) {
-  const { error } = console;
-  console.error = () => {};
-  try {
-    return run();
-  } finally {
-    console.error = error;
-  }
-}
-
 /** `library` is the module "boardgame.io/internal". */
 export function rulesOf(authored, { CreateGameReducer, InitializeGame, ProcessGameConfig }) {
   const game = ProcessGameConfig({ ...authored, disableUndo: true });
@@ -75,44 +45,13 @@ export function rulesOf(authored, { CreateGameReducer, InitializeGame, ProcessGa
       "a boardgame.io game needs `ai: { enumerate: (G, ctx, playerID) => [{ move, args }, ...] }`",
     );
   }
-  const reducer = CreateGameReducer({ game });
   const fewest = game.minPlayers ?? Math.min(2, game.maxPlayers ?? 2);
   const most = game.maxPlayers ?? Math.max(2, fewest);
   const hidesNothing =
     showsAll(game.playerView, "G", most) &&
     plugins.every(({ playerView }) => showsAll(playerView, "data", most));
 
-  /** Only the game's own plugins are kept, so a state never holds a seed. */
-  function kept(state, playerID, refused = []) {
-    const own = {};
-    for (const { name } of plugins) own[name] = state.plugins?.[name] ?? { data: {} };
-    return { G: state.G, ctx: state.ctx, plugins: own, playerID, refused };
-  }
-
-  /** The library's next state, or null if it refuses the move. */
-  function reduced(state, move, playerID, rng) {
-    // The library counts moves in `ctx` in place, and plugins may change their data so.
-    const [ctx, own] = deepCopy([state.ctx, kept(state).plugins]);
-    own.random = {
-      data: {
-        get seed() {
-          return rng.getrandbits(48); // Only a move that throws dice draws from `rng`.
-        },
-      },
-    };
-    const before = { G: state.G, ctx, plugins: own, _stateID: 0 };
-    const after = reducer(before, actionOf(move, playerID));
-    return after.transients?.error ? null : after;
-  }
-
-  const trialLuck = new Random();
-  function isValid(state, move, playerID) {
-    try {
-      return quietly(() => reduced(state, move, playerID, trialLuck.seed(0))) !== null;
-    } catch {
-      return true; // It may need a secret that this state lacks. If not, making it fails too.
-    }
-  }
+  const { kept, reduced, isValid, seemsValid } = movesIn(game, CreateGameReducer({ game }));
 
   /** The names of moves that `enumerate` lists when they are invalid. Only those are tried first. */
   const doubtful = new Set();
@@ -124,7 +63,9 @@ export function rulesOf(authored, { CreateGameReducer, InitializeGame, ProcessGa
     // A state that a caller brought has no `refused`. Its answer must be valid, so all are tried.
     const isOffered = (move) =>
       !refused?.includes(JSON.stringify(move)) &&
-      ((refused && !doubtful.has(move[0])) || isValid(state, move, playerID));
+      (refused
+        ? !doubtful.has(move[0]) || seemsValid(state, move, playerID)
+        : isValid(state, move, playerID));
     const offered = listed.filter(isOffered);
     return !offered.length && isFiltered(state) ? listed : offered;
   }
