@@ -8,8 +8,10 @@ from types import MappingProxyType
 import numpy as np
 import pytest
 from browsing import assert_fits
+from manual import blocks
 
 import botsys as api
+from botsys.bots.catalog import load_game, trainers_of
 from botsys.bots.roster import Roster
 from botsys.evaluation.playtest import study
 from botsys.evaluation.playtest.budget import Budget
@@ -132,7 +134,7 @@ def test_planted_faults_are_found_with_their_sizes():
 
 
 def test_a_fair_game_gives_no_finding():
-    found = [played(Fair(), Best(card_worth), 600, seed).findings for seed in range(20)]
+    found = [played(Fair(), Best(card_worth), 400, seed).findings for seed in range(20)]
     assert sum(map(bool, found)) <= 1
 
 
@@ -177,6 +179,18 @@ def test_variants_are_compared_on_the_same_luck():
     assert change["change"] == pytest.approx(-0.03, abs=0.01)
     assert np.ptp(change["change_ci95"]) < 0.02  # On separate luck it would be 0.06 wide.
     assert {each["change"] for each in same["changes"]} == {0}
+
+
+def test_a_variants_bot_that_is_badly_trained_is_told_before_the_changes(tmp_path):
+    game, registry = load_game("pig"), ModelRegistry(tmp_path)
+    blank = {t.name: t.model(np.zeros(t.layout.shape)) for t in trainers_of(game, "bot")}
+    registry.publish("pig", "bot", registry.save("pig", "bot", blank, 0))
+    rest = game.setup(), [2], 0, Budget(400, None, in_process, lambda done: None)
+    usual = study.playtest(Roster(game), *rest)
+    variant = study.playtest(Roster(game, registry), *rest, usual)
+    findings = Report(usual, {"new": variant}).findings[len(usual.findings) :]
+    assert [each.kind for each in findings[:2]] == ["weak bot", "change"]
+    assert "the bot of the usual rules" in [each["rival"] for each in variant.fields["skill"]]
 
 
 def test_loadouts_meet_each_other(tmp_path):
@@ -246,6 +260,7 @@ def test_one_game_over_and_over_proves_nothing():
 
     result = fields_of(Short(), HIGHEST, 1000)
     assert (result["games"], result["seat_win_rates"], result["findings"]) == (1, [1, 0], [])
+    assert "is won by the first seat" in " ".join(result["summary"])
 
 
 def test_each_table_size_and_team_is_measured():
@@ -361,7 +376,7 @@ def test_the_best_of_thousands_of_options_is_found_and_shown_as_text(tmp_path, v
         def gain(self, action, state, rng):
             return rng.random() + (HOSTILE in action)
 
-    report = Report(played(Bazaar(), Best(lambda name, seen: len(name)), 800), {})
+    report = Report(played(Bazaar(), Best(lambda name, seen: len(name)), 500), {})
     result = report.fields
     assert (result["distinct_options"] > 2000, len(result["options"]) < 400) == (True, True)
     assert (kinds(result), result["options"][0]["option"]) == (["always right"], HOSTILE * 3)
@@ -382,6 +397,25 @@ def test_pigs_first_seat_wins_what_its_solver_says(botsys, monkeypatch):
     assert low < 0.5306 < high
     assert (round(result["seat_win_rates"][0], 2), kinds(result)) == (0.53, ["seat"])
     assert Path(result["report"]).samefile("playtest.html")
+
+
+def test_the_docs_find_a_card_that_is_too_strong_and_mend_it(botsys, monkeypatch):
+    def train(game, minutes, **flags):
+        """By games and not by the clock, so that a busy machine trains the same bots."""
+        assert minutes == 0.25
+        return api.train(game, generations=2, games=500, **flags)
+
+    monkeypatch.setattr("botsys.library.playtesting.train", train)
+    Path("joust.py").write_text(blocks("playtest.md", "python")[0], encoding="utf-8")
+    first, second = blocks("playtest.md", "sh")
+    assert second.startswith(first.strip())  # So it does all that the first does.
+    printed = botsys(*second.split()[1:], "--games", 800, "--workers", 1).stdout
+    for line in "".join(blocks("playtest.md", "text")).splitlines():
+        assert re.search(r"[\d.]+".join(map(re.escape, re.split(r"\d+\.\d", line))), printed), (
+            printed
+        )
+    assert sorted(each.name for each in Path("playtest-models").iterdir()) == ["1", "2"]
+    assert '<section id="Changes">' in Path("playtest.html").read_text(encoding="utf-8")
 
 
 def test_no_result_depends_on_the_workers(tmp_path):

@@ -71,6 +71,9 @@ class DeckBuilder(botsys.PlainGame[State]):
     name = "deck_builder"
     trainers = (PlayTrainer, BuyTrainer)
 
+    def __init__(self, hex_cost: int = 5) -> None:
+        self.costs = {name: card[0] for name, card in CARDS.items()} | {"hex": hex_cost}
+
     def deal(self, loadouts: Sequence[Mapping[str, Any]], rng: Random) -> State:
         players = [
             {
@@ -129,7 +132,7 @@ class DeckBuilder(botsys.PlainGame[State]):
         if s["buying"]:
             return seat, botsys.MultipleChoice(
                 "buy",
-                [c for c in NAMES if s["supply"][c] and CARDS[c][0] <= s["coins"]] + ["nothing"],
+                [c for c in NAMES if s["supply"][c] and self.costs[c] <= s["coins"]] + ["nothing"],
             )
         return seat, botsys.MultipleChoice(
             "play", [c for c in ACTIONS if c in s["players"][seat]["hand"]] + ["nothing"]
@@ -161,7 +164,7 @@ class DeckBuilder(botsys.PlainGame[State]):
             return
         if card != "nothing":
             self.gain(s, p, card)
-            s.update(coins=s["coins"] - CARDS[card][0], buys=s["buys"] - 1)
+            s.update(coins=s["coins"] - self.costs[card], buys=s["buys"] - 1)
         if card == "nothing" or not s["buys"]:
             p["discard"] += p["hand"] + s["played"]
             p["hand"] = []

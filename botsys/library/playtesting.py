@@ -24,7 +24,7 @@ from botsys.library.runs import train
 from botsys.support.errors import BotsysError
 from botsys.support.workers import open_workers
 
-GAMES, SECONDS = 100_000, 50
+GAMES, SECONDS = 100_000, 45
 REPORT, MODELS = "playtest.html", Path("playtest-models")
 
 logger = logging.getLogger(__name__)

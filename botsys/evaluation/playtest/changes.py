@@ -67,11 +67,12 @@ def changes(
 
 
 def _change(name: str, usual: Series, variant: Series, claims: int) -> _Change | None:
+    """None for a figure that never varies, or that the two have on no common deal."""
     deals, own, theirs = np.intersect1d(usual.deals, variant.deals, return_indices=True)
-    if not len(deals):
-        return None
     before, after, goal = usual.values[own], variant.values[theirs], usual.goal
     both = np.concatenate([before, after])
+    if not len(both) or not np.ptp(both):
+        return None
     gap = measured_gap(goal, after - before, both, claims)
     is_clear = bool(gap.side_of(0)) and abs(gap.mean) >= SLIGHT * span_of(goal, both)
     return _Change(name, goal, float(before.mean()), float(after.mean()), gap, len(deals), is_clear)

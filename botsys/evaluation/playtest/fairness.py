@@ -112,7 +112,7 @@ def fairness(played: Sequence[tuple[SelfPlay, Endings]]) -> Answer:
         answer.summary = _summary(usual)
         answer.series["the share of ties"] = Series(deals, usual.ties.astype(float))
         _add_winning_sides(answer, usual)
-    if usual.table.opening and len(usual.sides) > 1:
+    if usual.table.is_luckless and len(usual.sides) > 1:
         answer.summary.append(_with_no_opening(usual))
     if others:
         note = "One bot played at every size, and may be weaker where it did not train."
@@ -139,14 +139,17 @@ def _summary(seats: _Seats) -> list[str]:
     ties = f"{seats.ties.mean():.1%} of games are tied."
     if any(side.is_uneven for side in seats.sides):
         return [ties] if seats.ties.any() else []
-    widest = max(max(-side.edge.strict.low, side.edge.strict.high) for side in seats.sides)
-    size = f"{100 * widest:.1f} points" if seats.table.goal == "win" else figure("score", widest)
+    if seats.table.goal == "win":
+        ends = (end - seats.even for side in seats.sides for end in side.result.strict)
+        size = f"{100 * max(map(abs, ends)):.1f} points"
+    else:
+        size = figure("score", max(abs(end) for side in seats.sides for end in side.edge.strict))
     even = f"No seat is further than {size} from an even {MEASURES[seats.table.goal]}."
     return [f"{even} {ties}" if seats.ties.any() else even]
 
 
 def _with_no_opening(seats: _Seats) -> str:
-    """Random openings would hide a forced win."""
+    """Random openings would hide a forced win, and one game gives no finding."""
     (shares,) = replace(seats.table, opening=0).play(np.arange(1)).shares[:, seats.firsts]
     winners = [f"the {side.name}" for side in compress(seats.sides, shares == shares.max())]
     ending = f"won by {winners[0]}" if len(winners) == 1 else "a tie"

@@ -11,7 +11,7 @@ from botsys.evaluation.playtest.claims import Measured, gap_in_words, negated
 from botsys.evaluation.playtest.experiments import Experiments, experiment
 from botsys.evaluation.playtest.offers import Counts, Option
 from botsys.evaluation.playtest.self_play import SelfPlay
-from botsys.evaluation.playtest.worth import FINDINGS, Worth, orders_for, worths
+from botsys.evaluation.playtest.worth import FINDINGS, MOST_TESTED, Worth, orders_for, worths
 from botsys.evaluation.table import Table
 from botsys.evaluation.wording import MEASURES, counted, figure, listed, with_interval
 
@@ -37,6 +37,10 @@ def options(table: SelfPlay, counts: Counts, tested: Sequence[Option], budget: B
         answer.details.append(
             f"Of {len(judged):,} options, the {len(tested)} that the bot favours or shuns most "
             f"were tested, and {len(shown):,} are listed."
+        )
+    if len(tested) < min(len(judged), MOST_TESTED):
+        answer.summary.append(
+            f"There was time to test {len(tested)} of {len(judged):,} options; --games tests more."
         )
     for column, (option, take) in enumerate(orders):
         if take == "never":

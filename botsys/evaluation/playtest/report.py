@@ -44,9 +44,14 @@ class Report:
         self.findings, self.summary = usual.findings, usual.summary
         known = {each.kind for each in usual.findings} - {WEAK_BOT}
         for name, variant in variants.items():
-            new = [each for each in variant.findings if each.kind not in known]
-            self.findings += self.changes[name].findings
-            self.findings += [Finding(kind, f"With {name}: {text}") for kind, text in new]
+            new = [
+                Finding(kind, f"With {name}: {text}")
+                for kind, text in variant.findings
+                if kind not in known
+            ]
+            # A weak bot casts doubt on the changes, so it is told before them.
+            found = [*self.changes[name].findings, *new]
+            self.findings += sorted(found, key=lambda each: each.kind != WEAK_BOT)
             self.summary += self.changes[name].summary
             if not variant.findings:
                 self.summary.append(f"With {name}: {_NO_FINDINGS}")
