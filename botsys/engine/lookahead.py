@@ -1,6 +1,7 @@
 """The optional part of a game that lets a bot try moves out, one position at a time."""
 
 import random
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 from itertools import chain
@@ -89,6 +90,10 @@ class Lookahead(ABC, Generic[Position]):
     @abstractmethod
     def views(self, positions: Sequence[Position], seats: Sequence[int]) -> Floats:
         """(positions, features): what each seat sees, whether or not it is to move."""
+
+    def cpu_seconds(self) -> float:
+        """A clock for what looking ahead costs."""
+        return time.thread_time()
 
     def imagined(self, origin: Origin) -> tuple[list[Position], list[int]]:
         """For each pick, a position that its seat may look ahead from, and a key for its luck."""

@@ -1,6 +1,5 @@
 """Find how ~bot should search: for how many positions there is time, and whether that pays."""
 
-import time
 from dataclasses import replace
 
 import numpy as np
@@ -74,9 +73,9 @@ def _affordable(bot: InstantBot, search: Search, positions: list[Picks]) -> int:
     def slowest(searcher: Bot) -> float:
         times = []
         for picks in positions:
-            started = time.thread_time()
+            started = bot.look.cpu_seconds()
             searcher.probabilities(picks)
-            times.append(time.thread_time() - started)
+            times.append(bot.look.cpu_seconds() - started)
         return max(times, default=0) + 1e-6
 
     seconds = slowest(SearchBot(bot, search, PROBES[search]))

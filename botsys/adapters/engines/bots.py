@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from botsys.adapters.engines.answers import JsonChoice
-from botsys.adapters.engines.session import ask_each, without_collections
+from botsys.adapters.engines.session import ask_each, session_of, without_collections
 from botsys.decisions.kinds import Chosen
 from botsys.decisions.picks import Origin
 from botsys.engine.luck import own_keys
@@ -38,6 +38,9 @@ class EngineLookahead(PlainLookahead):
         children = [with_state(position, position.state.copy()) for position in positions]
         self._game.take_picks(children, options, keys)
         return children
+
+    def cpu_seconds(self) -> float:
+        return super().cpu_seconds() + session_of(self._game.launch).process.cpu_seconds()
 
     def advance(self, position: Position, option: int, key: int) -> bool:
         has_moved = super().advance(position, option, key)

@@ -32,6 +32,19 @@ _REQUIRE = (
     "const require = botsysRequire(import.meta.url);"
 )
 """For CommonJS packages that load Node's own modules."""
+_QUICK_SPREADS = """
+var __spreadValues = Object.assign;
+var __spreadProps = (object, added) => {
+  for (const key in added) {
+    if (added.__lookupGetter__(key)) {
+      return Object.defineProperties(object, Object.getOwnPropertyDescriptors(added));
+    }
+  }
+  return Object.assign(object, added);
+};
+"""
+"""In place of esbuild's helpers for `{...a, b}`. V8's own spread takes half of the time of
+boardgame.io's reducer."""
 
 
 class _AnyDeclaration(BaseModel):
@@ -73,6 +86,8 @@ def javascript_game(file: str) -> EngineGame:
         '--define:process.env.NODE_ENV="production"',
         f"--define:import.meta.url={json.dumps(real.as_uri())}",
         f"--banner:js={_REQUIRE}",
+        "--supported:object-rest-spread=false",
+        f"--footer:js={_QUICK_SPREADS}",
         "--sourcemap=inline",
         "--sources-content=false",
         f"--source-root={real.parent.as_uri()}/",

@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import orjson
+import psutil
 
 from botsys.support.errors import EngineError
 from botsys.support.hangs import PATIENCE
@@ -69,6 +70,10 @@ class EngineProcess:
                 "one for each call"
             )
         return answers
+
+    def cpu_seconds(self) -> float:
+        times = psutil.Process(self._process.pid).cpu_times()
+        return float(times.user + times.system)
 
     def fault(self, what: str) -> EngineError:
         """End the process, and make an error that quotes its last words."""

@@ -34,7 +34,7 @@ class Session:
         self.queue = list[tuple[Call, "Handle | None"]]()
         """Each call, and the handle that its answer is for."""
         self.free_slots, self._new_slots, self._slots = list[int](), count(), 0
-        self._process, self._lock = EngineProcess(launch), threading.RLock()
+        self.process, self._lock = EngineProcess(launch), threading.RLock()
         self._lines, self._is_waiting = 0, False
         threading.Thread(target=self._watch, daemon=True).start()
         try:
@@ -46,7 +46,7 @@ class Session:
     def close(self) -> None:
         with self._lock:
             self.is_closed = True
-            self._process.close()
+            self.process.close()
 
     def take_slot(self) -> int:
         try:
@@ -66,7 +66,7 @@ class Session:
                     handle.answer = answer
                 elif "error" in answer:  # A slot that no copy reached holds another game.
                     self.is_closed = True
-                    raise self._process.fault(f"failed in `{call[0]}`: {answer['error']}")
+                    raise self.process.fault(f"failed in `{call[0]}`: {answer['error']}")
         for answer in (own := answers[len(queued) :]):
             if "error" in answer:
                 raise self.refusal(answer)
@@ -84,7 +84,7 @@ class Session:
         try:
             for first in range(0, len(calls), MOST_CALLS):
                 self._lines += 1
-                answers += self._process.exchange(calls[first : first + MOST_CALLS])
+                answers += self.process.exchange(calls[first : first + MOST_CALLS])
         except BaseException:  # Even after Ctrl-C, later answers would be out of step.
             self.close()
             raise
@@ -99,7 +99,7 @@ class Session:
             time.sleep(TICK)
             lines, quiet = self._lines, quiet + TICK if lines == self._lines else 0
             if self._is_waiting and lines == self._lines and quiet >= self.launch.timeout:
-                self._process.end_hang()
+                self.process.end_hang()
             elif quiet >= IDLE_SECONDS and self._lock.acquire(blocking=False):
                 if lines == self._lines and len(self.free_slots) == self._slots:
                     self.close()
