@@ -31,7 +31,8 @@ def options(table: SelfPlay, counts: Counts, tested: Sequence[Option], budget: B
     shown = [each for each in judged if each.option not in unlisted]
     fields = {"distinct_options": len(judged), "experiment_games": len(found.deals)}
     answer = Answer({"options": [*map(_fields, shown)], **fields})
-    answer.findings, answer.summary = _findings(goal, judged), [_summary(goal, judged)]
+    answer.findings = _findings(goal, judged)
+    answer.summary = [_summary(goal, judged, len(found.deals))]
     answer.details = [_table(goal, shown), *_method(goal, len(found.deals))]
     if len(tested) < len(judged):
         answer.details.append(
@@ -79,12 +80,12 @@ def _in_words(goal: Goal, worth: Worth) -> str:
     return f"{name} goes unused: {takes}."
 
 
-def _summary(goal: Goal, judged: Sequence[Worth]) -> str:
+def _summary(goal: Goal, judged: Sequence[Worth], deals: int) -> str:
     losses = [(each.without, each.option) for each in judged if each.without]
     dearest = sorted((pair for pair in losses if pair[0].side_of(0) > 0), reverse=True)
     named = [f"{gap_in_words(goal, loss.strict)} without “{name}”" for loss, name in dearest]
     if not named:
-        return "These games show no option that the bot would surely miss."
+        return f"Over {counted(deals, 'deal')}, no ban had a clear cost; --games plays more."
     return f"Of its {MEASURES[goal]}, the bot loses {listed(named[:MOST_NAMED])}."
 
 
