@@ -50,6 +50,7 @@ def short_preliminaries(monkeypatch):
     monkeypatch.setattr("botsys.training.search_trial.SECONDS_A_MOVE", 0)
     monkeypatch.setattr("botsys.training.search_trial.TIMED_POSITIONS", 1)
     monkeypatch.setattr("botsys.training.symmetry.RESULTS_COMPARED", 400)
+    monkeypatch.setattr("botsys.cli.export.GAMES", 0)
 
 
 @pytest.fixture

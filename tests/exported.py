@@ -12,12 +12,14 @@ import orjson
 import pytest
 from browsing import program
 from manual import ROOT
+from ported_games import Medley
 
 from botsys.bots.catalog import load_game, trainers_of
 from botsys.bots.roster import Roster
 from botsys.engine.teams import Teams
 from botsys.export.samples import state_vectors
 from botsys.learning.actor import ActorTrainer
+from botsys.learning.companion import Companion
 from botsys.learning.features import each_view, patterns_of, scaling_of
 from botsys.learning.network_inputs import thresholds_of
 from botsys.learning.value import VALUE_TRAINER
@@ -52,6 +54,7 @@ MADE_UP = {
         "mlp",
         Valuation("win", running=True, teams=Teams(((0, 2), (1, 3)))),
     ),
+    "medley": (Medley, "mlp", Valuation("win", running=True), ActorTrainer),
     "another engine": (ROOT / "examples" / "skirmish.toml", "logistic", None),
 }
 CASES = [*STORED, *MADE_UP]
@@ -64,26 +67,25 @@ def roster_for(case):
     if str(name).startswith("openspiel"):
         pytest.importorskip("pyspiel")
     game = load_game(name)
-    folder = how[0] if case in STORED else _made_up(Path(_FOLDER.name, case), game, *how)
+    folder = how[0] if case in STORED else made_up(Path(_FOLDER.name, case), game, *how)
     return Roster(game, ModelRegistry(folder))
 
 
-def _made_up(folder, game, family, valuation):
+def made_up(folder, game, family, valuation, companion=ResultTrainer):
     """A published set with random weights, and its levels."""
     trainers = (each for each in trainers_of(game) if each.model_set != "*")
-    trainers = (each for each in trainers if not isinstance(each, ActorTrainer))
+    trainers = (t for t in trainers if isinstance(t, companion) or not isinstance(t, Companion))
     models = {each.name: _random_model(game, each, family) for each in trainers}
     if valuation:
-        critic = models[VALUE_TRAINER]
-        models[VALUE_TRAINER] = replace(
-            critic, valuation=replace(valuation, picks_moves=valuation.is_duel)
-        )
+        own = replace(valuation, picks_moves=valuation.is_duel or valuation.picks_moves)
+        models[VALUE_TRAINER] = replace(models[VALUE_TRAINER], valuation=own)
     registry = ModelRegistry(folder)
     version = registry.save(game.slug, "bot", models, 1)
     registry.publish(game.slug, "bot", version)
-    in_play = TableLevels(players=2, games=0, slacks=[9] * 100)
+    small = TableLevels(players=2, games=0, slacks=[9] * 100)
+    large = TableLevels(players=4, games=0, slacks=[-3] * 50 + [0.5] * 50, lapses=[0.4] * 20)
     alone = TableLevels(players=2, games=0, slacks=[-2] * 50 + [1.5] * 50, lapses=[0.3] * 45)
-    dial = Dial(tables=[in_play], policy_tables=[alone] * (not game.state_schema))
+    dial = Dial(tables=[small, large], policy_tables=[alone])
     write_levels(registry.folder(game.slug, "bot") / version, dial)
     return folder
 
@@ -101,6 +103,8 @@ def _random_model(game, trainer, family):
     _, terms = trainer.leading_terms(np.hstack([states, extras]), trainer.plain_terms)
     if trainer.kind in ("yes-no", "multiple-choice"):
         columns = len(RESULT_COLUMNS) * isinstance(trainer, ResultTrainer)
+    elif trainer.kind == "choice" or isinstance(trainer, ActorTrainer):
+        (columns,) = trainer.widths()
     fields = vars(trainer.model(np.zeros(0))) | {
         "term_scaling": scaling_of(terms[:, : 0 if family == "table" else None]),
         "column_scaling": scaling_of(rng.normal(2, 2, (9, columns))),

@@ -1,20 +1,20 @@
 """A result says what it measured and how far it holds, and long work is never silent."""
 
 import json
+import re
 import subprocess
 import time
 
-import pytest
 from browsing import program
-from exported import V1, in_node, roster_for
+from exported import V1, roster_for
 from manual import blocks
 
 from botsys.bots.roster import Roster
 from botsys.bots.trained import TrainedBot
-from botsys.export.javascript import module_text
 from botsys.library import progress
 
-_, DECIDING, LOOKING_AHEAD = blocks("export.md", "js")
+V2 = V1.with_name("v2")
+DECIDING = blocks("export.md", "js")[-1]
 
 
 def test_long_work_prints_lines_where_there_is_no_terminal(capsys, monkeypatch):
@@ -32,15 +32,19 @@ def test_long_work_prints_lines_where_there_is_no_terminal(capsys, monkeypatch):
     assert "Checking: still going after 0:00:" in said
 
 
-@pytest.mark.parametrize("kind", ["js", "onnx"])
-def test_export_says_when_the_policy_is_not_the_bot_that_was_measured(botsys, kind):
-    flags = "export", "out", "--format", kind, "--bot", "bot", "--game"
-    models = roster_for("board").registry.root
-    said = botsys(*flags, "openspiel:connect_four", "--models", models).stderr
-    assert "far weaker" in said
-    assert '"Looking ahead" in docs/export.md' in said
-    models = roster_for("table").registry.root
-    assert "far weaker" not in botsys(*flags, "openspiel:kuhn_poker", "--models", models).stderr
+def test_export_measures_what_it_wrote_beside_the_whole_bot(botsys, tmp_path):
+    game = "--game", V2 / "games" / "noughts.py", "--models", V2 / "noughts-finished"
+    flags = "--bot", "instant", "--games", 8
+    said = botsys("export", "js", "--format", "js", *game, *flags).stderr
+    assert re.search(r"~instant, by `act`, wins .*%\) in 8 games\n.*alone, by `decide`, wins", said)
+    said = botsys("export", "joblib", "--format", "joblib", *game, "--games", 0).stderr
+    assert "~bot looks ahead, and the estimators cannot" in said
+    botsys("export", "default", *game)
+    written = {path.name for path in (tmp_path / "default").iterdir()}
+    assert {"bot.mjs", "MarkTrainer.joblib", "PositionValueTrainer.joblib"} < written
+    said = botsys("export", "pig", "--game", "pig", "--games", 8).stderr
+    assert "~bot, as exported, wins" in said and "alone" not in said
+    assert not (tmp_path / "pig" / "bot.mjs").exists()
 
 
 def test_the_docs_policy_bot_does_not_look_ahead(tmp_path):
@@ -55,22 +59,3 @@ def test_the_docs_decision_reaches_its_trainer(botsys, tmp_path):
     (tmp_path / "main.mjs").write_text(DECIDING + "console.log(decide({ state }).trainer);")
     action, trainer = subprocess.check_output([program("node"), "main.mjs"], text=True).split()
     assert (type(json.loads(action)), trainer) == (bool, "DrawTrainer")
-
-
-def test_the_docs_look_ahead_takes_a_win_and_shuns_a_loss(tmp_path):
-    roster = roster_for("board")
-    (tmp_path / "bot.mjs").write_text(module_text(roster, ["bot"]))
-    (tmp_path / "look.mjs").write_text(LOOKING_AHEAD.replace("./out/", "./"))
-    script = """
-        const { bestMove } = await import("./look.mjs");
-        const rules = {
-          moves: (state) => state,
-          after: (state, move) => move,
-          decision: (result) => (result === "wait" ? { seat: 0, name: "move" } : null),
-          observe: () => exported.features.map(() => 0),
-          scores: (result) => ({ lose: [1, 0], wait: [0, 0], win: [0, 1] })[result],
-        };
-        return given.map((moves) => bestMove(rules, moves, 1));
-    """
-    offered = [["lose", "wait", "win"], ["lose", "wait"]]
-    assert in_node(tmp_path, script, offered) == ["win", "wait"]

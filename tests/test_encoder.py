@@ -212,6 +212,10 @@ def test_a_number_in_a_move_points_at_the_card_that_it_numbers():
     assert (sell != buy).any() and not any("row" in name for name in encoder.features)
     as_json = [Move.of(json.loads(json.dumps(move.data))) for move in moves]
     assert encoder.names_from_json(as_json) == ("Sell(slot=1)", "Buy(slot=1)")
+    buys = [Offer(view, moves[: len(moves) // 2]) for view, moves in offers]
+    encoder = MoveEncoder.fit([each for each in samples if "Buy" in each.value.name], buys, ())
+    typed, untyped = encoder.rows([[moves[1], Move.of({"slot": 1})]], [view], np.array([[0, 1]]))
+    assert (typed == untyped).all() and untyped[encoder.features.index("Buy hand[move.slot].rank")]
 
 
 def test_a_view_past_the_limits_is_refused():

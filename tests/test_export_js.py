@@ -207,7 +207,7 @@ def damaged(request, rng):
     return request
 
 
-@pytest.mark.parametrize("case", ["released bank", "pig", "patterns", "another engine"])
+@pytest.mark.parametrize("case", ["released bank", "pig", "patterns", "medley", "another engine"])
 def test_it_refuses_what_the_route_refuses_and_names_the_field(case, tmp_path):
     roster, rng = roster_for(case), random.Random(case)
     house = {"rules": {"safe_rolls": 2, "calls": "sealed"}} if "bank" in case else {}
@@ -316,12 +316,12 @@ def test_the_boardgame_io_example_plays_as_instant_does(tmp_path):
     columns, refusal = in_node(written(tmp_path, roster, ["bot"]), script, histories)
     answers = Decider(roster, "instant").decide_batch([{"history": each} for each in histories])
     assert all(a["probabilities"][f"action {c}"] > 0 for a, c in zip(answers, columns, strict=True))
-    assert refusal.startswith("state.history: this module has no rules")
+    assert refusal.startswith("state.history: `decide` has no rules")
 
 
 def test_the_docs_module_runs_as_written(botsys, tmp_path):
     botsys(*shlex.split(blocks("export.md", "sh")[0])[1:])
-    (tmp_path / "main.mjs").write_text(blocks("export.md", "js")[0])
+    (tmp_path / "main.mjs").write_text(blocks("export.md", "js")[-2])
     printed = subprocess.check_output([program("node"), "main.mjs"], cwd=tmp_path, text=True)
     assert [word in ("bank", "roll") for word in printed.split()] == [True, True]
     assert "safe_rolls?: number;" in (tmp_path / "out" / "bot.d.mts").read_text()
@@ -341,18 +341,15 @@ def test_the_first_bot_named_is_the_one_that_decides(botsys, tmp_path):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        (["--bot", "perfect"], "~perfect cannot be exported: it plays by Python code"),
-        (["--game", "openspiel:tic_tac_toe", "--bot", "mcts"], "it searches by the game's rules"),
+        (["--bot", "perfect"], "~perfect cannot be exported: it plays by code"),
         (
             ["--game", ROOT / "examples" / "knaves.py", "--bot", "careful"],
-            "it plays by Python code",
+            "it plays by code",
         ),
         (["--game", FORTS], "train some first"),
         (["--models", V1 / "shipped", "--bot", "easy"], "has not been measured"),
     ],
 )
 def test_a_bot_that_cannot_be_exported_is_refused_with_its_cause(botsys, tmp_path, flags, cause):
-    if "mcts" in flags:
-        pytest.importorskip("pyspiel")
     assert cause in botsys("export", "out", "--format", "js", *flags, status=1).stderr
     assert not (tmp_path / "out").exists()

@@ -11,9 +11,10 @@ from exported import CASES, roster_for
 from manual import blocks
 
 from botsys import Picks, Topic, load_bot
+from botsys.bots.decider import Decider
+from botsys.export.encoders import encoder_file
 from botsys.export.samples import state_vectors
 from botsys.games.bank.view import FEATURES, ROUNDS_LEFT, TOPICS
-from botsys.migrations.result_policy import RESULT_COLUMNS
 from botsys.models.model import softmax
 
 onnx, runtime = pytest.importorskip("onnx"), pytest.importorskip("onnxruntime")
@@ -49,8 +50,8 @@ def asked_and_wanted(about, trainer, model, states, rng):
     legal = np.ones((len(states), len(names)), np.bool_)
     if columns := about.get("columns"):
         given["options"] = candidates = rng.integers(-9, 20, (*legal.shape, len(columns))) / 2
-        if trainer.kind in ("yes-no", "multiple-choice"):  # Options have names, and results.
-            names, named = [columns[0], *"bcde"], len(columns) - len(RESULT_COLUMNS)
+        if named := len(columns) - len(getattr(model, "column_scaling", columns)):
+            names = [columns[0], *"bcde"]
             candidates[..., :named] = np.equal.outer(names, columns[:named])
             candidates = candidates[..., named:].copy()
     if trainer.kind != "yes-no" or "columns" in about:
@@ -58,7 +59,9 @@ def asked_and_wanted(about, trainer, model, states, rng):
         legal[~legal.any(axis=1)] = True
         given["legal"] = legal.astype(np.float64)
     picks = Picks(Topic("any", trainer.kind), states, [tuple(names)], legal, candidates)
-    return given, softmax(trainer.scores(model, picks), legal, float(not model.greedy))
+    return given, softmax(
+        model.scores(*trainer.expand(states), picks), legal, float(not model.greedy)
+    )
 
 
 def errors(roster, name, is_single=False):
@@ -103,8 +106,23 @@ def test_a_level_can_be_played_from_the_scores_and_models_json():
     assert (weights / weights.sum(axis=1, keepdims=True))[has_no_blunder] == pytest.approx(wanted)
 
 
+def test_the_encoders_examples_lead_a_graph_to_the_routes_answer():
+    roster = roster_for("medley")
+    files = onnx_files(roster.spec, roster.get("bot").models)
+    listed = {each["file"]: each for each in json.loads(files["models.json"])["models"]}
+    assert listed["PlayTrainerActor.onnx"]["actor"]["options"] > 1
+    examples = json.loads(encoder_file(roster.spec)["encoder.json"])["examples"]
+    example = next(each for each in examples if "moves" in each["state"]["decision"])
+    columns, rows = listed["PlayTrainer.onnx"]["columns"], np.array(example["rows"])
+    named = np.equal.outer(example["options"], columns[: -rows.shape[1]])
+    given = {"features": [example["features"]], "options": np.hstack([named, rows])[None]}
+    (found,), _ = session(files["PlayTrainer.onnx"]).run(None, given | {"legal": [[1] * len(rows)]})
+    wanted = Decider(roster, "bot").decide(example["state"])["probabilities"]
+    assert found == pytest.approx([*wanted.values()])
+
+
 def test_the_docs_graph_runs_as_written(botsys):
-    botsys(*shlex.split(blocks("export.md", "sh")[2])[1:])
+    botsys(*shlex.split(blocks("export.md", "sh")[1])[1:])
     page = {}
     exec(blocks("export.md", "python")[0], page)
     served = load_bot("bot", "pig").decide({"score": 42, "rival_score": 57, "turn_total": 18})

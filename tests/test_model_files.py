@@ -111,7 +111,7 @@ def test_mlp_models_are_rebuilt_by_retrain_and_are_not_exported(botsys, tmp_path
     run, again = (ModelRegistry(tmp_path / name).load(slug, "bot") for name in ("run", "again"))
     assert run.version == again.version
     assert run.models["MoveTrainer"].family == "mlp"
-    refusal = botsys("export", "out", "--game", KUHN, "--models", "run", status=1)
+    refusal = botsys("export", "out", "--format=joblib", "--game", KUHN, "--models=run", status=1)
     assert "only logistic" in refusal.stderr
 
 

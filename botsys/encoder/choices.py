@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from botsys.encoder.data import form_of, is_json, told_apart
+from botsys.encoder.data import TYPE, ClassName, form_of, is_json, told_apart
 from botsys.encoder.fitting import Context, Sample, fit, recurring
 from botsys.encoder.move import Move, remember
 from botsys.encoder.pointers import Offer, Pointer, find_pointers, pointed_at
@@ -32,6 +32,8 @@ class MoveEncoder:
     """The moves that have weights of their own, by name."""
     reader: Reader
     pointers: tuple[Pointer, ...]
+    sole_class: str | None = None
+    """If all the moves that are records have one class, their JSON need not name it."""
 
     @classmethod
     def fit(
@@ -46,9 +48,10 @@ class MoveEncoder:
         if all(form_of(type(each)) == "scalar" for each in data.values()):  # Its name says all.
             has_numbers = any(isinstance(each, int | float) for each in data.values())
             reader = Reader((Scalar(number=has_numbers, spares=SPARES),))
-        return cls(
-            {name: data[name] for name in sorted(names)}, reader, find_pointers(offers, by_seat)
-        )
+        types = [each.get(TYPE) for each in data.values() if isinstance(each, dict)]
+        is_sole = {*map(type, types)} == {ClassName} and len({*types}) == 1
+        named, pointers = {n: data[n] for n in sorted(names)}, find_pointers(offers, by_seat)
+        return cls(named, reader, pointers, types[0] if is_sole else None)
 
     @cached_property
     def features(self) -> tuple[str, ...]:
@@ -102,7 +105,9 @@ class MoveEncoder:
         known, fresh = [*map(memory.get, moves)], dict[Move, _Encoded]()
         if new := [*{move: 0 for move, own in zip(moves, known, strict=True) if not own}]:
             for move, row in zip(new, self._rows([move.data for move in new]), strict=True):
-                fresh[move] = _Encoded(row, [each.numbers_in(move.data) for each in self.pointers])
+                is_untyped = self.sole_class and isinstance(move.data, dict)
+                data = {TYPE: self.sole_class, **move.data} if is_untyped else move.data
+                fresh[move] = _Encoded(row, [each.numbers_in(data) for each in self.pointers])
                 remember(memory, move, fresh[move])
         return [own or fresh[move] for move, own in zip(moves, known, strict=True)]
 

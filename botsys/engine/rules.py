@@ -135,12 +135,12 @@ class Rules(GameSpec, ABC):
         is_shared = ((shares > 0) & (shares < 1)).any(axis=1) & (shares == 0).any(axis=1)
         if teams.members or not is_shared.any():
             return shares
-        if len(marks := self._usual_scores(scores.shape[1])) == 2:
+        if len(marks := self.usual_scores(scores.shape[1])) == 2:
             is_side = is_shared & np.isin(scores, marks).all(axis=1)
             shares[is_side] = teams.side_shares(shares[is_side] > 0)
         return shares
 
-    def _usual_scores(self, players: int) -> Floats:
+    def usual_scores(self, players: int) -> Floats:
         """The distinct final scores of random games at a table of this size."""
         from botsys.engine.play import random_games  # It imports this module.
 

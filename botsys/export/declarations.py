@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from botsys.engine.spec import GameSpec
-from botsys.export.javascript import RUNTIME, schemas_of
+from botsys.export.javascript import RUNTIME
+from botsys.export.packing import schemas_of
 
 _GENERIC_ACTION = "boolean | number | bigint | string | (number | null)[] | null"
 
@@ -16,7 +17,10 @@ def declarations(game: GameSpec, names: Sequence[str]) -> str:
         "BotName": f"{_one_of(names)} | (string & {{}})",
         "Action": _one_of(game.options) if game.state_schema else _GENERIC_ACTION,
         "Rules": "Record<string, never>",
+        "View": "never",
     }
+    if "view" in schemas:
+        types["Action"] = "any"  # A choice's moves are the game's own.
     for part, schema in schemas.items():
         named = {part.title(): schema, **schema.get("$defs", {})}
         types |= {name: _type(own) for name, own in named.items()}

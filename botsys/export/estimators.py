@@ -16,19 +16,23 @@ from botsys.support.errors import BotsysError
 
 
 def joblib_files(models: ModelSet) -> dict[str, bytes]:
-    """One for each policy, by its name."""
+    """One for each logistic model, by its name. Every policy must be one."""
+    if networks := network_policies(models):
+        raise BotsysError(
+            f"{networks[0]} is of the mlp family; only logistic ones export to "
+            "scikit-learn, so give another --format, or train with --model-family logistic"
+        )
     files = {}
     for name, model in models.models.items():
-        if name == VALUE_TRAINER or name.endswith(ActorTrainer.suffix):
-            continue
-        if model.family != "logistic":
-            raise BotsysError(
-                f"{name} is of the {model.family} family; only logistic ones export to "
-                "scikit-learn, so give another --format, or train with --model-family logistic"
-            )
-        joblib.dump(estimator_of(model), content := io.BytesIO())
-        files[f"{name}.joblib"] = content.getvalue()
+        if model.family == "logistic":
+            joblib.dump(estimator_of(model), content := io.BytesIO())
+            files[f"{name}.joblib"] = content.getvalue()
     return files
+
+
+def network_policies(models: ModelSet) -> list[str]:
+    networks = (name for name, model in models.models.items() if model.family != "logistic")
+    return [n for n in networks if n != VALUE_TRAINER and not n.endswith(ActorTrainer.suffix)]
 
 
 def estimator_of(model: Model) -> LogisticRegression:

@@ -9,13 +9,14 @@ import numpy as np
 from onnx import helper
 
 from botsys.bots.catalog import trainers_of
+from botsys.bots.instant import ActorBot
 from botsys.bots.trained import TrainedBot
 from botsys.bots.weakened import handicap_at
 from botsys.engine.game import playable
 from botsys.engine.spec import GameSpec
 from botsys.export.graph import Graph
 from botsys.export.portable import Portable, routes_of
-from botsys.learning.actor import ActorTrainer
+from botsys.learning.actor import LOG_TRUSTS, ActorTrainer
 from botsys.learning.companion import Companion
 from botsys.learning.value import SCORE, PositionValueTrainer, valuation_of
 from botsys.models.levels import NAMED_LEVELS, read_levels
@@ -32,7 +33,7 @@ def onnx_files(game: GameSpec, models: ModelSet, is_single: bool = False) -> dic
     """A graph for each model that plays, and `models.json`, which names their inputs."""
     files, listed = {}, []
     for trainer in TrainedBot(trainers_of(game), models).trainers:
-        if trainer.model_set == "*" or isinstance(trainer, ActorTrainer):
+        if trainer.model_set == "*":
             continue
         portable = Portable.of(game, trainer, models.models[trainer.name])
         graph = Graph(np.float32 if is_single else np.float64)
@@ -64,6 +65,9 @@ def _policy(graph: Graph, portable: Portable, game: GameSpec) -> dict[str, Any]:
     about: dict[str, Any] = {}
     if not isinstance(trainer, Companion):
         about["routes"] = routes_of(trainer)
+    if isinstance(trainer, ActorTrainer) and isinstance(portable.model, Network):
+        scale = portable.model.afterstate_scale
+        about["actor"] = {"scale": scale, "log_trusts": LOG_TRUSTS, **ActorBot.breadth._asdict()}
     if trainer.kind in ("yes-no", "multiple-choice") and not isinstance(trainer, Companion):
         is_own = len(game.options) == 2 and {*columns} <= {*game.options}
         yes_no = game.options if is_own else ("no", "yes")

@@ -1,5 +1,6 @@
 """States and requests of any game, made from a seed, to check an export against."""
 
+import json
 import random
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
@@ -7,14 +8,17 @@ from typing import Any
 
 import numpy as np
 
+from botsys.decisions.described import describe
+from botsys.encoder.data import plain
 from botsys.engine.game import Game
-from botsys.engine.play import Answers, play
+from botsys.engine.play import Answers, Transition, play
 from botsys.engine.spec import GameSpec
 from botsys.evaluation.match import sample_games
+from botsys.games.plain.game import PlainGame
 from botsys.learning.trainer import Trainer
 from botsys.support.arrays import Floats
 
-GAMES, MOST_STATES = 16, 256
+GAMES, VIEWED_GAMES, MOST_STATES = 16, 4, 256
 
 
 def state_vectors(game: GameSpec, features: tuple[str, ...]) -> Floats:
@@ -39,9 +43,32 @@ def requests(
     while game.state_schema:
         yield _varied(game.state_schema.example, rng)
     seen = [state_vectors(game, trainer.features).tolist() for trainer in trainers]
+    views = view_states(game) if isinstance(game, PlainGame) else []
     while trainers:
         for trainer, vectors in zip(trainers, seen, strict=True):
-            yield {"features": rng.choice(vectors), "decision": _decision(trainer, rng)}
+            if trainer.kind != "choice":  # Its moves are read beside a view.
+                yield {"features": rng.choice(vectors), "decision": _decision(trainer, rng)}
+            yield from rng.sample(views, min(len(views), 1))
+
+
+@lru_cache(maxsize=1)
+def view_states(game: PlainGame[Any]) -> list[dict[str, Any]]:
+    """Those of random play, each with its view and its decision as JSON."""
+    states = []
+
+    def note(move: Transition) -> None:
+        for own in (each for each in move.states if each.menu and not each.chosen):
+            view = plain(game.observe(own.state, own.seat), typed=True)
+            state = {"view": view, "seat": own.seat, "num_players": own.players}
+            states.append(as_json(plain(state | {"decision": describe(own.decision)})))
+
+    play(sample_games(game, range(VIEWED_GAMES)), follow=note)
+    return states
+
+
+def as_json(value: Any) -> Any:
+    """Infinity, which JSON lacks, becomes None."""
+    return json.loads(json.dumps(value), parse_constant=lambda _: None)
 
 
 def _varied(example: Any, rng: random.Random) -> Any:

@@ -21,6 +21,7 @@ from botsys.bots.roster import Roster
 from botsys.engine.game import Game
 from botsys.engine.spec import GameSpec
 from botsys.export.javascript import bots_to_export, module_text
+from botsys.export.linker import with_imports_renamed
 from botsys.learning.buckets import BucketTrainer
 from botsys.models.file import ModelFile
 from botsys.support.errors import BotsysError
@@ -35,7 +36,6 @@ _LOADER = Path(__file__).with_name("site_loader.js")
 _GAME, _ENTRY = "game/", "game/site/site.js"
 """Modules are named by their paths in the page's folder, with the game's folder inside it."""
 _STAND_INS = {"server.js": "game/site/server.js"}
-_IMPORTED = re.compile(r'(?<= from ")\.[^"]+(?=";$)', re.MULTILINE)
 _POLICY = (
     "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; img-src data:"
 )
@@ -112,7 +112,7 @@ def _modules(game_folder: Path, made: Mapping[str, str]) -> dict[str, str]:
             folder = game_folder if name.startswith(_GAME) else _PAGE
             text = made.get(name) or (folder / name.removeprefix(_GAME)).read_text("utf-8")
             text = f"export default {text};" if name.endswith(".json") else text
-            modules[name] = _IMPORTED.sub(lambda path: add(_resolved(name, path[0])), text)
+            modules[name] = with_imports_renamed(text, lambda path: add(_resolved(name, path)))
         return name
 
     add(_ENTRY)

@@ -9,10 +9,13 @@ from typing import Any
 import numpy as np
 
 from botsys.bots.decider import Decider
+from botsys.bots.planning import MctsBot
 from botsys.bots.roster import Roster
 from botsys.bots.trained import TrainedBot
 from botsys.engine.game import playable
+from botsys.export.ports import can_be_ported
 from botsys.export.samples import requests, state_vectors
+from botsys.export.transcripts import transcripts
 from botsys.learning.trainer import COMPANIONS
 from botsys.learning.value import PositionValueTrainer, valuation_of
 from botsys.models.model import Model
@@ -24,13 +27,17 @@ MOST_TRIES = 50
 
 
 def vectors(roster: Roster, names: Sequence[str], count: int = FOR_EACH_BOT) -> dict[str, Any]:
-    """`count` decisions for each bot, and as many values for the first."""
-    decisions = [each for name in names for each in islice(_decisions(roster, name, count), count)]
-    bot, values = roster.get(names[0]), list[dict[str, Any]]()
+    """`count` decisions for each bot, as many values for the first, and a few whole games."""
+    game, bots = roster.spec, {name: roster.get(name) for name in names}
+    deciding = [name for name in names if not isinstance(bots[name], MctsBot)]
+    decisions = [d for name in deciding for d in islice(_decisions(roster, name, count), count)]
+    bot, values = bots[names[0]], list[dict[str, Any]]()
     if isinstance(bot, TrainedBot):
         for critic in (each for each in bot.trainers if isinstance(each, PositionValueTrainer)):
             values += islice(_values(roster, critic, bot.models.models[critic.name]), count)
-    return {"format": 1, "game": roster.spec.name, "decisions": decisions, "values": values}
+    games = [*transcripts(game, bots)] if can_be_ported(game) else []
+    lists = {"decisions": decisions, "values": values, "games": games}
+    return {"format": 1, "game": game.name} | lists
 
 
 def _decisions(roster: Roster, name: str, count: int) -> Iterator[dict[str, Any]]:

@@ -121,7 +121,7 @@ def give_verdict(
     """The first of `setups` is the usual table. With no `rivals`, it meets ~mcts or ~random."""
     usual, quick = setups[0], bot.without_search
     per_table = allowance.share(0.5 / len(setups))
-    rivals = rivals or _default_rival(game, usual, per_table, workers)
+    rivals = rivals or default_rival(game, usual, per_table, workers)
     screened = rivals if len(rivals) > 1 or bot.searches else {}
     weights = [*[0.4 / len(rivals)] * len(screened), 1] * len(setups)
     shares = allowance.split([0.4 * len(setups)] * bool(earlier) + weights)
@@ -179,7 +179,7 @@ def _beats_random(game: Game, setup: Setup, bot: Bot, workers: Workers) -> bool:
     return found.standing == "stronger"
 
 
-def _default_rival(
+def default_rival(
     game: Game, setup: Setup, allowance: Allowance, workers: Workers
 ) -> dict[str, Bot]:
     if not game.look_ahead:

@@ -20,8 +20,29 @@ export interface Decided {
   model_version: string | null;
   /** A random move, for want of a trainer or model. */
   fallback: boolean;
-  /** For a state of features and a decision. */
+  /** Whether moves were tried out by the rules, which only `act` and `answer` can do. */
+  looked_ahead: boolean;
+  /** Not for BANK or Pig. */
   picks?: { option: string; probabilities: Record<string, number> }[];
+}
+
+export interface ActOptions {
+  /** Makes the move repeatable, unless the deadline ends a search. It is the one Python makes. */
+  seed?: number | bigint | null;
+  /** A search stops after this long, and takes its best move so far. */
+  deadlineMs?: number | null;
+  /** The size of the table, if `score` does not show it by failing for any further seat. */
+  numPlayers?: number | null;
+}
+
+/** A plain rules module, or the game that it exports. */
+export type PlainRules = object;
+
+export interface Answer extends Omit<Decided, "action"> {
+  /** What the rules' `apply` takes. */
+  action: any;
+  /** Whether the deadline ended a search. */
+  cut_short?: boolean;
 }
 
 export interface Position {
@@ -37,10 +58,14 @@ export interface Position {
 
 export interface Bot {
   name: string;
+  /** The whole bot's move, as `apply` takes it. The state is left as it is. */
+  act(rules: PlainRules | null, state: unknown, options?: ActOptions): any;
+  /** The same move, with how it came about. */
+  answer(rules: PlainRules | null, state: unknown, options?: ActOptions): Answer;
   /** Takes the decide route's body, or only its `state`. */
-  decide(request: State | (Options & { state: State }), options?: Options): Decided;
+  decide(request: State | View | (Options & { state: State | View }), options?: Options): Decided;
   decideBatch(
-    request: readonly State[] | (Options & { states: readonly State[] }),
+    request: readonly (State | View)[] | (Options & { states: readonly (State | View)[] }),
     options?: Options,
   ): { decisions: Decided[] };
   /** What a position is worth to a seat: from -1 to 1 for a win, and points for a score. */
@@ -53,9 +78,14 @@ export interface Bot {
 export function bot(name?: BotName): Bot;
 /** The names of the module's bots. The first answers where none is named. */
 export const bots: string[];
+export const act: Bot["act"];
+export const answer: Bot["answer"];
 export const decide: Bot["decide"];
 export const decideBatch: Bot["decideBatch"];
 export const value: Bot["value"];
+
+/** Where a port of the rules first differs from the games in `vectors.json`, or null. */
+export function firstDifference(rules: PlainRules, vectors: unknown): string | null;
 
 export const game: string;
 /** The names of the numbers that a seat sees, in their order. */

@@ -22,33 +22,53 @@ function logistic({ columns, inputs, width }, weights) {
   };
 }
 
+function addRow(sums, row, factor) {
+  if (factor) for (let at = 0; at < sums.length; at++) sums[at] += factor * row[at];
+}
+
+/** `start` plus numbers × rows. Numbers that have no row are left out. */
+function times(numbers, rows, start) {
+  const sums = start ? start.slice() : new Float64Array(rows[0].length);
+  const count = Math.min(numbers.length, rows.length);
+  for (let at = 0; at < count; at++) addRow(sums, rows[at], numbers[at]);
+  return sums;
+}
+
+function relu(units) {
+  for (let at = 0; at < units.length; at++) units[at] = Math.max(units[at], 0);
+  return units;
+}
+
 function network({ network: { shapes, scaled, blocks, records } }, weights) {
   let end = 0;
   const matrix = ([rows, width]) =>
-    Array.from({ length: rows }, () => weights.slice(end, (end += width)));
+    Array.from({ length: rows }, () => weights.subarray(end, (end += width)));
   const [first, second, inward, outward, ...pooling] = shapes.map(matrix);
-  const relu = (units) => units.map((unit) => Math.max(unit, 0));
-  const addRow = (sums, row, factor) => {
-    if (factor) for (let at = 0; at < sums.length; at++) sums[at] += factor * row[at];
-  };
-  const times = (numbers, rows, start = rows[0].map(() => 0)) => {
-    const sums = start.slice();
-    numbers.forEach((number, at) => addRow(sums, rows[at], number));
-    return sums;
-  };
-  const pool = (inputs, list, at) => {
-    const context = times(inputs, pooling[2 * at + 1]);
-    const fields = list.map((record) => record.map((input) => inputs[input]));
-    const embeddings = fields.map((own) => relu(times(own, pooling[2 * at], context)));
-    const byUnit = Array.from(context, (_, unit) => embeddings.map((each) => each[unit]));
-    const mean = (numbers) => numbers.reduce((sum, each) => sum + each) / numbers.length;
-    return [...byUnit.map(mean), ...byUnit.map(largest)];
-  };
-  return ([block, ...numbers]) => {
-    const flags = Array.from({ length: blocks }, (_, at) => +(at === block));
-    const inputs = [...numbers.slice(0, scaled), ...flags, ...numbers.slice(scaled)];
-    const pooled = [...inputs, ...records.flatMap((list, at) => pool(inputs, list, at))];
-    const shared = times(relu(times(pooled, first)), second, second.at(-1));
+
+  /** The inputs, and then each list's mean and largest embedding. */
+  function pooled(state) {
+    const inputs = new Float64Array(first.length);
+    inputs.set(state.subarray(1, 1 + scaled));
+    inputs[scaled + state[0]] = 1;
+    inputs.set(state.subarray(1 + scaled), scaled + blocks);
+    let means = state.length - 1 + blocks;
+    records.forEach((list, at) => {
+      const context = times(inputs, pooling[2 * at + 1]);
+      const tops = means + context.length;
+      for (const record of list) {
+        const fields = record.map((input) => inputs[input]);
+        relu(times(fields, pooling[2 * at], context)).forEach((unit, place) => {
+          inputs[means + place] += unit / list.length;
+          inputs[tops + place] = Math.max(inputs[tops + place], unit);
+        });
+      }
+      means = tops + context.length;
+    });
+    return inputs;
+  }
+
+  return (state) => {
+    const shared = times(relu(times(pooled(state), first)), second, second.at(-1));
     return (cells) => {
       const [hidden, output] = [shared.slice(), outward.at(-1).slice()];
       for (const [column, number] of cells) {
@@ -65,34 +85,21 @@ export function loadModel(model, formulas) {
   const weights = unpacked(model.weights).map((weight) => weight * model.step);
   const scorer = (model.network ? network : logistic)(model, weights);
   const [read, scale] = [formulas[model.state], formulas[model.option]];
-  const byName = new Map(model.columns.map((name, column) => [name, [[column, 1]]]));
+  const byName = new Map(model.columns.map((name, column) => [name, column]));
 
-  function cellsOf(row) {
-    const scaled = scale(row.slice(row.length - scale.inputs));
-    const plain = row.length - scaled.length;
-    return row.map((number, column) => [column, column < plain ? number : scaled[column - plain]]);
+  /** An option has a 1 in the column of its name, and its row fills the last columns. */
+  function cellsOf(option, row = []) {
+    const first = model.columns.length - row.length;
+    const cells = first && byName.has(option) ? [[byName.get(option), 1]] : [];
+    const numbers = scale.inputs && row.length ? scale(row) : row;
+    numbers.forEach((number, at) => number && cells.push([first + at, number]));
+    return cells;
   }
 
   function scores(features, { options, rows }) {
     const score = scorer(read(features));
-    return options.map((option, at) =>
-      score(rows ? cellsOf(rows[at]) : (byName.get(option) ?? [])),
-    );
+    return options.map((option, at) => score(cellsOf(option, rows?.[at])));
   }
 
   return { ...model, scores };
-}
-
-export function normalised(weights) {
-  const total = weights.reduce((sum, weight) => sum + weight);
-  return weights.map((weight) => weight / total);
-}
-
-export const largest = (numbers) => numbers.reduce((most, number) => Math.max(most, number));
-
-/** At temperature 0 the best share 1. */
-export function softmax(scores, temperature) {
-  const top = largest(scores);
-  const odds = (score) => (temperature ? Math.exp((score - top) / temperature) : +(score === top));
-  return normalised(scores.map(odds));
 }

@@ -107,7 +107,8 @@ const TYPES = {
       else copy[key] = properties[key].default;
     }
     for (const key of additionalProperties === false ? Object.keys(value) : []) {
-      if (!known.includes(key)) refuse(`${field}.${key}`, `unknown; use ${known.join(", ")}`);
+      if (!known.includes(key) && value[key] !== undefined)
+        refuse(`${field}.${key}`, `unknown; use ${known.join(", ")}`);
     }
     return copy;
   },

@@ -2,6 +2,7 @@
 
 import { refuse } from "./errors.js";
 import { checked } from "./schema.js";
+import { Teams } from "./teams.js";
 
 const NUMBERS = { type: "array", items: { type: "number" } };
 const POSITION = {
@@ -17,44 +18,40 @@ const POSITION = {
   },
 };
 
-const mean = (numbers) => numbers.reduce((sum, each) => sum + each, 0) / (numbers.length || 1);
-
 export function checkFeatures(given, names, owner, field) {
   if (given.length === names.length) return;
   const has = `${owner} has ${names.length} features: ${names.join(", ")}`;
   refuse(`${field}.features`, `${given.length} numbers, but ${has}`);
 }
 
-/** The mean score of the seat's team, and those of the other teams. */
-function standing(scores, seat, members) {
-  if (!scores || seat >= scores.length) refuse("position.scores", "give one for each seat");
-  const teamOf = (own) => members.find((team) => team.includes(own)) ?? [own];
-  const teams = scores.map((_, own) => teamOf(own).filter((each) => each < scores.length));
-  const pooled = (team) => mean(team.map((each) => scores[each]));
-  const rivals = teams.filter((team, own) => own === Math.min(...team) && !team.includes(seat));
-  return [pooled(teams[seat]), rivals.map(pooled)];
+/** Of a game in progress. `next` is 0, or 1 more than the topic that the seat is now asked. */
+export function estimate(critic, features, scores, seat, next) {
+  const { goal, centre, unit, running, teams } = critic.valuation;
+  const [own, lead] = running ? new Teams(teams.members).standing(scores, seat) : [0, 0];
+  const [output] = critic.scores(features.concat(own, lead, seat, next), {
+    options: critic.columns,
+  });
+  return goal === "win" ? Math.tanh(output / 2) : own + centre + unit * output;
 }
 
+/** The module's `value`. */
 export function valueOf(critic, position, { features: names, topics }) {
   const { seat, features = [], next, scores, over } = checked(POSITION, position, "position");
-  const { goal, centre, unit, running, teams } = critic.valuation;
-  const [own, rivals] = over || running ? standing(scores, seat, teams.members) : [0, []];
-  if (over && goal === "score") return own;
+  const { goal, running, picks_moves, teams } = critic.valuation;
+  if ((over || running) && !(seat < scores?.length)) {
+    refuse("position.scores", "give one for each seat");
+  }
   if (over) {
-    const winners = 1 + rivals.filter((score) => score === own).length;
-    return rivals.some((score) => score > own) ? -1 : 2 / winners - 1;
+    const sides = new Teams(teams.members);
+    return goal === "score" ? sides.pooled(scores)[seat] : 2 * sides.winShares(scores)[seat] - 1;
   }
   checkFeatures(features, names, "the game", "position");
   if (seat >= critic.seats) refuse("position.seat", `it must be less than ${critic.seats}`);
   const topic = 1 + topics.findIndex(({ name }) => name === next);
-  // Only a model that picks the moves has learned from positions in which another seat is to move.
-  if (!topic && (typeof next === "string" || !critic.valuation.picks_moves)) {
+  // Only a model that picks the moves is sure to know positions in which another seat is to move.
+  if (!topic && (typeof next === "string" || !picks_moves)) {
     const known = topics.map(({ name }) => name).join(", ");
     refuse("position.next", `name the decision that this seat faces: ${known}`);
   }
-  const lead = rivals.length ? own - mean(rivals) : 0;
-  const [output] = critic.scores([...features, own, lead, seat, topic], {
-    options: critic.columns,
-  });
-  return goal === "win" ? Math.tanh(output / 2) : own + centre + unit * output;
+  return estimate(critic, features, scores, seat, topic);
 }

@@ -151,7 +151,7 @@ class EncodedRules(AuthoredRules[State], Game):
         if topic == len(self._trainers):  # Unrelated decisions meet here, and no model reads them.
             return Picks.of(positions[0].decision.topic, seen, [Menu(m.options) for m in menus])
         picks = Picks.of(self.topics[topic], seen, menus)
-        if encoder := self._move_encoders.get(topic):
+        if encoder := self.move_encoders.get(topic):
             rows = encoder.rows([p.decision.as_data for p in positions], views, viewers)
             picks.candidates = np.zeros((*picks.legal.shape, rows.shape[1]))
             picks.candidates[picks.legal] = rows
@@ -165,7 +165,7 @@ class EncodedRules(AuthoredRules[State], Game):
         views, viewers = [plain(state.view, typed=True)], np.array([[seat, players]])
         view.check(views[0])
         if isinstance(decision, Choice) and (
-            encoder := self._move_encoders.get(self.topic_of(decision, Menu(())))
+            encoder := self.move_encoders.get(self.topic_of(decision, Menu(())))
         ):
             moves = decision.as_data
             menu = Menu(encoder.names_from_json(moves), encoder.rows([moves], views, viewers))
@@ -191,7 +191,7 @@ class EncodedRules(AuthoredRules[State], Game):
         return trainers_of(self, "bot")
 
     @cached_property
-    def _move_encoders(self) -> dict[int, MoveEncoder]:
+    def move_encoders(self) -> dict[int, MoveEncoder]:
         """By topic."""
         by_name = {each.name: each.moves for each in self.default_trainers}
         found = ((topic, by_name.get(each.name)) for topic, each in enumerate(self._trainers))

@@ -21,6 +21,22 @@ export const cloned = (rules, state) => (rules.clone ? rules.clone(state) : deep
 export const observed = (rules, state, seat) =>
   rules.observe ? rules.observe(state, seat) : state;
 
+/** A state does not say, so go by the first seat that has no score in it, if any lacks one. */
+export function seatsIn(rules, state, [fewest, most], usual = Math.min(Math.max(2, fewest), most)) {
+  const hasScore = (seat) => {
+    try {
+      return Number.isFinite(Number(rules.score(state, seat) ?? NaN));
+    } catch {
+      return false;
+    }
+  };
+  if (fewest === most) return most;
+  for (let players = fewest; players <= most && hasScore(0); players++) {
+    if (!hasScore(players)) return players;
+  }
+  return Math.max(usual, (rules.decision(state)?.[0] ?? 0) + 1);
+}
+
 /** The state that `apply` or `resample` returned, or else the one that it changed. */
 export function stateAfter(method, returned, state) {
   if (returned === undefined || returned === null) return state;

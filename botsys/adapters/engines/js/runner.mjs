@@ -2,7 +2,7 @@
 
 import { isBoardgame, rulesOf } from "./boardgame.mjs";
 import { Random } from "./random.mjs";
-import { cloned, observed, stateAfter } from "./rules.mjs";
+import { cloned, observed, seatsIn, stateAfter } from "./rules.mjs";
 
 const PROTOCOL = 1;
 const rng = new Random();
@@ -120,18 +120,6 @@ function callsOf(rules, library) {
     return typeof moves[sent] === "object" ? decisionIn(own).moves[sent] : moves[sent];
   }
 
-  /** A state does not say, so go by the first seat that has no score in it. */
-  function seatsIn(state) {
-    for (let players = fewest; players < most; players++) {
-      try {
-        if (!Number.isFinite(rules.score(state, players))) return players;
-      } catch {
-        return players;
-      }
-    }
-    return most;
-  }
-
   return {
     hello: () => ({
       protocol: PROTOCOL,
@@ -164,7 +152,7 @@ function callsOf(rules, library) {
       return keep(slot, stateAfter("resample", returned, state), players);
     },
     load(slot, state) {
-      const players = seatsIn(state);
+      const players = seatsIn(rules, state, [fewest, most], rules.usualPlayers);
       return { ...keep(slot, state, players), players };
     },
     copy(slot, from) {

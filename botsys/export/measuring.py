@@ -1,0 +1,77 @@
+"""Measure an export against the yardstick, beside the bot that training measured."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from botsys.bots.planning import MctsBot
+from botsys.bots.roster import Roster
+from botsys.decisions.picks import Picks
+from botsys.engine.bot import Bot
+from botsys.engine.game import Game
+from botsys.evaluation.compare import Allowance, Comparison, compare
+from botsys.evaluation.wording import counted, with_interval
+from botsys.export.packing import looks_ahead
+from botsys.support.arrays import Floats
+from botsys.support.workers import in_process
+from botsys.training.verdict import default_rival, rivals_of
+
+SECONDS = 20
+SCREENING = 0.25
+"""Of the work, for finding the closest of several rivals."""
+
+
+class Exported(NamedTuple):
+    roster: Roster
+    name: str
+    bot: Bot
+    whole: str | None
+    """The part of the export that plays as a bot that looks ahead does, if any part can."""
+    alone: str
+    """The part that plays from features alone."""
+
+
+class FromFeatures(Bot):
+    """A bot as it answers where it is not given the game's state."""
+
+    def __init__(self, bot: Bot) -> None:
+        self.bot, self.loadout, self.takes_dominant = bot, bot.loadout, bot.takes_dominant
+
+    def probabilities(self, picks: Picks) -> Floats:
+        return self.bot.probabilities(replace(picks, origin=None))
+
+
+def report(exported: Exported, games: int) -> Iterator[str]:
+    """The games are played in Python, whose answers every export's are tested against."""
+    roster, name, bot, whole, alone = exported
+    looks = looks_ahead(roster.spec, bot)
+    lineup = {f"~{name}, as exported": bot}
+    if looks:
+        lineup = {f"~{name}, by {whole}" if whole else f"~{name}, looking ahead": bot}
+        if not isinstance(bot, MctsBot):
+            lineup[f"its policy alone, by {alone}"] = FromFeatures(bot)
+    if games and isinstance(roster.spec, Game):
+        yield from _measured(roster, lineup, games)
+    if looks and not whole:
+        yield f"~{name} looks ahead, and {alone} cannot. `--format js` exports the whole bot."
+
+
+def _measured(roster: Roster, lineup: dict[str, Bot], games: int) -> Iterator[str]:
+    game, setup, allowance = roster.game, roster.game.setup(), Allowance(games, SECONDS)
+    rivals = rivals_of(roster) or default_rival(game, setup, allowance.share(0.4), in_process)
+    screened = rivals if len(rivals) > 1 else {}
+    shares = allowance.split([*[SCREENING / len(rivals)] * len(screened), *[1] * len(lineup)])
+
+    def duel(own: Bot, rival: str, seed: str, most: float) -> Comparison:
+        share = replace(next(shares), games=round(most))
+        return compare(game, setup, own, rivals[rival], share, seed, stop_early=False)
+
+    *_, quickest = lineup.values()
+    leads = {each: duel(quickest, each, "screen", SCREENING * games).lead.mean for each in screened}
+    rival = min(rivals, key=lambda each: leads.get(each, 0))
+    yield f"Against ~{rival}, with {counted(setup.players, 'player')}:"
+    for label, own in lineup.items():
+        outcome = duel(own, rival, "export", games).outcome
+        verb = "wins" if outcome.goal == "win" else "scores"
+        figures = with_interval(outcome.goal, outcome.result())
+        yield f"  {label}, {verb} {figures} in {counted(outcome.games, 'game')}"
