@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from botsys.engine.game import Game
     from botsys.engine.practice import Pauses, Sparring
     from botsys.engine.rules import NOT_ASKED, Setup
+    from botsys.engine.telling import seat_name, tell
     from botsys.games.plain.game import PlainGame
     from botsys.games.plain.rule_bot import RuleBot
     from botsys.learning.buckets import BucketTrainer
@@ -85,11 +86,14 @@ __all__ = [
     "evaluate",
     "load_bot",
     "playtest",
+    "seat_name",
+    "tell",
     "tournament",
     "train",
 ]
 _HOMES = (
     "support.errors",
+    "engine.telling",
     "decisions.picks",
     "decisions.kinds",
     "decisions.choice",

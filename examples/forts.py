@@ -199,14 +199,21 @@ class Forts(botsys.PlainGame[Table]):
             case _:
                 return f"marches on {', '.join(sorted(fort.label for fort in action)) or 'no fort'}"
 
-    def show(self, table: Table, seat: int) -> str:
+    def show(self, table: Table, seat: int) -> dict[str, Any]:
         me, rival = table.players[seat], table.players[1 - seat]
-        forts = (f"{f} (worth {table.worth[f]}, rival has {rival.strength[f]})" for f in FORTS)
-        return (
-            f"Round {table.round}. Points: {me.points} to {rival.points}. Gold: {me.gold}.\n"
-            f"Forts: {', '.join(forts)}\nHand: {listed(me.hand)}\n"
-            f"Army: {listed(me.army)}\nRival's army: {listed(rival.army)}"
-        )
+        return {
+            "players": {
+                botsys.seat_name(n): {"points": player.points, "army": player.army}
+                for n, player in enumerate(table.players)
+            },
+            "round": table.round,
+            "gold": me.gold,
+            "forts": [
+                {"name": fort, "worth": table.worth[fort], "rival has": rival.strength[fort]}
+                for fort in FORTS
+            ],
+            "hand": me.hand,
+        }
 
 
 def settle_bids(table: Table, rng: Random) -> None:
@@ -215,6 +222,7 @@ def settle_bids(table: Table, rng: Random) -> None:
     winner = rng.randrange(2) if first == second else int(second > first)
     table.players[winner].gold -= max(first, second)
     table.agenda.append(("order", winner))
+    botsys.tell(f"{botsys.seat_name(winner)} wins the bid")
 
 
 def plan_round(table: Table, first: int) -> None:
@@ -223,10 +231,13 @@ def plan_round(table: Table, first: int) -> None:
 
 def fight(table: Table, last: int) -> None:
     """Score the forts, and start the next round if there is one."""
-    for player, rival in (table.players, table.players[::-1]):
-        player.points += sum(
-            table.worth[f] for f in FORTS if player.strength[f] > rival.strength[f]
-        )
+    for fort, worth in table.worth.items():
+        first, second = (player.strength[fort] for player in table.players)
+        if first != second:
+            winner = int(second > first)
+            table.players[winner].points += worth
+            armies = f"{max(first, second)} against {min(first, second)}"
+            botsys.tell(f"{botsys.seat_name(winner)} wins the {fort}, {armies}: +{worth}")
     if table.round < ROUNDS:
         table.round += 1
         for player in table.players:
@@ -234,7 +245,3 @@ def fight(table: Table, last: int) -> None:
             player.gold += INCOME
         table.agenda += [("discard", 0), ("discard", 1)]
         plan_round(table, 1 - last)
-
-
-def listed(cards: Sequence[Card]) -> str:
-    return ", ".join(f"{c.label} (cost {c.cost}, power {c.power})" for c in cards) or "none"

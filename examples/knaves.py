@@ -1,6 +1,7 @@
 """Knaves: a trick-taking game for four.
 
-Each player has eight cards of 32, and must follow suit if they can. Spades are trumps. A trick
+Each player has eight cards of 32, and must follow suit if they can. Spades are trumps. The highest
+trump takes the trick, or else the highest card of the suit led, and its player leads next. A trick
 scores 1, but the jacks in it cost: 4 for hearts, 3 for diamonds, 2 for clubs and 1 for spades.
 The highest score wins.
 """
@@ -76,7 +77,9 @@ class Knaves(botsys.PlainGame[Table]):
         if len(table.trick) == SEATS:
             best = max(table.trick, key=lambda each: strength(each, led))
             table.leader = (table.leader + table.trick.index(best)) % SEATS
-            table.points[table.leader] += 1 - sum(PENALTY.get(each, 0) for each in table.trick)
+            worth = 1 - sum(PENALTY.get(each, 0) for each in table.trick)
+            table.points[table.leader] += worth
+            botsys.tell(f"{botsys.seat_name(table.leader)} takes the trick with {best}: {worth:+}")
             table.played += table.trick
             table.trick = []
 
@@ -108,8 +111,11 @@ class Knaves(botsys.PlainGame[Table]):
     def announce(self, table: Table, seat: int, card: str) -> str:
         return f"{'plays' if table.trick else 'leads'} {card}"
 
-    def show(self, table: Table, seat: int) -> str:
-        return (
-            f"Points: {table.points}, of which yours are {table.points[seat]}\n"
-            f"Trick: {' '.join(table.trick) or 'none yet'}\nHand: {' '.join(table.hands[seat])}"
-        )
+    def show(self, table: Table, seat: int) -> dict[str, Any]:
+        names = [botsys.seat_name(each) for each in range(SEATS)]
+        in_turn = names[table.leader :] + names[: table.leader]
+        return {
+            "points": dict(zip(names, table.points, strict=True)),
+            "trick": dict(zip(in_turn, table.trick, strict=False)),
+            "hand": table.hands[seat],
+        }

@@ -21,5 +21,7 @@ class Partners(knaves.Knaves):
     teams = ((0, 2), (1, 3))
     strategies = {"loyal": botsys.RuleBot(loyal)}  # noqa: RUF012
 
-    def show(self, table: Table, seat: int) -> str:
-        return f"{super().show(table, seat)}\nYour partner is seat {(seat + 2) % SEATS}"
+    def show(self, table: Table, seat: int) -> dict[str, Any]:
+        ours, theirs = (sum(table.points[each % 2 :: 2]) for each in (seat, seat + 1))
+        team = f"you and {botsys.seat_name((seat + 2) % SEATS)}"
+        return {team: ours, "the others": theirs} | super().show(table, seat)

@@ -15,6 +15,7 @@ from servers import running
 from botsys.bots.catalog import load_game
 from botsys.bots.roster import Roster
 from botsys.games.bank import rules
+from botsys.models.registry import ModelSet
 from botsys.tables import dealer
 from botsys.tables.lobby import Lobby
 from botsys.tables.schemas import Guest, Move, NewTable
@@ -23,8 +24,9 @@ from botsys.tables.store import TableStore
 EXAMPLES = Path(__file__).parents[1] / "examples"
 FORTS, KNAVES = EXAMPLES / "forts.py", EXAMPLES / "knaves.py"
 PARTNERS, TALLY = EXAMPLES / "partners.py", Path(__file__).with_name("tally.py")
+MARKET, GEMS = TALLY.with_name("market.py"), EXAMPLES.parent / "benchmarks/games/gems.py"
+FOUR, LEDUC = "openspiel:connect_four", "openspiel:leduc_poker"
 ZOO = "pettingzoo:tictactoe_v3"
-FOUR = "openspiel:connect_four"
 ANN, BEN, OPEN, BOT = {"name": "Ann"}, {"name": "Ben"}, {}, {"bot": "bot"}
 NEVER, RANDOM = {"bot": "threshold:1e16"}, {"bot": "random"}
 
@@ -40,6 +42,18 @@ def lobby_at(path, registry=None, game="bank"):
 @pytest.fixture
 def lobby(tmp_path):
     return lobby_at(tmp_path / "tables.sqlite")
+
+
+@pytest.fixture
+def lobby_for(tmp_path):
+    def lobby_for(game):
+        if str(game).startswith("openspiel"):
+            pytest.importorskip("pyspiel")
+        lobby = lobby_at(tmp_path / "tables.sqlite", game=game)
+        lobby.roster(None).sets["bot"] = ModelSet(None, {})  # As a server has it, untrained.
+        return lobby
+
+    return lobby_for
 
 
 @pytest.fixture
@@ -111,7 +125,7 @@ def any_action(decision, rng=random):
 def parlour(tmp_path_factory):
     """A server for every test that neither stops it nor changes its models."""
     pytest.importorskip("pyspiel")
-    games = "bank", "pig", FORTS, KNAVES, PARTNERS, FOUR, TALLY, ZOO
+    games = "bank", "pig", FORTS, KNAVES, PARTNERS, FOUR, TALLY, MARKET, GEMS, LEDUC, ZOO
     with running(tmp_path_factory.mktemp("parlour"), "--game", *games) as server:
         yield server
 

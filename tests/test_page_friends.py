@@ -110,11 +110,11 @@ def test_a_move_whose_answer_is_lost_is_not_sent_again_once_it_has_counted(visit
     page.route("**/moves", lambda route: (route.fetch(), held.append(route)), times=1)
     for moves in 2, 4:
         page.locator(".square:enabled").first.click()
-        expect(page.locator(".piece")).to_have_count(moves)
+        expect(page.locator(".square .piece")).to_have_count(moves)
     held[0].abort()
     page.clock.run_for(3000)
     page.locator(".square:enabled").first.click()
-    expect(page.locator(".piece")).to_have_count(6)
+    expect(page.locator(".square .piece")).to_have_count(6)
     assert sent == [1, 2, 3]
     expect(page.locator("#notice")).to_be_empty()
 
@@ -130,7 +130,7 @@ def test_a_double_tap_makes_one_move_and_a_time_out_says_what_was_chosen(visit, 
     assert is_asked(page)
     page.clock.pause_at(page.evaluate("Date.now() / 1000 + 5"))
     page.locator(".square:enabled").first.click()
-    expect(page.locator(".piece")).to_have_count(2)
+    expect(page.locator(".square .piece")).to_have_count(2)
     page.clock.run_for(400)
     assert not page.locator(".square:enabled, .decision button").count()
     page.clock.resume()

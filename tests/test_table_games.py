@@ -19,13 +19,11 @@ from tabletop import (
     any_action,
     call,
     create,
-    lobby_at,
     play_out,
 )
 
 from botsys.engine.presenter import Presenter
 from botsys.games.pig.game import Pig
-from botsys.models.registry import ModelSet
 from botsys.support.errors import BotsysError
 from botsys.tables import dealer
 from botsys.tables.errors import ConflictError
@@ -37,18 +35,6 @@ class BarePig(Pig):
     """A game written for batches, with no presenter of its own."""
 
     presenter = property(Presenter)
-
-
-@pytest.fixture
-def lobby_for(tmp_path):
-    def lobby_for(game):
-        if str(game).startswith("openspiel"):
-            pytest.importorskip("pyspiel")
-        lobby = lobby_at(tmp_path / "tables.sqlite", game=game)
-        lobby.roster(None).sets["bot"] = ModelSet(None, {})  # As a server has it, untrained.
-        return lobby
-
-    return lobby_for
 
 
 GAMES = [FORTS, KNAVES, Keeping, "pig", BarePig, FOUR, "openspiel:leduc_poker", "openspiel:catch"]
@@ -128,7 +114,7 @@ def test_an_openspiel_seat_learns_nothing_of_the_others_card(lobby_for):
         own, other = lobby.dealer(lobby.load(table.id)).states["state"][0].history()[:2]
         by_own_card.setdefault(own, {})[other] = [sent_to(lobby, table, seat) for seat in (0, None)]
     assert by_own_card[0][1] == by_own_card[0][2]
-    assert by_own_card[0][1][0]["table"]["you"]["view"] == {"text": "0p"}
+    assert by_own_card[0][1][0]["table"]["you"]["view"]["text"] == "0p"
 
 
 def test_a_move_is_told_only_if_the_game_announces_it_or_hides_nothing(lobby_for):

@@ -111,7 +111,7 @@ def test_a_stream_carries_a_seats_own_view_only_for_its_token(server):
         dealt(bearer(tokens[1]))["view"]
         == server.http.get(url, headers=bearer(tokens[1])).json()["you"]["view"]
     )
-    assert "Hand: " in dealt(bearer(tokens[0]))["view"]["text"]
+    assert len(dealt(bearer(tokens[0]))["view"]["shown"]["hand"]) == 4
 
 
 def test_a_move_is_shown_while_a_bot_searches_and_is_answered_after(server):

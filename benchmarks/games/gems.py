@@ -1,6 +1,13 @@
 """Two merchants collect gems and buy cards, which give discounts and points.
 
-The round in which one reaches 15 is the last. Training never meets `rule`.
+On your turn, do one of these:
+- Take three gems of different colours from the bank, or two of a colour that has all four there.
+  You may hold ten, and take fewer if that is all there is room for.
+- Buy a card with the gems that it costs. For every later purchase, it counts as one gem of the
+  colour that it gives.
+
+A noble is worth 3 points, and comes to whoever first owns the cards that it wants. The round in
+which one merchant reaches 15 points is the last, and the most points win.
 """
 
 from collections.abc import Mapping, Sequence
@@ -12,6 +19,7 @@ import botsys
 
 State = dict[str, Any]
 
+COLOURS = "white", "blue", "green", "red", "black"
 COSTS = (
     [
         (0, (0, 1, 1, 1, 1)),
@@ -43,7 +51,7 @@ TIERS = [
 ]
 NOBLES = [need[-n:] + need[:-n] for n in range(5) for need in ((4, 4, 0, 0, 0), (3, 3, 3, 0, 0))]
 TAKES = {
-    "take " + "".join("WUGRK"[c] for c in some): some
+    "take " + ", ".join(COLOURS[c] for c in some): some
     for some in [
         *(c for n in (1, 2, 3) for c in combinations(range(5), n)),
         *((c, c) for c in range(5)),
@@ -60,7 +68,10 @@ def short(s: State, seat: int, card: Any) -> list[int]:
 
 
 def rule(s: State, seat: int, decision: Any, rng: Random) -> Any:
-    """Aim at the card with the most worth for the turns it takes: buy it, or take what it lacks."""
+    """Aim at the card with the most worth for the turns it takes: buy it, or take what it lacks.
+
+    Training never meets this bot.
+    """
 
     def appeal(slot: int) -> Any:
         card = s["rows"][slot]
@@ -174,6 +185,7 @@ class Gems(botsys.PlainGame[State]):
             )
             if noble:
                 s["nobles"].remove(noble)
+                botsys.tell(f"A noble comes to {botsys.seat_name(seat)}: +3")
             s["points"][seat] += points + 3 * bool(noble)
         for c in range(5):
             gems[c] -= paid[c]
@@ -198,3 +210,31 @@ class Gems(botsys.PlainGame[State]):
         ]
         seen["nobles"] = [x for need in (s["nobles"] + [(0,) * 5] * 3)[:3] for x in need]
         return seen
+
+    def announce(self, s: State, seat: int, move: str) -> str:
+        if not move.startswith("buy"):
+            return "passes, and returns up to two gems" if move == "pass" else f"takes{move[4:]}"
+        points, colour, _ = s["rows"][int(move[4:])]
+        return f"buys a {COLOURS[colour]} card" + f": +{points}" * bool(points)
+
+    def show(self, s: State, seat: int) -> dict[str, Any]:
+        def gems(counts: Sequence[int]) -> dict[str, int]:
+            return dict(zip(COLOURS, counts))
+
+        def card(slot: int) -> dict[str, Any] | None:
+            if not s["rows"][slot]:
+                return None
+            points, colour, cost = s["rows"][slot]
+            name = f"buy {slot}"
+            return {"name": name, "points": points, "gives": COLOURS[colour], "cost": gems(cost)}
+
+        merchants = zip(s["points"], map(gems, s["gems"]), map(gems, s["bonus"]))
+        return {
+            "players": {
+                botsys.seat_name(n): dict(zip(("points", "gems", "cards"), own))
+                for n, own in enumerate(merchants)
+            },
+            "bank": gems(s["bank"]),
+            "nobles want": [*map(gems, s["nobles"])],
+            "market": [[card(4 * tier + place) for place in range(4)] for tier in (2, 1, 0)],
+        }

@@ -1,5 +1,6 @@
 """Find the fields of a view that have an entry for each seat, in the order of the seats."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -10,6 +11,10 @@ Path = tuple[str, ...]
 ITEM = "*"
 """In a path, for any item of a list."""
 FEWEST_CHANGES, LEAST_LEAN = 5, 0.2
+_ROLE = re.compile(
+    "seat|player|turn|move|lead|dealer|owner|first|start|winner|current|active|declarer|partner",
+    re.IGNORECASE,
+)
 
 
 class Probe(NamedTuple):
@@ -38,6 +43,22 @@ def fields_by_seat(probes: Sequence[Probe], path: Path = ()) -> Iterator[Path]:
                 inner[name].append(Probe(probe.seat, probe.players, before, after, others))
     for name, own in inner.items():
         yield from fields_by_seat(own, (*path, name))
+
+
+def seat_numbers(probes: Sequence[Probe], path: Path = ()) -> Iterator[Path]:
+    """The fields that name a seat, as `dealer` does, and do not count it from the viewer."""
+    inner = defaultdict[str, list[Probe]](list)
+    for probe in probes:
+        for key, before in probe.before.items() if isinstance(probe.before, dict) else ():
+            inner[key].append(probe._replace(before=before, others=_entry(probe.others, key)))
+    for key, own in inner.items():
+        given = [probe for probe in own if probe.before is not None]
+        are_seats = all(type(p.before) is int and 0 <= p.before < p.players for p in given)
+        if are_seats and len({p.before for p in given}) > 1 and _ROLE.search(key):
+            is_own = all((p.before, p.others) == (p.seat, (p.seat + 1) % p.players) for p in given)
+            if is_own or all(p.before == p.others for p in given):
+                yield (*path, key)
+        yield from seat_numbers(own, (*path, key))
 
 
 def _is_by_seat(probes: Sequence[Probe]) -> bool:

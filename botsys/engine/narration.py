@@ -1,6 +1,7 @@
 """The optional part of a game that puts it into words, and shows it at a table."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -8,12 +9,18 @@ import numpy as np
 from botsys.decisions.picks import Picks
 from botsys.engine.presenter import Presenter
 from botsys.engine.rules import NOT_ASKED, Rules
+from botsys.engine.telling import documented_rules
 from botsys.support.arrays import Ints, Keys, States
 
 
 class Narration(Rules):
     board_folder: Path | None = None
     """A folder with `board.js`, which draws the game in the page. All of it is served."""
+
+    @cached_property
+    def rules_text(self) -> str:
+        """For the page's rules card. Blank lines part paragraphs, and "- " begins a list's item."""
+        return documented_rules(type(self))
 
     @property
     def presenter(self) -> Presenter:

@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 Json = dict[str, Any]
 Answers = Mapping[int, Chosen]
 """What each asked seat decided."""
-Marks = list[list[str]]
-"""A board's rows, with "" for an empty square."""
 
 
 class Happening(NamedTuple):
@@ -132,12 +130,6 @@ class Presenter:
 
 def as_keys(key: int) -> Keys:
     return np.array([key], np.uint64)
-
-
-def filled_square(before: Marks, after: Marks) -> tuple[int, int] | None:
-    """The one square that was empty and no longer is."""
-    filled = np.argwhere((np.array(before) == "") & (np.array(after) != "")).tolist()
-    return (filled[0][0], filled[0][1]) if len(filled) == 1 else None
 
 
 def _legal(picks: Picks) -> list[int]:

@@ -1,5 +1,7 @@
 """Serve the page: its own files, the games' boards, and Plotly's script from Plotly's package."""
 
+import re
+from enum import Enum
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,8 @@ from botsys.learning.buckets import BucketTrainer
 from botsys.support.errors import BotsysError
 
 FILES = Path(__file__).with_name("files")
+FEWEST_CARDS = 12
+_CARD = re.compile(r"\b(?:(?:10|[2-9TJQKA])[CDHS]|[CDHS](?:10|[2-9TJQKA]))\b")
 _HEADERS = {
     # Plotly writes its own styles, and draws heatmaps as data URLs.
     "Content-Security-Policy": (
@@ -44,6 +48,9 @@ class PlayableGame(BaseModel):
     teams: dict[int, list[list[int]]] = Field(description="By table size, if it has teams")
     is_quick: bool = Field(description="Whether thousands of games take only seconds")
     learners: list[str]
+    rules_text: str = Field(description="How it is played, in its author's words")
+    house_rules: dict[str, Any] = Field(description="Those of a Python game that the page offers")
+    has_playing_cards: bool = Field(description="Whether TH and S7 in its texts are cards")
     board: str | None = Field(description="The path of its own board's module")
 
 
@@ -102,5 +109,24 @@ def _listed(game: Game, board: str | None) -> PlayableGame:
         teams={size: teams_of(game).at(size) for size in game.players if game.teams},
         is_quick=game.is_quick_to_play_out,
         learners=["self-play", *tables],
+        rules_text=game.rules_text,
+        house_rules=_house_rules(game),
+        has_playing_cards=_has_playing_cards(game),
         board=board,
     )
+
+
+def _house_rules(game: Game) -> dict[str, Any]:
+    """With their usual values. Text is left out, since it may be a path on the server."""
+    return {
+        name: usual.name if isinstance(usual, Enum) else usual
+        for name, usual in game.constructor_rules.items()
+        if isinstance(usual, int | float | Enum)
+    }
+
+
+def _has_playing_cards(game: Game) -> bool:
+    """Squares may be called C3 or H7 too, but no board has a JS."""
+    options = (name for each in trainers_of(game) for name in getattr(each, "options", ()))
+    cards = {*_CARD.findall(" ".join([*game.features, *options]))}
+    return len(cards) >= FEWEST_CARDS and bool(cards & {"JS", "SJ", "AS", "SA"})

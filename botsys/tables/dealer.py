@@ -22,11 +22,13 @@ from botsys.engine.deadline import give_way, within
 from botsys.engine.luck import derive_seed
 from botsys.engine.presenter import Json
 from botsys.engine.rules import MAX_MOVES, teams_of
+from botsys.engine.telling import listening
 from botsys.evaluation.wording import numbered
 from botsys.support.arrays import States
 from botsys.support.errors import BotsysError
 from botsys.tables.bots import TableBots
 from botsys.tables.errors import ConflictError, RulesError, StoreError
+from botsys.tables.hints import hint_for
 from botsys.tables.history import keep, question, restore
 from botsys.tables.result import note_result
 from botsys.tables.saved import LONGEST_THOUGHT, Change, History
@@ -62,8 +64,8 @@ class Dealer:
     def states(self) -> States:
         return restore(self.game, self.saved)
 
-    def deal(self) -> None:
-        """A new game, for the seats as they are now."""
+    def deal(self) -> list[str]:
+        """A new game, for the seats as they are now. Gives what the rules told of the deal."""
         seats = enumerate(self.table.seats)
         loadouts = [dict(self.bots.at(n).loadout) if seat.bot else {} for n, seat in seats]
         try:
@@ -71,18 +73,22 @@ class Dealer:
         except ValidationError as error:
             raise BotsysError("at a table, a bot's loadout must be plain JSON") from error
         with _running_rules():
-            self.states = self.presenter.start(self.table.setup, history.key, history.loadouts)
+            with listening() as news:
+                self.states = self.presenter.start(self.table.setup, history.key, history.loadouts)
             self.saved.history, self.table.state = history, self.presenter.state(self.states)
         keep(self.game, history, self.states)
         teams = teams_of(self.game)
         self.table.teams = teams.at(len(loadouts)) if teams.members else None
+        return news
 
     @_running_rules()
     def begin(self) -> None:
-        self.deal()
+        news = self.deal()
         self.table.status = "playing"
         if views := self.views(self.saved.token_hashes):
             self.change.tell("dealt", [], views)
+        for line in news:
+            self.change.tell("told", [], text=line)
         self.play_on()
 
     @_running_rules()
@@ -165,18 +171,10 @@ class Dealer:
     @_running_rules()
     def hint(self, seat: int) -> Hint:
         """Asking again gives the same one."""
-        decision, bot = self._decision(seat), self.bots.roster.get("bot")
-        key = self._private_key("hint", seat)
+        self._decision(seat)
+        bot, key = self.bots.roster.get("bot"), self._private_key("hint", seat)
         with within(1000 * LONGEST_THOUGHT):
-            chosen, chances, source = self.presenter.ask(bot, self.states, seat, key)
-        _, menu = decision.next_pick(())
-        return Hint(
-            turn=self.table.turn,
-            action=plain(indexed(decision).action(chosen)),
-            answer=answer_in_words(decision, chosen),
-            probabilities=dict(zip(menu.options if menu else (), chances, strict=False)),
-            fallback=source.fallback,
-        )
+            return hint_for(self.presenter, bot, self.states, seat, key, self.table.turn)
 
     def coach(self, seat: int) -> Json:
         """Asking again gives the same advice."""

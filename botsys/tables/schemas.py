@@ -175,5 +175,5 @@ class Hint(BaseModel):
     turn: int
     action: Action
     answer: str = Field(description="The action, in words")
-    probabilities: dict[str, float] = Field(description="What its first pick was drawn from")
+    probabilities: dict[str, float] = Field(description="How often ~bot makes each first pick")
     fallback: bool = Field(description="A random move, for want of a trainer or model")

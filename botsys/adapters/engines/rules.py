@@ -78,7 +78,7 @@ class EngineRules(PlainGame[Handle]):
     def resample(self, state: Handle, seat: int, rng: random.Random) -> None:
         state.change("resample", int(seat), _seed(rng))
 
-    def show(self, state: Handle, seat: int) -> str:
+    def show(self, state: Handle, seat: int) -> Any:
         if "show" not in self.description.calls:
             return super().show(state, seat)
         return str(ask_each("show", "text", [(state, int(seat))])[0])

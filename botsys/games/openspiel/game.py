@@ -17,10 +17,12 @@ from botsys.engine.spec import Board
 from botsys.engine.teams import partners_in
 from botsys.games.openspiel.loading import goal_of, in_full_view, library, load, tensor_of
 from botsys.games.openspiel.lookahead import ROW, SpielLookahead, has_sound_resampler, next_seat
-from botsys.games.openspiel.presenter import SpielPresenter, seen_in_words
+from botsys.games.openspiel.poker import poker_of
+from botsys.games.openspiel.presenter import SpielPresenter
 from botsys.games.openspiel.request import own_state
 from botsys.games.openspiel.trainer import MoveTrainer, WideMoveTrainer
 from botsys.games.openspiel.wide import MOST_FLAGGED, WideActions, WideLookahead
+from botsys.games.openspiel.wording import seen_in_words
 from botsys.support.arrays import Bools, Floats, Ints, Keys, States
 from botsys.support.errors import BotsysError
 
@@ -45,6 +47,7 @@ class OpenSpiel(Game):
         self.topics = (Topic("move", "choice" if is_wide else "multiple-choice"),)
         self._look = (WideLookahead if is_wide else SpielLookahead)(self.spiel)
         self.goal, self.own_state = goal_of(self.spiel), own_state(self.spiel)
+        self.poker = poker_of(self.spiel)
         if self.usual_players > 3:
             self.teams = partners_in(self.scores(random_games(self, self.setup())[0]))
         if in_full_view(self.spiel) and len(shape) > 1:
@@ -143,6 +146,10 @@ class OpenSpiel(Game):
         game, seat = states["state"][0], states["seat"][0]
         action = self._look.action(game, choices[0, seat])
         return [f"  {names[seat]}: {game.action_to_string(action)}"]
+
+    @cached_property
+    def rules_text(self) -> str:
+        return self.poker.rules if self.poker else ""
 
     @property
     def presenter(self) -> SpielPresenter:

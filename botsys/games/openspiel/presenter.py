@@ -2,17 +2,22 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from botsys.decisions.kinds import Decision, MultipleChoice
-from botsys.engine.presenter import Answers, Happening, Json, Marks, Presenter, filled_square
-from botsys.games.openspiel.loading import in_full_view, tensor_of
+from botsys.engine.boards import SAMPLED_MOVES, Marks, SampledMove, Square, filled_square, legend_of
+from botsys.engine.presenter import Answers, Happening, Json, Presenter
+from botsys.games.openspiel.loading import in_full_view
+from botsys.games.openspiel.wording import fields_in, is_public, random_moves, seen_in_words
 from botsys.support.arrays import States
 
 if TYPE_CHECKING:
     from botsys.games.openspiel.game import OpenSpiel
 
 _ROW_NUMBERS = re.compile(r"^\s*\d+|\d+\s*$")
+_PREAMBLE = re.compile(r"^(Player: \d+ Action: |player=\d+ move=|Play )")
 _EMPTY = ".-+"
 """What games print for an empty square. The first that a new game shows is its own."""
 
@@ -32,50 +37,61 @@ class SpielPresenter(Presenter):
         self, states: States, answers: Answers, key: int, names: Sequence[str]
     ) -> Iterator[Happening]:
         ((seat, chosen),) = answers.items()
-        move = self.decision(states, seat).action(chosen)
-        text = f"plays {move}" if in_full_view(self.game.spiel) else None
+        spiel, before, poker = self.game.spiel, states["state"][0].clone(), self.game.poker
+        action, text = before.legal_actions()[chosen[0]], None
+        if poker:
+            text = poker.announce(before, action)
+        elif in_full_view(spiel) or is_public(self.game, before, action):
+            text = f"plays {_PREAMBLE.sub('', self.decision(states, seat).action(chosen))}"
         self.advance(states, answers, key)
         yield Happening("moved", [seat], self.state(states), {"text": text})
+        for line in poker.news(before, states["state"][0]) if poker else ():
+            yield Happening("told", [], {}, {"text": line})
 
     def state(self, states: States) -> Json:
         if not in_full_view(self.game.spiel):
             return {}
         state = states["state"][0]
-        marks = self._marks(state)
-        return {"boards": [{"name": "board", "marks": marks}]} if marks else {"text": str(state)}
+        if marks := _marks(self.game, state):
+            return {"boards": [{"name": "board", "marks": marks, **_legend(self.game)}]}
+        return {"text": str(state), "shown": fields_in(str(state), self.game.usual_players)}
 
     def view(self, states: States, seat: int, names: Sequence[str]) -> Json | None:
-        if in_full_view(self.game.spiel):
+        game, state = self.game, states["state"][0]
+        if in_full_view(game.spiel):
             return None
-        return {"text": seen_in_words(self.game.spiel, states["state"][0], seat)}
+        text = seen_in_words(game.spiel, state, seat)
+        shown = game.poker.shown(state, seat) if game.poker else fields_in(text, game.usual_players)
+        return {"text": text, "shown": shown}
 
-    def squares(self, states: States, seat: int) -> list[tuple[int, int] | None]:
+    def squares(self, states: States, seat: int) -> list[Square | None]:
         state = states["state"][0]
-        if not (before := self._marks(state)):
+        if not (before := _marks(self.game, state)):
             return []
-        results = (self._marks(state.child(action)) for action in state.legal_actions())
+        results = (_marks(self.game, state.child(action)) for action in state.legal_actions())
         return [filled_square(before, after) if after else None for after in results]
 
-    def _marks(self, state: Any) -> Marks | None:
-        """The board as the game prints it. Its tensor gives the size, but may be upside down."""
-        if not self.game.board_layouts:
-            return None
-        *_, rows, columns = self.game.board_layouts[0]
-        lines = _printed_rows(state, columns)
-        opening = "".join(_printed_rows(self.game.spiel.new_initial_state(), columns))
-        empty = next((mark for mark in _EMPTY if mark in opening), _EMPTY[0])
-        marks = [[mark.replace(empty, "") for mark in line] for line in lines]
-        return marks if len(marks) == rows else None
+
+@cache
+def _legend(game: "OpenSpiel") -> Json:
+    moves = []
+    for state, action in islice(random_moves(game.spiel), SAMPLED_MOVES):
+        if (before := _marks(game, state)) and (after := _marks(game, state.child(action))):
+            label = state.action_to_string(action)
+            moves.append(SampledMove(state.current_player(), label, before, after))
+    return legend_of(moves)
 
 
-def seen_in_words(spiel: Any, state: Any, seat: int) -> str:
-    """What a seat may know, in the game's own words if it has any."""
-    kind, (tensor, _) = spiel.get_type(), tensor_of(spiel)
-    if kind.provides_observation_string and tensor == "observation_tensor":
-        return str(state.observation_string(seat))
-    if kind.provides_information_state_string:
-        return str(state.information_state_string(seat))
-    return " ".join(f"{number:g}" for number in getattr(state, tensor)(seat))
+def _marks(game: "OpenSpiel", state: Any) -> Marks | None:
+    """The board as the game prints it. Its tensor gives the size, but may be upside down."""
+    if not game.board_layouts:
+        return None
+    *_, rows, columns = game.board_layouts[0]
+    lines = _printed_rows(state, columns)
+    opening = "".join(_printed_rows(game.spiel.new_initial_state(), columns))
+    empty = next((mark for mark in _EMPTY if mark in opening), _EMPTY[0])
+    marks = [[mark.replace(empty, "") for mark in line] for line in lines]
+    return marks if len(marks) == rows else None
 
 
 def _printed_rows(state: Any, columns: int) -> list[str]:

@@ -48,8 +48,8 @@ class AuthoredRules(ABC, Generic[State]):
         """The seats that won a finished game, where scores alone do not say. Each wins in full."""
         return None
 
-    def show(self, state: State, seat: int) -> str:
-        """What this seat may know, for a person who plays."""
+    def show(self, state: State, seat: int) -> Any:
+        """What this seat may know, for a person who plays: text, or plain data to be drawn."""
         return view_in_words(self.observe(state, seat))
 
     def announce(self, state: State, seat: int, action: Any) -> str | None:

@@ -13,10 +13,12 @@ from botsys.decisions.kinds import Chosen, Subset
 from botsys.decisions.picks import Picks
 from botsys.decisions.subsets import WholeSubset, in_form_of
 from botsys.decisions.wording import answer_in_words
+from botsys.encoder.text import view_in_words
 from botsys.engine.game import Game
 from botsys.engine.play import endless
 from botsys.engine.request import OwnState
 from botsys.engine.rules import MAX_MOVES, NOT_ASKED, Picker, Setup, teams_of, unsound
+from botsys.engine.telling import with_names
 from botsys.games.plain.authored import State, asked_in, defines, may_look_ahead, state_after
 from botsys.games.plain.encoded import EncodedRules
 from botsys.games.plain.lookahead import PlainLookahead
@@ -121,8 +123,9 @@ class PlainGame(EncodedRules[State]):
         return np.fromiter([position], object)
 
     def describe(self, states: States, seat: int, names: Sequence[str]) -> str:
-        decision = states[0].decision
-        return f"{self.show(states[0].state, seat)}\n{decision.text or decision.name}"
+        decision, shown = states[0].decision, self.show(states[0].state, seat)
+        text = shown if isinstance(shown, str) else view_in_words(shown)
+        return with_names(f"{text}\n{decision.text or decision.name}", names)
 
     def narrate(
         self, states: States, choices: Ints, luck: Keys, names: Sequence[str]
@@ -150,7 +153,7 @@ class PlainGame(EncodedRules[State]):
 
     @property
     def presenter(self) -> PlainPresenter:
-        return PlainPresenter(self, defines(self, "show"))
+        return PlainPresenter(self)
 
     @property
     def look_ahead(self) -> PlainLookahead | None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from botsys.decisions.described import describe
+from botsys.encoder.data import plain
 from botsys.engine.lookahead import OVER, Lookahead
 from botsys.engine.rules import MAX_MOVES
 from botsys.games.plain.authored import defines, state_after
@@ -60,7 +61,7 @@ class PlainLookahead(Lookahead[Position]):
         return {
             "the seat to move": seat,
             "the decision": repr(fields),
-            "what `show` says": self._game.show(position.state, position.seat),
+            "what `show` says": plain(self._game.show(position.state, position.seat)),
         }
 
     def child(self, position: Position, option: int, key: int) -> Position:

@@ -15,14 +15,17 @@ from botsys.decisions.kinds import Chosen, Decision, Subset
 from botsys.decisions.subsets import WholeSubset
 from botsys.decisions.wording import answer_in_words
 from botsys.encoder.data import plain
-from botsys.encoder.shapes import are_numbers, shape_of
 from botsys.engine.answer import act
+from botsys.engine.boards import Square, filled_square, named_square
 from botsys.engine.bot import Bot
-from botsys.engine.presenter import Answers, Happening, Json, Marks, Presenter, Reply, filled_square
+from botsys.engine.presenter import Answers, Happening, Json, Presenter, Reply
 from botsys.engine.rules import Setup
-from botsys.games.plain.authored import state_after
+from botsys.engine.telling import listening
+from botsys.games.plain.authored import defines, state_after
+from botsys.games.plain.boards import boards_of
+from botsys.games.plain.drawing import layout_of
 from botsys.games.plain.position import Position
-from botsys.support.arrays import Floats, States
+from botsys.support.arrays import States
 
 if TYPE_CHECKING:
     from botsys.games.plain.game import PlainGame
@@ -32,10 +35,6 @@ MOST_SQUARES = 400
 
 class PlainPresenter(Presenter):
     game: "PlainGame[Any]"
-
-    def __init__(self, game: "PlainGame[Any]", has_own_show: bool) -> None:
-        super().__init__(game)
-        self._has_own_show = has_own_show
 
     def start(self, setup: Setup, key: int, loadouts: Sequence[Json]) -> States:
         state = self.game.deal(loadouts, random.Random(key))
@@ -77,35 +76,41 @@ class PlainPresenter(Presenter):
         text = self.game.announce(states[0].state, seat, self._action(states[0].state, chosen))
         if text is None and self.game.perfect_information:
             text = f"chooses {answer_in_words(decision, chosen)} ({decision.name})"
-        self.advance(states, answers, key)
-        yield Happening("moved", [seat], self.state(states), {"text": text and str(text)})
+        with listening() as news:
+            self.advance(states, answers, key)
+        public = self.state(states)
+        yield Happening("moved", [seat], public, {"text": text and str(text)})
+        for line in news:
+            yield Happening("told", [], public, {"text": line})
 
     def state(self, states: States) -> Json:
         return self.view(states, 0, ()) if self.game.perfect_information else {}
 
     def view(self, states: States, seat: int, names: Sequence[str]) -> Json:
-        state = states[0].state
-        seen = self._seen(state, seat)
+        state, players = states[0].state, states[0].players
+        seen, layout = plain(self.game.observe(state, seat)), layout_of(self.game)
+        own = plain(self.game.show(state, seat)) if defines(self.game, "show") else seen
         return {
-            "text": str(self.game.show(state, seat)) if self._has_own_show else None,
-            "seen": seen,
-            "boards": _boards(seen),
+            "text": own if isinstance(own, str) else None,
+            "shown": None if isinstance(own, str) else layout.draw(own, seen, players),
+            "seen": seen if isinstance(seen, dict) else {"view": seen},
+            "boards": self._boards(state, seat, players),
         }
 
-    def squares(self, states: States, seat: int) -> list[tuple[int, int] | None]:
-        state, decision = states[0].state, self.decision(states, seat)
-        boards, menu = _boards(self._seen(state, seat)), decision.menu(())
-        # Where something is hidden, trying a move would show what it turns up.
-        if not (self.game.perfect_information and boards and menu):
+    def squares(self, states: States, seat: int) -> list[Square | None]:
+        state, players, decision = states[0].state, states[0].players, self.decision(states, seat)
+        boards, menu = self._boards(state, seat, players), decision.menu(())
+        if not (boards and menu):
             return []
         options = range(len(menu.options))
         if len(options) > MOST_SQUARES or any(decision.menu((option,)) for option in options):
             return []
+        if not self.game.perfect_information:  # Trying a move would show what it turns up.
+            return [named_square(boards[0], label) for label in menu.options]
         squares = []
         for option in options:
-            tried = self._applied(self.game.clone(state), (option,), 0)
-            after = _boards(self._seen(tried, seat))
-            squares.append(filled_square(boards[0]["marks"], after[0]["marks"]))
+            after = self._boards(self._applied(self.game.clone(state), (option,), 0), seat, players)
+            squares.append(filled_square(boards[0]["marks"], after[0]["marks"]) if after else None)
         return squares
 
     def _action(self, state: Any, chosen: Chosen) -> Any:
@@ -117,27 +122,7 @@ class PlainPresenter(Presenter):
         returned = self.game.apply(state, self._action(state, chosen), random.Random(key))
         return state_after("apply", returned, state)
 
-    def _seen(self, state: Any, seat: int) -> Json:
-        seen = plain(self.game.observe(state, seat))
-        return seen if isinstance(seen, dict) else {"view": seen}
-
-
-def _boards(seen: Json) -> list[Json]:
-    shapes = {name: shape_of([value]) for name, value in seen.items()}
-    grids = [
-        name for name, (shape, own) in shapes.items() if shape[1:] and own and are_numbers(own)
-    ]
-    return [{"name": name, "marks": _marks(np.array(seen[name], np.float64))} for name in grids]
-
-
-def _marks(array: Floats) -> Marks:
-    """A square's number or, on a board of several planes, those of the planes that hold it."""
-    planes = array.reshape(-1, *array.shape[-2:])
-
-    def mark(square: list[float]) -> str:
-        if len(square) == 1:
-            return f"{square[0]:g}" if square[0] else ""
-        held = ((plane, value) for plane, value in enumerate(square, 1) if value)
-        return " ".join(f"{plane}" + f":{value:g}" * (value != 1) for plane, value in held)
-
-    return [[mark(square) for square in row] for row in np.moveaxis(planes, 0, -1).tolist()]
+    def _boards(self, state: Any, seat: int, players: int) -> list[Json]:
+        if not layout_of(self.game).boards:
+            return []
+        return boards_of(self.game, players, seat).draw(plain(self.game.observe(state, seat)))

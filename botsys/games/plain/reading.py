@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from botsys.decisions.picks import Topic
 from botsys.encoder.choices import MoveEncoder
 from botsys.encoder.explanation import Reading, explain_moves, explain_view
-from botsys.encoder.seats import Path, fields_by_seat
+from botsys.encoder.seats import Path, fields_by_seat, seat_numbers
 from botsys.encoder.views import ViewEncoder
 from botsys.engine.spec import GameSpec
 from botsys.games.plain.authored import AuthoredRules, defines
@@ -46,6 +46,8 @@ class GameReading:
     view: ViewEncoder
     trainers: Sequence[DefaultTrainer]
     isolation: Isolation
+    by_seat: set[Path]
+    seat_numbers: set[Path]
 
     def explain(self) -> Iterator[Reading]:
         yield from explain_view(self.view)
@@ -72,9 +74,9 @@ def read_game(
     with watched() as reached:
         if is_made:
             survey.play(GLANCE, 2 * len(sizes))
-            view, _, trainers = fit()
+            view, by_seat, trainers = fit()
             if view.is_flat and not _untaken(survey, trainers):
-                return GameReading(view, (), reached())
+                return GameReading(view, (), reached(), by_seat, {*seat_numbers(survey.probes)})
         survey.play(THOROUGH, FEWEST_GAMES)
         isolation = reached()
     view, by_seat, trainers = fit()
@@ -83,7 +85,7 @@ def read_game(
         name = _trainer_name(decision or kind, names)
         defaults.append(_default_trainer(name, decision, kind, own, by_seat))
         names.add(name.lower())
-    return GameReading(view, defaults, isolation)
+    return GameReading(view, defaults, isolation, by_seat, {*seat_numbers(survey.probes)})
 
 
 def _untaken(

@@ -1,9 +1,11 @@
 // Pig's board: an example of a game's own. Whatever it does not export is as for any game.
 // Paths that lead up from here lead into the page's own folder.
 
+import { advice as hints } from "../../any-game/board.js";
 import { Felt, TUMBLE, TwoButtons } from "../../dice-game/felt.js";
 import { rulesList } from "../../dom.js";
 import { namesOf, subject } from "../../play/story.js";
+import { capital } from "../../words.js";
 
 export const rules = () =>
   rulesList([
@@ -12,6 +14,9 @@ export const rules = () =>
     ["Hold to score the turn total,", "and pass the die."],
     ["The first to 100 wins.", "A turn's first roll is made for you."],
   ]);
+
+/** The usual hints, in the words on this board's buttons. */
+export const advice = { ...hints, draw: (hint, decision) => hints.draw(hint, decision, capital) };
 
 /** An event in words, or null to leave it out of the log. */
 export function tell({ type, seats, state, dice }, table, me) {

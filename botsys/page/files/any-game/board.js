@@ -2,24 +2,32 @@
 
 import { fill, h } from "../dom.js";
 import { filledWith } from "../play/sitting.js";
+import { spelling } from "../play/spelling.js";
 import { namesOf, subject } from "../play/story.js";
-import { percent, score } from "../words.js";
+import { percent } from "../words.js";
+import { buttonsOf, onButton } from "./controls.js";
 import { Grid } from "./grid.js";
+import { View } from "./view.js";
 
 export { Controls } from "./controls.js";
+export { houseRules, rules } from "./rules.js";
+
+/** The latest lines of the log stay on the felt, since on a phone the log is out of sight. */
+const RECENT_LINES = 4;
 
 /** Draws a seat's view or, if it has none, what everyone may see. */
 export class Board {
   #view = h("div.view");
-  #message = h("p.message", { role: "status" });
+  #lines = h("ol.latest", { role: "status", ariaAtomic: "false" });
   #grids = [];
+  #fields = null;
   #hasOwnView = false;
   #drawn = "";
   #busy = { seats: [] };
-  element = h("section.felt.any", this.#view, this.#message);
+  element = h("section.felt.any", this.#view, this.#lines);
 
-  constructor(table) {
-    this.table = table;
+  constructor(table, me, game) {
+    Object.assign(this, { table, me, spell: spelling(game, table) });
   }
 
   /** Every event comes here, in order. `story` is what `tell` made of it, if anything. */
@@ -27,8 +35,7 @@ export class Board {
     this.#hasOwnView ||= Boolean(own?.view);
     const view = this.#hasOwnView ? own?.view : state;
     if (view && JSON.stringify(view) !== this.#drawn) this.#draw(view);
-    if (story)
-      [this.#message.textContent, this.element.dataset.tone] = [story.text, story.tone ?? ""];
+    if (story) this.#say(story);
     const doing = { asked: "to move", thinking: "thinking" }[type];
     if (doing || type === "moved") this.#busy = { seats: doing ? seats : [], doing };
   }
@@ -44,49 +51,83 @@ export class Board {
   /** The seat's decision, or null between its turns. */
   offer(decision, act) {
     this.#grids[0]?.offer(decision?.squares ?? [], act);
+    const buttons = (decision && buttonsOf(decision)) ?? [];
+    this.#fields?.offer(
+      buttons.filter(([, action]) => action !== null),
+      act,
+    );
+  }
+
+  /** The action that a hint recommends, or undefined. */
+  hint(action) {
+    this.#grids[0]?.hint(action);
+  }
+
+  #say({ text, tone = "" }) {
+    this.#lines.append(h("li", { className: tone }, text));
+    if (this.#lines.children.length > RECENT_LINES) this.#lines.firstChild.remove();
   }
 
   #draw(view) {
-    const { text, seen = {}, boards = [] } = view;
+    const { table, me, spell } = this;
+    const { text, boards = [], seen } = view;
+    // Tables of earlier releases have only the view's numbers.
+    const shown = view.shown ?? (text || !seen ? null : numbersIn(seen));
     this.#drawn = JSON.stringify(view);
-    this.#grids = boards.map((board, n) => new Grid(board, this.#grids[n], boards.length > 1));
-    const facts = Object.entries(seen).filter(([, value]) => !Array.isArray(value?.[0]));
-    const fact = ([name, value]) =>
-      h("div", h("dt", name), h("dd", [value].flat().map(score).join(" ")));
-    const words = text ? h("pre", text) : facts.length > 0 && h("dl.facts", facts.map(fact));
-    const isEmpty = !words && !boards.length;
-    const hidden = isEmpty && h("p.unseen", "Only the players see what is on this table.");
-    fill(
-      this.#view,
-      this.#grids.map(({ element }) => element),
-      words,
-      hidden,
+    const isNamed = boards.length > 1;
+    this.#grids = boards.map(
+      (own, n) => new Grid(own, table, me, { before: this.#grids[n], isNamed }),
     );
+    this.#fields = shown && new View(shown, table, me, spell);
+    const words = this.#fields?.element ?? (text && h("pre", spell(text)));
+    const unseen = h("p.unseen", "Only the players see what is on this table.");
+    const grids = this.#grids.map(({ element }) => element);
+    fill(this.#view, grids, words || (!boards.length && unseen));
   }
 }
 
-export function tell({ type, seats, text, own }, table, me) {
-  const answer = own?.answer;
+function numbersIn(seen) {
+  const flat = Object.entries(seen).filter(([, value]) => !Array.isArray(value?.[0]));
+  return Object.fromEntries(flat.map(([name, value]) => [name, { numbers: [value].flat() }]));
+}
+
+export function tell({ type, seats, text, own }, table, me, game) {
+  const [answer, spell] = [own?.answer, spelling(game, table)];
+  if (type === "told") return { text: spell(text), tone: "gain", pause: 1100 };
   if (type !== "moved" || !(text || seats.length || answer)) return null;
   if (!text) {
     const { who, s } = subject(seats, table, me);
-    return { text: answer ? `You chose ${answer}` : `${who} move${s}`, pause: 600 };
+    return { text: answer ? `You chose ${spell(answer)}` : `${who} move${s}`, pause: 600 };
   }
-  const line = `${seats.map((seat) => namesOf(table)[seat]).join(", ")} ${text}`.trim();
-  const isSecret = answer && !["yes", "no", "pass"].includes(answer) && !text.includes(answer);
-  return { text: isSecret ? `${line} (you chose ${answer})` : line, pause: 600 };
+  const line = `${seats.map((seat) => namesOf(table)[seat]).join(", ")} ${spell(text)}`.trim();
+  return {
+    text: isKeptBack(answer, text) ? `${line} (you chose ${spell(answer)})` : line,
+    pause: 600,
+  };
+}
+
+/** Whether the public text leaves out what the mover chose, as it does a sealed bid. */
+function isKeptBack(answer, text) {
+  if (!answer || ["yes", "no", "pass"].includes(answer)) return false;
+  const words = answer.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  return !words.some((word) => text.toLowerCase().includes(word));
 }
 
 export const advice = {
   label: "Hints",
   route: "hint",
-  draw({ answer, probabilities, fallback }) {
+  draw({ answer, probabilities, fallback }, decision, spell) {
     if (fallback) return h("p.muted", "~bot has not been trained for this, so it has no hint.");
-    const likely = Object.entries(probabilities).filter(([, chance]) => chance >= 0.05);
-    const mix = likely.sort((a, b) => b[1] - a[1]).map(([name, p]) => `${name} ${percent(p)}`);
+    const label = (option) => spell(onButton(decision, option));
+    const chances = new Map();
+    for (const [option, chance] of buttonsOf(decision) ? Object.entries(probabilities) : []) {
+      chances.set(label(option), chance + (chances.get(label(option)) ?? 0));
+    }
+    const likely = [...chances].filter(([, chance]) => chance >= 0.05).sort((a, b) => b[1] - a[1]);
+    const mix = likely.slice(0, 5).map(([name, chance]) => `${name} ${percent(chance)}`);
     return [
-      h("h2", `~bot would choose ${answer}`),
-      mix.length > 1 && h("p.muted", `It mixes its play: ${mix.slice(0, 5).join(", ")}.`),
+      h("h2", `~bot would choose ${label(answer)}`),
+      mix.length > 1 && h("p.muted", `It mixes its play: ${mix.join(", ")}.`),
     ];
   },
 };
@@ -107,13 +148,8 @@ export function welcome(game, bots) {
   };
 }
 
-/** The rules of a table or, with none, the usual ones. */
-export const rules = () => null;
-
 /** A card for a finished game. */
 export const review = () => null;
-
-export const houseRules = { fields: () => null, read: () => ({}) };
 
 /** More boxes to tick, each as [key, label, usual value]. `recall(key)` reads one. */
 export const preferences = [];

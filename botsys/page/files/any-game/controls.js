@@ -1,7 +1,8 @@
 // A control for each kind of decision. Each calls `act` with the action that the server takes.
 
 import { checkbox, field, fill, form, h, numberInput, select } from "../dom.js";
-import { capital } from "../words.js";
+import { spelling } from "../play/spelling.js";
+import { capital, heading } from "../words.js";
 
 const MOST_BUTTONS = 24;
 const NONE = "";
@@ -9,27 +10,61 @@ const NONE = "";
 export class Controls {
   element = h("div.decision");
   #wantsFocus = false;
+  #buttons = [];
+
+  constructor(table, me, signal, game) {
+    this.spell = spelling(game, table);
+  }
 
   offer(decision, act) {
     const hadFocus = this.element.contains(document.activeElement);
     this.#wantsFocus = decision ? this.#wantsFocus : hadFocus;
     // The room stays, so that the page does not jump between turns.
     this.element.style.minHeight = decision ? "" : `${this.element.offsetHeight}px`;
+    this.#buttons = (decision && buttonsOf(decision)) ?? [];
     if (!decision) return fill(this.element);
-    const question = h("h2", decision.text || capital(decision.name));
-    fill(this.element, question, KINDS[decision.kind](decision, act));
+    const { spell } = this;
+    const question = h("h2", spell(decision.text || heading(decision.name)));
+    const options = this.#buttons.map(([label, action]) => [spell(label), action]);
+    const control = options.length
+      ? oneOf(options, act)
+      : FORMS[decision.kind](decision, act, spell);
+    fill(this.element, question, control);
     if (this.#wantsFocus) this.element.querySelector("button, input, select").focus();
   }
+
+  /** Mark the button of this action, or with undefined none. */
+  hint(action) {
+    this.element.querySelectorAll(".options button").forEach((button, n) => {
+      button.classList.toggle("hinted", this.#buttons[n][1] === action);
+    });
+  }
+}
+
+/** The [label, action] pairs of a decision that takes one tap, or else undefined. */
+export function buttonsOf({ kind, options, candidates, may_pass }) {
+  if (kind === "yes-no") return Object.entries({ No: false, Yes: true });
+  if (kind === "multiple-choice") return options.map((each) => [each, each]);
+  if (kind !== "candidate") return undefined;
+  const labelled = candidates.map(({ label }, index) => [label, index]);
+  return [...labelled, ...(may_pass ? [["Pass", null]] : [])];
+}
+
+/** What the button says for an option that the server names so. */
+export function onButton({ kind }, option) {
+  if (kind === "yes-no" || (kind === "candidate" && option === "pass")) return capital(option);
+  return kind === "candidate" ? option.replace(/ #\d+$/, "") : option;
 }
 
 const confirmation = () => h("button.primary", "Confirm");
 
-const labelled = (candidates) => candidates.map(({ label }, index) => [label, index]);
-
 /** `options` are [label, action] pairs. */
 function oneOf(options, act) {
   if (options.length <= MOST_BUTTONS) {
-    const option = ([label, action]) => h("button", { onclick: () => act(action) }, label);
+    const option = ([label, action]) => {
+      const className = /^\w+[♥♦]$/.test(label) ? "red-suit" : "";
+      return h("button", { className, onclick: () => act(action) }, label);
+    };
     return h("div.options", options.map(option));
   }
   const list = select(
@@ -53,9 +88,9 @@ function integer({ low, high }, act) {
   return form(".row.amount", () => act(number.valueAsNumber), slider, number, confirmation());
 }
 
-function subset({ candidates, fewest, most }, act) {
+function subset({ candidates, fewest, most }, act, spell) {
   most = Math.min(most ?? Infinity, candidates.length);
-  const boxes = candidates.map(({ label }) => checkbox(label, { onchange: check }));
+  const boxes = candidates.map(({ label }) => checkbox(spell(label), { onchange: check }));
   const picked = () => [...boxes.keys()].filter((index) => boxes[index].control.checked);
   const done = confirmation();
   function check() {
@@ -66,8 +101,8 @@ function subset({ candidates, fewest, most }, act) {
   return form(".stack", () => act(picked()), h("div.picks", boxes), h("div.row", done, limits));
 }
 
-function assignment({ items, slots, capacity, may_skip }, act) {
-  const options = slots.map(({ label }, index) => [index, label]);
+function assignment({ items, slots, capacity, may_skip }, act, spell) {
+  const options = slots.map(({ label }, index) => [index, spell(label)]);
   if (may_skip) options.unshift([NONE, "Leave out"]);
   const firstFit = (item) => (may_skip ? NONE : Math.floor(item / capacity));
   const lists = items.map((_, item) => select(options, { value: firstFit(item), onchange: check }));
@@ -76,25 +111,13 @@ function assignment({ items, slots, capacity, may_skip }, act) {
   function check() {
     const full = slots.find((_, slot) => places().filter((at) => at === slot).length > capacity);
     done.disabled = Boolean(full);
-    fault.textContent = full ? `${full.label} has room for only ${capacity}.` : "";
+    fault.textContent = full ? `${spell(full.label)} has room for only ${capacity}.` : "";
   }
   const fields = h(
     "div.fields",
-    items.map(({ label }, item) => field(label, lists[item])),
+    items.map(({ label }, item) => field(spell(label), lists[item])),
   );
   return form(".stack", () => act(places()), fields, h("div.row", done, fault));
 }
 
-const KINDS = {
-  "yes-no": (_, act) => oneOf(Object.entries({ No: false, Yes: true }), act),
-  "multiple-choice": ({ options }, act) =>
-    oneOf(
-      options.map((each) => [each, each]),
-      act,
-    ),
-  candidate: ({ candidates, may_pass }, act) =>
-    oneOf([...labelled(candidates), ...(may_pass ? [["Pass", null]] : [])], act),
-  integer,
-  subset,
-  assignment,
-};
+const FORMS = { integer, subset, assignment };

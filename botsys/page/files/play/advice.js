@@ -3,13 +3,16 @@
 import { insist } from "../api.js";
 import { fill, h } from "../dom.js";
 import { recall, ticketFor } from "../memory.js";
+import { spelling } from "./spelling.js";
 
 export class Advice {
   #asking = new AbortController();
   #turn = null;
 
-  constructor({ advice }, table, signal) {
-    Object.assign(this, { advice, table });
+  /** `mark(action)` points the advised action out on the board, or with undefined none. */
+  constructor(game, table, signal, mark) {
+    const { advice } = game;
+    Object.assign(this, { advice, table, mark, spell: spelling(game, table) });
     this.element = h("section.card.advice", { ariaLabel: advice.label, ariaLive: "polite" });
     fill(
       this.element,
@@ -26,13 +29,17 @@ export class Advice {
     const { signal } = (this.#asking = new AbortController());
     element.hidden = !recall("coach", false);
     element.classList.add("past");
+    this.mark(undefined);
     if (element.hidden || !turn) return;
+    const { decision } = table.you;
     const options = { token: ticketFor(table.id)?.token, signal, patience: 30000 };
     const answer = await insist("GET", `tables/${table.id}/${advice.route}`, options).catch(
       (error) => ({ error }),
     );
     if (signal.aborted || (answer.turn ?? turn) !== turn) return;
     element.classList.remove("past");
-    fill(element, answer.error ? h("p.muted", answer.error.message) : advice.draw(answer));
+    if (answer.error) return fill(element, h("p.muted", answer.error.message));
+    fill(element, advice.draw(answer, decision, this.spell));
+    if (!answer.fallback) this.mark(answer.action);
   }
 }

@@ -16,7 +16,7 @@ export async function lobbyView(root) {
     button(n ? ".ghost" : ".gold", label, () => startGame(game, rivals));
   const words = h("div", h("h1", heading), h("p", pitch), h("div.row", quickGames.map(start)));
   const form = setupForm(game, bots, playable(bots, snapshots));
-  const rules = game.rules();
+  const rules = game.rules(undefined, game);
   const aside = [yourGames(), rules && card("How to play", rules)].filter(Boolean);
   const parts = [
     h("section.felt.hero", picture, words),

@@ -20,7 +20,7 @@ export class Scene {
 
   /** The whole view. On a phone, `advice` goes straight under the controls. */
   layout({ controls, advice, extras, people }) {
-    const rules = this.game.rules(this.table);
+    const rules = this.game.rules(this.table, this.game);
     return h(
       "div.game",
       h("div.column", this.#stage, controls, extras),
@@ -44,7 +44,7 @@ export class Scene {
 
   /** Show the game after these events, at once. */
   jump(events) {
-    this.board = new this.game.Board(this.table, this.me);
+    this.board = new this.game.Board(this.table, this.me, this.game);
     this.#isOver = false;
     fill(this.#log);
     for (const event of events) this.#show(event, this.storyOf(event));

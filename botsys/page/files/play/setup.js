@@ -63,7 +63,7 @@ export function setupForm(game, bots, choices) {
     const options = {
       rounds: fields.rounds?.valueAsNumber,
       turn_seconds: Number(fields.turn_seconds?.value) || null,
-      rules: game.houseRules.read(fields),
+      rules: game.houseRules.read(fields, game),
     };
     return startGame(game, rivals, options, place.value === "last" ? rivals.length : 0);
   }
@@ -79,7 +79,7 @@ export function setupForm(game, bots, choices) {
       game.rounds && field("Rounds", numberInput("rounds", game.rounds, 1, "")),
       most > 0 && field("You sit", place),
       isShared && field("Time to move", select(DEADLINES, { name: "turn_seconds" })),
-      game.houseRules.fields(),
+      game.houseRules.fields(game),
     ),
     h("div.row", add, h("button.primary", "Open the table")),
   );

@@ -4,17 +4,9 @@
 // milliseconds, `windUp` is how long the board moves before it, and `pause` how long it is read.
 
 import { list, score } from "../words.js";
+import { namesOf, spelling } from "./spelling.js";
 
-/** The seats' names, with those that occur twice told apart. */
-export function namesOf({ seats }) {
-  return seats.map(({ name }, seat) => {
-    const same = (other) => other.name === name;
-    if (name === null) return "Open seat";
-    return seats.filter(same).length > 1
-      ? `${name} ${seats.slice(0, seat + 1).filter(same).length}`
-      : name;
-  });
-}
+export { namesOf };
 
 /** A seat's team, counted from 1, or 0 where no teams play against each other. */
 export const teamOf = ({ teams }, seat) =>
@@ -46,7 +38,8 @@ export function storyOf(event, game, table, me) {
     case "came-late":
       return { text: `${name} will join the next game` };
     case "timed-out": {
-      const choice = own?.answer ? `, so “${own.answer}” was chosen for you` : "";
+      const answer = own?.answer && spelling(game, table)(own.answer);
+      const choice = answer ? `, so “${answer}” was chosen for you` : "";
       return { text: `${who} ran out of time${choice}`, tone: "late", pause: 700 };
     }
     case "stopped":
@@ -54,7 +47,7 @@ export function storyOf(event, game, table, me) {
     case "finished":
       return { text: resultOf(game, table, me), tone: isWinner(game, table, me) ? "won" : "over" };
     default:
-      return game.tell(event, table, me);
+      return game.tell(event, table, me, game);
   }
 }
 
@@ -85,9 +78,10 @@ export function resultOf(game, table, me) {
   const isLevel = (some) => some.every(({ points }) => points === some[0].points);
   if (game.goal === "score") {
     const all = { team: [...table.seats.keys()], points: sides[0].points };
-    const scored = ({ team, points }) => {
+    const scored = ({ team, points }, place) => {
       const { who, s } = subject(team, table, me);
-      return `${who} score${s} ${score(points)}`;
+      const isYouLater = place > 0 && team.includes(me);
+      return `${isYouLater ? `y${who.slice(1)}` : who} score${s} ${score(points)}`;
     };
     return (isLevel(sides) ? [all] : sides).map(scored).join("; ");
   }

@@ -59,7 +59,7 @@ class LiveTable {
   }
 
   #openRoom() {
-    const rules = this.game.rules(this.table);
+    const rules = this.game.rules(this.table, this.game);
     const cards = [
       this.invitation.element,
       this.people.element,
@@ -73,7 +73,9 @@ class LiveTable {
     const me = (this.me = table.you?.seat);
     this.scene = new Scene(game, table, me);
     this.scene.jump(sinceSeating(past));
-    this.advice = table.you && new Advice(game, table, signal);
+    const mark = (action) =>
+      [this.scene.board, this.turn?.controls].map((on) => on?.hint?.(action));
+    this.advice = table.you && new Advice(game, table, signal, mark);
     this.turn = new Turn(game, table, me, signal, {
       onOffer: (decision, act) => {
         this.scene.board.offer?.(decision, act);

@@ -36,7 +36,7 @@ export class Turn {
   /** `hooks`: `onOffer(decision, act)`, `onSent()`, `onSkip()` and `replace(seat)`. */
   constructor(game, table, me, signal, hooks) {
     Object.assign(this, { game, table, me, signal, hooks });
-    this.controls = me === undefined ? null : new game.Controls(table, me, signal);
+    this.controls = me === undefined ? null : new game.Controls(table, me, signal, game);
     this.#skip.onclick = hooks.onSkip;
     const line = h("p.hint", this.#status, this.#clock, this.#skip, this.#standIn);
     this.element = h("div.turn", this.controls?.element, line);
