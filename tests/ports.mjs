@@ -1,5 +1,7 @@
 // The games of ported_games.py, of fixtures/v2/games and of OpenSpiel, as plain rules.
 
+export { default as knaves } from "../examples/knaves.mjs";
+
 const upTo = (length) => [...Array(length).keys()];
 const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
 
@@ -130,7 +132,7 @@ export const connectFour = {
     if (isLine(0, 1) || isLine(1, -1) || isLine(1, 0) || isLine(1, 1)) state.winner = seat;
   },
   score: ({ winner }, seat) => (winner === null ? 0 : winner === seat ? 1 : -1),
-  observe: ({ cells }) => [0, 1, null].flatMap((holder) => cells.map((cell) => cell === holder)),
+  observe: ({ cells }) => [].concat(...[0, 1, null].map((own) => cells.map((cell) => cell === own))),
 };
 
 const GOAL = 12;

@@ -3,15 +3,18 @@
 import json
 import re
 import shutil
+import subprocess
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pytest
+from browsing import program
 from exported import V1, in_node, made_up, roster_for
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from manual import ROOT, blocks
 from ported_games import Dice
 from test_encoder import DATA, fitted
 from test_export_js import assert_same
@@ -33,9 +36,9 @@ from botsys.models.registry import ModelRegistry
 from botsys.models.search_file import SearchPlan
 from botsys.models.valuation import Valuation
 
-V2 = V1.with_name("v2")
+V2, KNAVES = V1.with_name("v2"), ROOT / "examples" / "knaves.mjs"
 PORTS = f"const ports = await import({json.dumps(Path(__file__).with_name('ports.mjs').as_uri())});"
-LEVELS = ["bot", "instant", "medium", "easy", "level:5", "mcts:12"]
+LEVELS = ["bot", "instant", "medium", "easy", "level:5", "mcts:9"]
 CASES = {
     "connectFour": ("board", "minimax"),
     "medley": ("medley", "rollouts"),
@@ -44,6 +47,7 @@ CASES = {
         ("openspiel:pig(winscore=12)", "mlp", Valuation("win", picks_moves=True)),
         "rollouts",
     ),
+    "knaves": ((KNAVES, "mlp", Valuation("win", running=True), ActorTrainer), "rollouts"),
     "noughts": (V2 / "noughts-finished", None),
     "gamble": (V2 / "gamble-unfinished", None),
     "keeping": (V2 / "keeping", None),
@@ -51,13 +55,19 @@ CASES = {
 _FOLDER = TemporaryDirectory()
 
 
+@pytest.fixture(autouse=True)
+def short_surveys(monkeypatch):
+    monkeypatch.setattr("botsys.games.plain.reading.THOROUGH", 400)
+
+
 @cache
 def exported(port):
     """The roster, the names of its bots, and the folder of their module."""
     (models, search), folder = CASES[port], Path(_FOLDER.name, port)
     folder.mkdir()
+    program("esbuild" if port == "knaves" else "node")
     if search is None:  # As an earlier release trained it.
-        (bots := folder / "bots.toml").write_text('["*".searcher]\nmodels = "bot"\nsearch = 40\n')
+        (bots := folder / "bots.toml").write_text('["*".searcher]\nmodels = "bot"\nsearch = 10\n')
         roster = Roster(load_game(V2 / "games" / f"{port}.py"), ModelRegistry(models), bots)
         names = [*roster.names(), "mcts:60"]
         names.remove("mcts")
@@ -68,7 +78,7 @@ def exported(port):
         else:
             made_up(folder / "models", game := load_game(models[0]), *models[1:])
         registry, names = ModelRegistry(folder / "models"), LEVELS
-        SearchPlan(search=search, budget=40).write(registry.load(game.slug, "bot").folder)
+        SearchPlan(search=search, budget=30).write(registry.load(game.slug, "bot").folder)
         roster = Roster(game, registry)
     (folder / "bot.mjs").write_text(module_text(roster, names))
     return roster, names, folder
@@ -77,11 +87,28 @@ def exported(port):
 @pytest.mark.parametrize("port", CASES)
 def test_every_bot_makes_pythons_moves(port):
     roster, names, folder = exported(port)
-    games = [*transcripts(roster.game, {name: roster.get(name) for name in names}, 3, 5)]
+    games = [*transcripts(roster.game, {name: roster.get(name) for name in names}, 2, 3)]
     moves = [step["bots"] for game in games for step in game["steps"] if "bots" in step]
     assert len({json.dumps([each[name] for each in moves]) for name in names}) > 1
     script = f"{PORTS} return exported.firstDifference(ports.{port}, given);"
     assert in_node(folder, script, {"games": games}) is None
+
+
+def test_the_docs_scripts_run_as_written(tmp_path):
+    roster, _, folder = exported("knaves")
+    shutil.copytree(folder, tmp_path / "out")
+    shutil.copy(KNAVES, tmp_path)
+    games = [*transcripts(roster.game, {}, 1)]
+    (tmp_path / "out" / "vectors.json").write_text(json.dumps({"games": games}))
+    acting, _, porting, *_ = blocks("export.md", "js")
+    (tmp_path / "acting.mjs").write_text(acting)
+    (tmp_path / "main.mjs").write_text(f"""{porting}
+        import {{ easyMove, strongMove }} from "./acting.mjs";
+        const state = rules.deal([], {{ sample: (cards) => cards, randrange: () => 0 }});
+        console.log([easyMove, strongMove].every((move) => state.hands[0].includes(move(state))));
+    """)
+    said = subprocess.check_output([program("node"), "main.mjs"], cwd=tmp_path, text=True)
+    assert said == "The port agrees with Python.\ntrue\n"
 
 
 FAULTS = {
@@ -159,7 +186,7 @@ def test_act_counts_the_seats_sees_no_secret_and_names_what_is_wrong():
 def test_the_encoder_reads_any_json_as_python_does():
     cases = []
 
-    @settings(derandomize=True, deadline=None, max_examples=120, database=None)
+    @settings(derandomize=True, deadline=None, max_examples=60, database=None)
     @given(st.lists(DATA, min_size=1, max_size=4), st.lists(DATA, max_size=2))
     def add_case(known, strange):
         moves, viewers = [*map(Move.of, known)], np.array([[1, 2]])

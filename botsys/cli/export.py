@@ -64,6 +64,7 @@ def run(args: Namespace) -> None:
 
 
 def _by_default(args: Namespace) -> _Export:
+    from botsys.export.encoders import ENCODER_FILE
     from botsys.export.estimators import network_policies
     from botsys.export.packing import looks_ahead
     from botsys.export.ports import can_be_ported
@@ -72,7 +73,8 @@ def _by_default(args: Namespace) -> _Export:
     if network_policies(bot.models):
         return _js(args)
     estimators = _estimators(*chosen)
-    if not (looks_ahead(roster.spec, bot) and can_be_ported(roster.spec)):
+    is_whole = not looks_ahead(roster.spec, bot) and ENCODER_FILE not in estimators.files
+    if is_whole or not can_be_ported(roster.spec):
         return estimators
     module = _js(args)
     return module._replace(files=estimators.files | module.files)

@@ -15,11 +15,11 @@ from botsys.engine.spec import GameSpec
 from botsys.export.samples import as_json, view_states
 from botsys.games.plain.game import PlainGame
 
-EXAMPLES = 20
+ENCODER_FILE, EXAMPLES = "encoder.json", 20
 
 
 def encoder_file(game: GameSpec) -> dict[str, bytes]:
-    """`encoder.json`, for a runtime that has only models, unless views need no encoder."""
+    """For a runtime that has only models, unless views need no encoder."""
     if not isinstance(game, PlainGame):
         return {}
     view, moves = (
@@ -35,7 +35,7 @@ def encoder_file(game: GameSpec) -> dict[str, bytes]:
         "moves": {name: described_moves(encoder) for name, encoder in moves.items()},
         "examples": [_example(game, each) for each in states[:: len(states) // EXAMPLES + 1]],
     }
-    return {"encoder.json": f"{json.dumps(as_json(about), ensure_ascii=False)}\n".encode()}
+    return {ENCODER_FILE: f"{json.dumps(as_json(about), ensure_ascii=False)}\n".encode()}
 
 
 def _example(game: GameSpec, state: dict[str, Any]) -> dict[str, Any]:

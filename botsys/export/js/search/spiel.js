@@ -58,7 +58,7 @@ export class SpielLookahead extends Lookahead {
   view(state, seat) {
     const [tensor, size] = [this.rules.observe(state, seat), this.game.features.length - 1];
     if (tensor?.length !== size) refuse("rules.observe", `it must give a list of ${size} numbers`);
-    return Array.from(tensor, Number);
+    return tensor;
   }
 
   /** Where one seat's gain is another's loss, its share of the payoffs. */
