@@ -86,10 +86,10 @@ class Solo(gymnasium.Env):
     def __init__(self, observations=None, actions=None, mask=None):
         self.observation_space = spaces.Box(0, 1, (2,)) if observations is None else observations
         self.action_space = spaces.Discrete(2) if actions is None else actions
-        self.mask, self.unused = mask, random.random()
+        self.mask, self.seen = mask, np.array([random.random(), 0], np.float32)
 
     def reset(self, seed=None, options=None):
-        self.seen = np.array([random.random(), 0], np.float32)
+        self.seen[0] = random.random()
         return self.seen, {} if self.mask is None else {"action_mask": self.mask}
 
     def step(self, action):

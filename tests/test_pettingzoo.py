@@ -126,7 +126,11 @@ def test_an_action_of_several_parts_is_built_and_masked_as_its_space_does():
 
 
 def test_a_seed_repeats_a_game_whether_its_environment_is_new_or_used_again():
-    assert len({str(each) for each in check_repeats(load_game(Solo())).values()}) > 1
+    game = load_game(Solo())
+    finished = play(sample_games(game, range(3)))
+    shown = [game.show(each.state, 0) for each in finished]
+    assert len({str(each) for each in check_repeats(game).values()}) > 1
+    assert shown == [game.show(each.state, 0) for each in finished]
 
 
 def test_rules_reach_the_environments_keywords(botsys):

@@ -1,14 +1,14 @@
-"""Dominion, by pyminion. Bots choose what to play and buy, and the engine settles card effects."""
-
 from greenlet import getcurrent, greenlet
 from pyminion.bots.optimized_bot import OptimizedBotDecider
-from pyminion.expansions.base import bandit, base_set, smithy
+from pyminion.expansions.base import base_set
 from pyminion.game import Game, Player
 
 import botsys
 
+KINGDOM = "Bandit Chapel Council Room Festival Laboratory Market Militia Moat Smithy Village"
 
-class Asker(OptimizedBotDecider):
+
+class Asker(OptimizedBotDecider):  # It asks what to play and buy, and settles card effects itself.
     def buy_phase_decision(self, valid_cards, player, game, name="buy"):
         cards = {card.name: card for card in valid_cards} | {"nothing": None}
         return cards[getcurrent().parent.switch((player.player_id, botsys.Choice(name, cards)))]
@@ -20,7 +20,8 @@ class Asker(OptimizedBotDecider):
 class Dominion(botsys.PlainGame):
     def deal(self, loadouts, rng):
         players = [Player(Asker(), player_id=seat) for seat in range(2)]
-        game = Game(players, [base_set], [bandit, smithy], random_order=False, log_stdout=False)
+        cards = [card for card in base_set if card.name in KINGDOM]
+        game = Game(players, [cards], random_order=False, log_stdout=False)
         return game, (loop := greenlet(game.play)), loop.switch()
 
     def decision(self, state):
@@ -36,5 +37,4 @@ class Dominion(botsys.PlainGame):
         me, rival = state[0].players[seat], state[0].players[1 - seat]
         zones = {"hand": me.hand.cards, "mine": me.get_all_cards(), "theirs": rival.get_all_cards()}
         view = {zone: sorted(card.name for card in cards) for zone, cards in zones.items()}
-        supply = {pile.name: len(pile) for pile in state[0].supply.piles}
-        return view | {"supply": supply, "turn": me.turns, "left": me.state}
+        return view | vars(me.state) | {pile.name: len(pile) for pile in state[0].supply.piles}

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from botsys.adapters.pettingzoo.observations import MASK
+from botsys.support.copying import deep_copy
 from botsys.support.errors import BotsysError
 
 
@@ -25,6 +26,11 @@ class Episode:
 
     def step(self, action: Any) -> None:
         raise NotImplementedError
+
+    def release(self) -> Any:
+        """Give up the environment, whose next episode may write into its old observations."""
+        env, self.env, self._observations = self.env, None, deep_copy(self._observations)
+        return env
 
     def _ask(self, seat: int, observation: Any, info: Any) -> None:
         self.seat, self._observations[seat] = seat, observation

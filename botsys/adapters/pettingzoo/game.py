@@ -85,8 +85,7 @@ class Environment(PlainGame[Episode]):
         assert state.seat is not None
         state.step(self._roles[state.seat].actions.action(action))
         if state.seat is None:
-            _idle_envs(self._identity).append(state.env)
-            state.env = None
+            _idle_envs(self._identity).append(state.release())
 
     def score(self, state: Episode, seat: int) -> float:
         return state.returns[seat]

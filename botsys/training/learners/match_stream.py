@@ -101,9 +101,9 @@ class Matches:
     @property
     def most_picks(self) -> float:
         """That are held at once."""
-        learner = self._learner
-        features = max(len(learner.game.features), 1)
-        return min(MOST_OPTIONS / learner.plan.breadth, MOST_FEATURES / features)
+        plan = self._learner.plan
+        features = len(self._learner.game.features) + plan.breadth * plan.option_features
+        return min(MOST_OPTIONS / plan.breadth, MOST_FEATURES / max(features, 1))
 
     def dearest_games(self) -> float:
         """How many games of the slowest kind the workers play in a generation."""
