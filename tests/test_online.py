@@ -285,6 +285,25 @@ def test_a_run_goes_on_from_a_teachers_strength(teacher, gamble, tmp_path):
     assert own > theirs - 0.05 > 1 / 3 - 0.05
 
 
+class BlindNoughts(Noughts):
+    perfect_information = False
+
+
+def test_a_board_with_no_look_ahead_is_learned_by_patterns_which_an_heir_takes_over(
+    tmp_path, monkeypatch
+):
+    for name in "BOOTSTRAP_PICKS", "SURVEYED_PICKS":
+        monkeypatch.setattr(f"botsys.training.plan.{name}", 500)
+    game = BlindNoughts()
+    assert make_plan(game, game.setup(), None, "mlp").policy_family == "mlp"
+    first, heir = tmp_path / "first", tmp_path / "heir"
+    botsys.train(game, models=first, generations=1, games=1500, workers=1)
+    botsys.train(game, models=heir, from_=first, generations=0, games=24, workers=1)
+    for folder in first, heir:
+        assert published(folder, "noughts")["MarkTrainer"].family == "logistic"
+        assert botsys.evaluate(game, models=folder, games=300, workers=1)["win_rate"] > 0.7
+
+
 def test_a_game_that_cannot_look_ahead_publishes_only_policies_and_values(tmp_path):
     botsys.train(FORTS, models=tmp_path, generations=1, games=60, workers=1)
     names = published(tmp_path, "forts").keys()

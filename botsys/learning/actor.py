@@ -16,7 +16,7 @@ from botsys.learning.imitation import annealed
 from botsys.learning.losses import softmax_by_step, sum_by_step
 from botsys.learning.optimisers import options_of
 from botsys.learning.options import FitOptions
-from botsys.models.encoded import Options
+from botsys.models.encoded import EncodedModel, Options
 from botsys.models.encoding_file import quantised
 from botsys.models.model import Model
 from botsys.models.network import Network
@@ -37,6 +37,7 @@ class ActorTrainer(Companion):
     """
 
     suffix = "Actor"
+    most_weights = 500_000
 
     @property
     def takes_whole_answers(self) -> bool:
@@ -53,7 +54,7 @@ class ActorTrainer(Companion):
     def widths(self) -> tuple[int, ...]:
         return (len(self.layout.columns) - 1,) if self.takes_whole_answers else self.plain.widths()
 
-    def logits(self, model: Network, picks: Picks) -> tuple[Floats, Floats]:
+    def logits(self, model: EncodedModel, picks: Picks) -> tuple[Floats, Floats]:
         """(picks, options), with -inf where the option is not legal; and each pick's β."""
         rows, places, named, features = picks.legal_options(self.layout.columns)
         options = Options(np.searchsorted(rows, np.arange(len(picks) + 1)), named, features)

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from botsys.learning.losses import Loss, to_gradient
+from botsys.learning.adam import Gradient, minibatches
+from botsys.learning.losses import LINEAR, Loss, to_gradient
 from botsys.models.encoded import Options
 from botsys.models.lookup import LookupModel, score_pick
 from botsys.support.arrays import Floats, Ints
@@ -51,6 +52,24 @@ class Adagrad:
         for member, shift in zip(members.tolist(), shifts.tolist(), strict=True):
             first, last = starts[member], starts[member + 1]
             own[:, :, first:last] += weights[:, :, first + shift : last + shift]
+
+    def minimise(
+        self,
+        regions: Ints,
+        terms: Floats,
+        options: Options,
+        gradient: Gradient,
+        order: Ints,
+        scale: float,
+    ) -> None:
+        """As `Adam.minimise`, for a policy. Patterns share nothing: their place says the option."""
+        model, sums = self.model, self.memory.reshape(self._shape)
+        weights = model.weights.reshape(model.shape)
+        rates = np.full(len(model.term_scaling) + len(model.patterns.tuples), scale * RATES[0])
+        for batch, own in minibatches(options, order):
+            seen, steps = (regions[batch.steps], terms[batch.steps]), np.arange(len(batch.steps))
+            loss = Loss(LINEAR, gradient(batch, model.option_scores(*seen, own)))
+            _descend(weights, sums, *model.inputs(*seen), model.scaled(own), loss, steps, rates)
 
 
 @kernel

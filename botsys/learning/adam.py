@@ -1,6 +1,6 @@
 """How a network learns: backpropagation and Adam (Kingma and Ba, 2015), in single precision."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -28,6 +28,15 @@ class Minibatch(NamedTuple):
 
 Gradient = Callable[[Minibatch, Floats], Floats]
 """From the scores of a minibatch's options to the loss's gradient with respect to them."""
+
+
+def minibatches(options: Options, order: Ints) -> Iterator[tuple[Minibatch, Options]]:
+    sizes = np.diff(options.bounds)
+    for steps in np.array_split(order, -(-len(order) // BATCH)):
+        bounds = np.append(0, sizes[steps].cumsum())
+        rows = np.arange(bounds[-1]) + (options.bounds[steps] - bounds[:-1]).repeat(sizes[steps])
+        own = Options(bounds, options.named[rows], options.features[rows])
+        yield Minibatch(steps, rows, bounds), own
 
 
 class Adam:
@@ -58,16 +67,11 @@ class Adam:
         """Learn from the steps in this order. `scale` multiplies the usual learning rate."""
         model, (first, second) = self.model, self.memory.reshape(2, -1)
         inputs, options = model.inputs(regions, terms), model.scaled(options)
-        sizes, rate = np.diff(options.bounds), np.float32(scale * RATE)
-        for steps in np.array_split(order, -(-len(order) // BATCH)):
-            bounds = np.append(0, sizes[steps].cumsum())
-            rows = np.arange(bounds[-1]) + (options.bounds[steps] - bounds[:-1]).repeat(
-                sizes[steps]
-            )
-            own = Options(bounds, options.named[rows], options.features[rows])
-            activations = model.forward(inputs[steps])
+        rate = np.float32(scale * RATE)
+        for batch, own in minibatches(options, order):
+            activations = model.forward(inputs[batch.steps])
             scores = score_options(activations.shared, *model.layers[2:4], own)
-            d_scores = gradient(Minibatch(steps, rows, bounds), scores) / BATCH
+            d_scores = gradient(batch, scores) / BATCH
             if d_scores.any():  # With nothing to learn, Adam would blow NOISE up until units die.
                 slopes = backpropagate(model, activations, own, d_scores)
                 _step(model.weights, first, second, slopes, rate)

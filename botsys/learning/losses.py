@@ -7,14 +7,15 @@ import numpy as np
 from botsys.support.arrays import Floats, Ints
 from botsys.support.compiled import kernel
 
-LOGISTIC, HUBER, CROSS_ENTROPY = range(3)
+LOGISTIC, HUBER, CROSS_ENTROPY, LINEAR = range(4)
 HUBER_LIMIT = 3.0
 
 
 class Loss(NamedTuple):
     """LOGISTIC is for one score whose label is from 0 to 1, and HUBER for one with any label.
 
-    CROSS_ENTROPY is for a softmax over the options, whose labels are chances.
+    CROSS_ENTROPY is for a softmax over the options, whose labels are chances. LINEAR's labels are
+    the gradient itself.
     """
 
     kind: int
@@ -41,6 +42,9 @@ def to_gradient(kind: int, labels: Floats, scores: Floats) -> None:
         scores[0] = 1 / (1 + np.exp(-scores[0])) - labels[0]
     elif kind == HUBER:
         scores[0] = min(max(scores[0] - labels[0], -HUBER_LIMIT), HUBER_LIMIT)
+    elif kind == LINEAR:
+        for option in range(len(scores)):
+            scores[option] = labels[option]
     else:
         top, total = scores.max(), 0.0
         for option in range(len(scores)):

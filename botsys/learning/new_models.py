@@ -8,6 +8,7 @@ import numpy as np
 
 from botsys.learning.features import each_view, patterns_of, scaling_of
 from botsys.learning.network_inputs import records_in, thresholds_of
+from botsys.models.encoded import EncodedModel
 from botsys.models.encoding import Scaling
 from botsys.models.lookup import LookupModel
 from botsys.models.network import Network, Records
@@ -78,6 +79,17 @@ def resized(model: Network, trainer: "Trainer", width: int = 0) -> Network:
     for own, earlier in zip(chain(*new.records), chain(*old.records), strict=True):
         own[:] = earlier
     return grown
+
+
+def recast(model: EncodedModel, trainer: "Trainer", width: int = 0) -> EncodedModel:
+    """As `resized`, for either family. A column that the model lacks scores 0."""
+    if isinstance(model, Network):
+        return resized(model, trainer, width)
+    assert isinstance(model, LookupModel)
+    known, own = model.layout.columns, model.weights.reshape(model.shape)
+    places = [known.index(name) if name in known else -1 for name in trainer.layout.columns]
+    weights = np.pad(own, ((0, 0), (0, 1), (0, 0)))[:, places].ravel()
+    return replace(model, trainer=trainer.name, layout=trainer.layout, weights=weights)
 
 
 def _randomise(model: Network, inputs: Floats, steps: StepTable, seed: int) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from botsys.learning import imitation, tabular
 from botsys.learning.actor import ActorTrainer
 from botsys.learning.adaptation import adapted
-from botsys.learning.new_models import resized
+from botsys.learning.new_models import recast
 from botsys.learning.options import FitOptions
 from botsys.learning.trainer import Trainer
 from botsys.learning.value import VALUE_TRAINER, valuation_of
@@ -76,5 +76,4 @@ def _inherited(
             return None
         algorithm.plan.valuation = scaled
         old = replace(old, valuation=scaled)
-    old = replace(old, greedy=False)
-    return resized(old, trainer, algorithm.hyper.width) if isinstance(old, Network) else old
+    return recast(replace(old, greedy=False), trainer, algorithm.hyper.width)

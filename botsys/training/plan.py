@@ -16,7 +16,7 @@ from botsys.engine.play import Answers, play
 from botsys.engine.rules import Setup, final_scores, teams_of
 from botsys.evaluation.match import start_match
 from botsys.evaluation.seating import places_at
-from botsys.learning.features import are_few, tamed
+from botsys.learning.features import FEW_STATES, are_few, tamed
 from botsys.models.model import Family
 from botsys.models.valuation import Valuation
 from botsys.support.arrays import Floats
@@ -30,6 +30,9 @@ BOOTSTRAP_PICKS = 20_000
 LONGEST_TABULAR = 20
 WIDEST_TRIED = 40
 """With more options than this in an average pick, trying them all would leave too few games."""
+BOARD_SHARE, LARGEST_PATTERNED = 0.8, 700
+"""For a policy on patterns: the board's least share of the features, and its most squares times
+options, since every pattern has weights for each option."""
 
 
 class Plan(BaseModel):
@@ -37,6 +40,8 @@ class Plan(BaseModel):
 
     algorithm: AlgorithmName
     value_family: Family
+    policy_family: Family = "mlp"
+    """Of the policy that PPO practises with."""
     valuation: Valuation
     game_length: float
     """Picks in a random game, of all seats."""
@@ -99,10 +104,12 @@ def make_plan(
     is_for_stakes = valuation.goal == "score" and np.ptp(totals) < 1e-6 * np.ptp(
         sample.final_scores
     )
-    has_patterns = has_few_views or bool(game.board_layouts and algorithm == "td")
+    is_placing = family != "mlp" and look is None and _fills_a_board(game, setup, sample, breadth)
+    has_patterns = has_few_views or is_placing or bool(game.board_layouts and algorithm == "td")
     return Plan(
         algorithm=algorithm,
         value_family=family or ("logistic" if has_patterns else "mlp"),
+        policy_family="logistic" if is_placing else "mlp",
         valuation=valuation,
         game_length=sample.game_length,
         breadth=breadth,
@@ -197,6 +204,26 @@ def _is_exact(look: Lookahead[Any], positions: list[Any]) -> bool:
         return [live, *map(look.scores, results.positions), live and look.views(*own).tolist()]
 
     return bool(positions) and seen(0) == seen(1)
+
+
+def _fills_a_board(game: Game, setup: Setup, sample: _Sample, breadth: float) -> bool:
+    """Whether rivals put a few kinds of piece on a small board that starts empty, and see no more.
+
+    Lines of pieces then decide, which patterns learn in far fewer games than a network does.
+    """
+    if len(game.board_layouts) != 1 or setup.players == 1 or not sample.picks:
+        return False
+    board, openings = game.board_layouts[0], list[Floats]()
+    _play(game, setup, RandomBot(), 1, lambda answers: openings.append(answers.picks.state))
+    seen = np.concatenate([*openings, *(each.state for each in sample.picks)])
+    planes = seen[:, board.first : board.first + board.size].reshape(len(seen), board.planes, -1)
+    squares = planes.swapaxes(1, 2)
+    return (
+        board.size >= BOARD_SHARE * len(game.features)
+        and squares.shape[1] * breadth <= LARGEST_PATTERNED
+        and len(np.unique(squares[0], axis=0)) == 1
+        and len(np.unique(squares.reshape(-1, board.planes), axis=0)) <= FEW_STATES
+    )
 
 
 def _has_few_views(game: Game, setup: Setup, sample: _Sample) -> bool:

@@ -8,6 +8,7 @@ bot learns how far to trust its look-ahead. In a game that cannot be copied this
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from botsys.engine.luck import own_keys
 from botsys.learning.actor import BARE_SHARE, ActorTrainer, Choices, Policy, trust_gradient
 from botsys.learning.adam import Adam, Minibatch
 from botsys.learning.losses import sum_by_step
-from botsys.learning.new_models import resized
+from botsys.learning.new_models import new_lookup, recast
 from botsys.learning.optimisers import shuffled
 from botsys.learning.trainer import Trainer
 from botsys.learning.value import VALUE_TRAINER
@@ -38,8 +39,6 @@ PROPOSALS = Breadth(options=6, reach=8.0)
 MATCH_STEPS = 3000
 """A match that looks ahead has half as many."""
 PASSES, CLIP, MOST_RATIO = 2, 0.2, 3.0
-FIRST_ENTROPY, LAST_ENTROPY = 0.03, 0.003
-"""The bonus for it, beside advantages of standard deviation 1."""
 BARRIER = 0.1
 """Of the bonus, a pull toward even odds. Entropy's own pull vanishes with an option's chance."""
 WARM_UP, LEAST_LOOKING = 0.15, 0.1
@@ -49,6 +48,18 @@ IDLE, DECISIVE = 0.2, 0.33
 """After that, the share rises to all as a step's gain from look-ahead goes between these. It is
 what the value model expects, in standard deviations of the steps' advantages."""
 SCALE_MEMORY = 0.9
+
+
+class Tuning(NamedTuple):
+    first_entropy: float
+    last_entropy: float
+    """The bonus for it, beside advantages of standard deviation 1."""
+    rate_scale: float
+    trace_decay: float
+
+
+TUNINGS = {"mlp": Tuning(0.03, 0.003, 1, 0.7), "logistic": Tuning(0.4, 0.15, 1.5, 0.3)}
+"""By the policy's family. A pattern learns only where it is met, so its play must stay varied."""
 
 
 @dataclass(eq=False)
@@ -73,11 +84,12 @@ class PolicyExplorer(Explorer):
         self._advantages, actor = None, self.actor_for(picks.topic)
         if self.teacher:
             return self.teacher.probabilities(picks)
-        if not (actor and isinstance(model := self.models.get(actor.name), Network)):
+        if not (actor and (model := self.models.get(actor.name))):
             return uniform(picks)
         logits, trusts = actor.logits(model, picks)
         if not (self.looks_ahead and (look := self.game.look_ahead) and picks.origin):
             return softmax(logits, picks.legal, 1)
+        assert isinstance(model, Network)
         # The largest of logit + Gumbel noise are a draw without replacement (Kool et al., 2019).
         noise = np.random.default_rng(own_keys(picks.origin)[0]).gumbel(size=logits.shape)
         critic = Critic(self.game, self.value, self.models[VALUE_TRAINER])
@@ -114,7 +126,11 @@ class PolicyExplorer(Explorer):
 
 
 class Ppo(Algorithm):
-    trace_decay, averaging = 0.7, 10
+    averaging = 10
+
+    @property
+    def trace_decay(self) -> float:  # type: ignore[override]
+        return TUNINGS[self.plan.policy_family].trace_decay
 
     def describe(self) -> list[str]:
         looking = (
@@ -139,6 +155,10 @@ class Ppo(Algorithm):
         assert isinstance(explorer, PolicyExplorer)
         return MATCH_STEPS // (1 + explorer.looks_ahead)
 
+    def new_policy(self, trainer: Trainer, steps: StepTable) -> EncodedModel:
+        is_logistic = self.plan.policy_family == "logistic"
+        return new_lookup(trainer, steps) if is_logistic else super().new_policy(trainer, steps)
+
     def learn(
         self, experience: Experience, progress_remaining: float, rng: np.random.Generator
     ) -> Diagnostics:
@@ -148,17 +168,20 @@ class Ppo(Algorithm):
         self.keep(critic)
 
         advantages, totals = standardised(errors), defaultdict[str, float](float)
-        entropy = LAST_ENTROPY * (FIRST_ENTROPY / LAST_ENTROPY) ** progress_remaining
+        first, last, rate_scale, _ = TUNINGS[self.plan.policy_family]
+        entropy = last * (first / last) ** progress_remaining
         for actor in self._actors():
             if steps := experience.tables.get(actor.name):
-                own, adam = advantages[experience.positions[actor.name]], self.optimiser(actor.name)
-                assert isinstance(adam, Adam)
-                loss = Objective(steps, own, adam.model.afterstate_scale, entropy, totals)
+                own = advantages[experience.positions[actor.name]]
+                optimiser = self.optimiser(actor.name)
+                gap = optimiser.model.afterstate_scale if isinstance(optimiser, Adam) else 1
+                loss = Objective(steps, own, gap, entropy, totals)
                 order = shuffled(len(steps), PASSES * len(steps), rng)
-                terms = actor.terms_for(adam.model, steps.state)
-                adam.minimise(*terms, loss.choices.options, loss.gradient, order, scale)
-                adam.model = _rescaled(adam.model, steps)
-                self.keep(adam)
+                terms, options = actor.terms_for(optimiser.model, steps.state), loss.choices.options
+                optimiser.minimise(*terms, options, loss.gradient, order, scale * rate_scale)
+                if isinstance(optimiser, Adam):
+                    optimiser.model = _rescaled(optimiser.model, steps)
+                self.keep(optimiser)
         count = totals.pop("steps", 1)
         diagnostics |= {name: total / count for name, total in totals.items()}
         if "look_ahead_gain" in diagnostics:
@@ -170,11 +193,8 @@ class Ppo(Algorithm):
         """A decision's own policy starts from the actor's logits, if it has the same options."""
         models = super().averaged()
         for actor in self._actors():
-            if (
-                isinstance(model := models.get(actor.name), Network)
-                and not actor.takes_whole_answers
-            ):
-                models[actor.plain.name] = resized(model, actor.plain)
+            if actor.name in models and not actor.takes_whole_answers:
+                models[actor.plain.name] = recast(models[actor.name], actor.plain)
             if not self.game.look_ahead:
                 models.pop(actor.name, None)
         return models

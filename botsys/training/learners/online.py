@@ -86,10 +86,11 @@ class OnlineLearner(SparringLearner):
         return Matches(self)
 
     def describe(self) -> list[str]:
-        width, is_network = self.algorithm.hyper.width, self.plan.value_family == "mlp"
+        width, plan = self.algorithm.hyper.width, self.plan
         network = f"a network of {width} and {width // 2} units"
-        value = network if is_network else "a logistic regression on patterns"
-        policy = {"ppo": network, "hedge": "a table"}.get(self.plan.algorithm)
+        called = {"mlp": network, "logistic": "a logistic regression on patterns"}
+        value = called[plan.value_family]
+        policy = {"ppo": called[plan.policy_family], "hedge": "a table"}.get(plan.algorithm)
         models = f"for the policy, {policy}; for the value, {value}" if policy else value
         return [*self.algorithm.describe(), f"Model: {models}.", super().describe()[-1]]
 
@@ -136,7 +137,8 @@ class OnlineLearner(SparringLearner):
         if self.clock:
             allowance = replace(allowance, seconds=selection.TIME_SHARE * self.clock.ending)
         trials = selection.Trials(self.game, self.table, self.plan, allowance, self.workers)
-        return trials.choose(self, generation, fitted, self.settings.model_family is None)
+        may_change = self.settings.model_family is None and self.plan.policy_family == "mlp"
+        return trials.choose(self, generation, fitted, may_change)
 
     def judge(self, generation: int, fitted: Mapping[str, Model]) -> Judgement:
         """Without search, which would cost more than the training."""
