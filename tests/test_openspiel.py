@@ -132,12 +132,22 @@ def test_a_wide_game_lists_its_legal_actions_and_describes_them_by_their_words()
         state.apply_action(action)
 
 
-def test_a_game_with_a_long_tensor_gets_a_narrow_network_and_all_of_its_tensor():
-    game, batch = dealt("hearts", 2)
-    seen = game.picks_of(batch.states, 0).state[0]
-    assert seen.tolist() == [*batch.states["state"][0].information_state_tensor(0), 0]
-    sizes = [len(game.features), 200]
-    assert [OnlineSettings().hyperparameters(0, size).width for size in sizes] == [48, 128]
+def test_a_long_history_is_folded_by_its_cards_and_shows_the_latest():
+    game, batch = dealt("hearts(pass_cards=false)", 1)
+    for _ in range(31):
+        choice = batch.states["state"][0].legal_actions()[0]
+        game.step(batch.states, np.full((1, 4), choice), batch.keys)
+    played, picks = batch.states["state"][0].history(), game.picks_of(batch.states, 0)
+    seen = [name for name, on in zip(game.features, picks.state[0], strict=True) if on]
+    places = [int(name.split()[-1]) for name in seen if "] at " in name]
+    assert len(game.features) < 1000 and len(places) == 4
+    assert (
+        len({(place - card) % 52 for place, card in zip(places, played[::-1], strict=False)}) == 1
+    )
+
+
+def test_many_features_get_a_narrower_network():
+    assert [OnlineSettings().hyperparameters(0, size).width for size in (200, 5000)] == [128, 48]
 
 
 def replayed(spiel, history):

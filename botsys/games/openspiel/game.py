@@ -39,18 +39,19 @@ class OpenSpiel(Game):
         self.usual_players = self.spiel.num_players()
         self.players = range(self.usual_players, self.usual_players + 1)
         _, shape = tensor_of(self.spiel)
-        self.features = (*(f"tensor{list(cell)}" for cell in np.ndindex(*shape)), "seat")
         is_wide = self.spiel.num_distinct_actions() > MOST_FLAGGED
         self.wide = WideActions(self.spiel) if is_wide else None
         self.actions = () if is_wide else self._action_names()
         self.trainers = (WideMoveTrainer if is_wide else MoveTrainer,)
         self.topics = (Topic("move", "choice" if is_wide else "multiple-choice"),)
         self._look = (WideLookahead if is_wide else SpielLookahead)(self.spiel)
+        cells = (f"tensor{list(cell)}" for cell in np.ndindex(*shape))
+        self.features = (*(self._look.history.features if self._look.history else cells), "seat")
         self.goal, self.own_state = goal_of(self.spiel), own_state(self.spiel)
         self.poker = poker_of(self.spiel)
         if self.usual_players > 3:
             self.teams = partners_in(self.scores(random_games(self, self.setup())[0]))
-        if in_full_view(self.spiel) and len(shape) > 1:
+        if in_full_view(self.spiel) and len(shape) > 1 and not self._look.history:
             self.board_layouts = (Board(0, prod(shape[:-2]), *shape[-2:]),)
 
     def __reduce__(self) -> tuple[Any, ...]:

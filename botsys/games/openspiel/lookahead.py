@@ -2,17 +2,22 @@
 
 import random
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from math import prod
 from typing import Any
 
 import numpy as np
 
 from botsys.engine.lookahead import CHANCE, OVER, Lookahead
+from botsys.games.openspiel.history import LONGEST_UNFOLDED, FoldedHistory
 from botsys.games.openspiel.loading import in_full_view, tensor_of
 from botsys.support.arrays import Floats, States
 
 ROW = np.dtype([("state", object), ("seat", np.int64), ("move", np.int64)])
 """`seat` is OpenSpiel's current player, which is negative once the game is over."""
+
+SAMPLED_VIEWS = 3000
 
 SOUND_RESAMPLERS: dict[str, dict[str, Any]] = {
     "bargaining": {"prob_end": 0.0},
@@ -31,6 +36,14 @@ class SpielLookahead(Lookahead[Any]):
     def __init__(self, spiel: Any) -> None:
         self._spiel, self.is_open = spiel, in_full_view(spiel)
         self._tensor, self._own = tensor_of(spiel)[0], threading.local()
+        self.history: FoldedHistory | None = None
+        is_long = prod(tensor_of(spiel)[1]) > LONGEST_UNFOLDED
+        if is_long and self._tensor == "information_state_tensor":
+            sampled = islice(random_positions(spiel), SAMPLED_VIEWS)
+            history = FoldedHistory(
+                np.vstack([self._tensors([each], [each.current_player()]) for each in sampled])
+            )
+            self.history = history if history.is_periodic else None
 
     def positions(self, states: States) -> list[Any]:
         return [*states["state"]]
@@ -87,17 +100,20 @@ class SpielLookahead(Lookahead[Any]):
 
     def views(self, positions: Sequence[Any], seats: Sequence[int]) -> Floats:
         """Each seat's tensor, and then its number."""
+        tensors = self._tensors(positions, seats)
+        tensors = self.history.summarise(tensors) if self.history else tensors
+        views = np.empty((len(seats), tensors.shape[1] + 1))
+        views[:, :-1], views[:, -1] = tensors, seats
+        return views
+
+    def _tensors(self, positions: Sequence[Any], seats: Sequence[int]) -> np.ndarray:
         pairs = zip(positions, seats, strict=True)
         if self.is_open or self._tensor == "information_state_tensor":
             # Ten times faster than the state's own method, which builds a list.
             fill, tensor = self._observer()
             parts = [fill(position, seat) or tensor.tobytes() for position, seat in pairs]
-            tensors = np.frombuffer(b"".join(parts), np.float32).reshape(len(seats), -1)
-        else:
-            tensors = np.array([getattr(position, self._tensor)(seat) for position, seat in pairs])
-        views = np.empty((len(seats), tensors.shape[1] + 1))
-        views[:, :-1], views[:, -1] = tensors, seats
-        return views
+            return np.frombuffer(b"".join(parts), np.float32).reshape(len(seats), -1)
+        return np.array([getattr(position, self._tensor)(seat) for position, seat in pairs])
 
     def _observer(self) -> tuple[Any, Any]:
         """One for each thread, since it writes into a buffer of its own."""
@@ -113,6 +129,16 @@ def has_sound_resampler(spiel: Any) -> bool:
     own = spiel.get_parameters()
     needed = SOUND_RESAMPLERS.get(spiel.get_type().short_name)
     return needed is not None and all(own[name] == value for name, value in needed.items())
+
+
+def random_positions(spiel: Any) -> Iterator[Any]:
+    """Each decision of endless seeded games. The state is changed once the next is asked for."""
+    rng = random.Random(0)
+    while True:
+        state = spiel.new_initial_state()
+        while next_seat(state, rng.getrandbits(60)) >= 0:
+            yield state
+            state.apply_action(rng.choice(state.legal_actions()))
 
 
 def next_seat(state: Any, key: int) -> int:

@@ -4,7 +4,6 @@ Only the legal ones are listed, so a choice is a place among them. The commonest
 their own, and each is described by the characters of its words: "33344" has three 3s and two 4s.
 """
 
-import random
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -13,12 +12,12 @@ import numpy as np
 
 from botsys.decisions.picks import Menu
 from botsys.encoder.move import remember
-from botsys.games.openspiel.lookahead import SpielLookahead, next_seat
+from botsys.games.openspiel.lookahead import SpielLookahead, random_positions
 from botsys.support.arrays import Floats
 
 MOST_FLAGGED = 20_000
 """A game with more actions is wide."""
-MOST_NAMED, MOST_CHARACTERS, SURVEYED_OPTIONS = 512, 48, 50_000
+MOST_NAMED, MOST_CHARACTERS, SURVEYED_OPTIONS = 512, 48, 30_000
 
 
 class WideLookahead(SpielLookahead):
@@ -43,18 +42,14 @@ class WideActions:
     """It is fitted on seeded random games, so a game always gets the same one."""
 
     def __init__(self, spiel: Any) -> None:
-        offered, written, rng = Counter[int](), Counter[str](), random.Random(0)
-        state, left = spiel.new_initial_state(), SURVEYED_OPTIONS
-        while left > 0:
-            if next_seat(state, rng.getrandbits(60)) < 0:
-                state, left = spiel.new_initial_state(), left - 1
-                continue
+        offered, written = Counter[int](), Counter[str]()
+        left = SURVEYED_OPTIONS
+        for state in random_positions(spiel):
             legal = state.legal_actions()
             offered.update(legal)
-            action = rng.choice(legal)
-            written.update(state.action_to_string(action))
-            state.apply_action(action)
-            left -= len(legal)
+            written.update("".join(map(state.action_to_string, legal)))
+            if (left := left - len(legal)) < 0:
+                break
         self.named = _names(sorted(action for action, _ in offered.most_common(MOST_NAMED)))
         self._characters = sorted(each for each, _ in written.most_common(MOST_CHARACTERS))
         self.features = ("length", *(f"count of {each!r}" for each in self._characters))
