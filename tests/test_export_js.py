@@ -296,29 +296,6 @@ def test_a_finished_game_is_worth_its_stakes(case, tmp_path):
     assert faults == ["position.scores", "position.next", "position.features", "position.seat"]
 
 
-def test_the_boardgame_io_example_plays_as_instant_does(tmp_path):
-    roster, rng = roster_for("board"), random.Random(0)
-    histories = []
-    for _ in range(6):
-        state = roster.spec.spiel.new_initial_state()
-        while not state.is_terminal():
-            histories.append(state.history())
-            state.apply_action(rng.choice(state.legal_actions()))
-    script = f"""
-        const example = {json.dumps((ROOT / "examples" / "boardgame-io").as_uri())};
-        const {{ ConnectFour, dropped }} = await import(`${{example}}/game.js`);
-        const {{ bestColumn }} = await import(`${{example}}/look-ahead.js`);
-        const play = (G, column, move) => dropped(G, column, String(move % 2));
-        const after = (moves) => [moves.reduce(play, ConnectFour.setup()), `${{moves.length % 2}}`];
-        const columns = given.map((moves) => bestColumn(exported.value, ...after(moves)));
-        return [columns, attempt(() => exported.decide({{ history: [3] }})).error];
-    """
-    columns, refusal = in_node(written(tmp_path, roster, ["bot"]), script, histories)
-    answers = Decider(roster, "instant").decide_batch([{"history": each} for each in histories])
-    assert all(a["probabilities"][f"action {c}"] > 0 for a, c in zip(answers, columns, strict=True))
-    assert refusal.startswith("state.history: `decide` has no rules")
-
-
 def test_the_docs_module_runs_as_written(botsys, tmp_path):
     botsys(*shlex.split(blocks("export.md", "sh")[0])[1:])
     (tmp_path / "main.mjs").write_text(blocks("export.md", "js")[-2])

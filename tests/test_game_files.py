@@ -6,18 +6,21 @@ import subprocess
 import sys
 
 import pytest
+from browsing import program
 from manual import blocks
 
 import botsys
 from botsys.bots.catalog import load_game
+from botsys.evaluation.repeatability import check_elsewhere, check_repeats
+from botsys.support.workers import open_workers
 
 TWENTY = blocks("your-own-game.md", "python")[0]
 GAME = (
     TWENTY.replace("import botsys", "import botsys\nimport cards\nfrom decks.plain import TOP")
     .replace("    def deal", "    strategies = STRATEGIES\n\n    def deal")
     .replace(
-        "\n\nclass Draw",
-        '\nSTRATEGIES = {"rule": botsys.RuleBot(lambda *_: cards.draws())}\n\nclass Draw',
+        "\n\nclass Twenty",
+        '\nSTRATEGIES = {"rule": botsys.RuleBot(lambda *_: cards.draws())}\n\nclass Twenty',
     )
     .replace("[rng.randint(1, 10) for", "[TOP for")
 )
@@ -69,7 +72,10 @@ def test_a_file_may_be_named_like_a_package_that_it_imports(tmp_path):
 
 def test_a_cluster_with_no_shared_disk_gets_the_neighbours(tmp_path):
     distributed = pytest.importorskip("distributed")
+    program("esbuild")
     game = load_game(written(tmp_path / "game", 3))
+    (tmp_path / "game" / "twenty.mjs").write_text(blocks("engines.md", "js")[0])
+    module = load_game(tmp_path / "game" / "twenty.mjs")
     shutil.rmtree(tmp_path / "game")
     short = {"generations": 1, "games": 40, "opponents": ["rule"]}
     with distributed.LocalCluster(
@@ -78,6 +84,8 @@ def test_a_cluster_with_no_shared_disk_gets_the_neighbours(tmp_path):
         far = botsys.train(
             game, models=tmp_path / "a", scheduler=cluster.scheduler_address, **short
         )
+        with open_workers(scheduler=cluster.scheduler_address) as workers:
+            check_elsewhere(module, check_repeats(module), workers)
     assert (
         far["version"] == botsys.train(game, models=tmp_path / "b", workers=1, **short)["version"]
     )

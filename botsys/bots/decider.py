@@ -214,6 +214,8 @@ class Decider:
         assert own
         try:
             state = own.restore(whole.value)
+        except AuthorError:
+            raise
         except (BotsysError, ValueError) as error:  # The documented way to refuse a position.
             raise BotsysError(f"{whole.field}: {error}") from error
         except (TypeError, LookupError) as error:

@@ -27,6 +27,10 @@ class AuthorError(BotsysError):
     """A fault in an author's code, already placed by file and line."""
 
 
+class EngineError(AuthorError):
+    """A game's engine has crashed, hung or broken its protocol, so playing on is of no use."""
+
+
 def is_authors(module: Mapping[str, Any]) -> bool:
     """Whether these are the globals of a notebook, or of a file that is not installed."""
     if file := module.get("__file__"):

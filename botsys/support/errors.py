@@ -21,10 +21,6 @@ class TooLargeError(BotsysError):
     """A request is past a stated limit."""
 
 
-class EngineError(BotsysError):
-    """A game's engine has crashed, hung or broken its protocol, so playing on is of no use."""
-
-
 class CannotWriteError(BotsysError):
     """The disk refused, through no fault of the input."""
 

@@ -4,11 +4,11 @@
 const [COLUMNS, ROWS] = [7, 6];
 const DIRECTIONS = [[0, 1], [1, 0], [1, 1], [1, -1]]; // prettier-ignore
 
-export const openColumns = (cells) =>
+const openColumns = (cells) =>
   [...Array(COLUMNS).keys()].filter((column) => cells[(ROWS - 1) * COLUMNS + column] === null);
 
 /** The position after a disc is dropped into an open column. */
-export function dropped({ cells: before }, column, player) {
+function dropped({ cells: before }, column, player) {
   const cells = [...before];
   let row = 0;
   while (cells[row * COLUMNS + column] !== null) row++;

@@ -1,29 +1,21 @@
 // An exported bot plays Connect Four in boardgame.io, against that library's own MCTSBot.
 //
-//   botsys train --game openspiel:connect_four --models runs/four --seed 1
-//   botsys export bot --format js --game openspiel:connect_four --models runs/four
 //   npm install
+//   botsys train --game game.js --models runs --seed 1
+//   botsys export bot --format js --game game.js --models runs
 //   node match.js [GAMES] [ITERATIONS]
 
 import { createRequire } from "node:module";
 
-import { value } from "./bot/bot.mjs";
+import { botClass } from "./bot/boardgame.mjs";
 import { ConnectFour } from "./game.js";
-import { bestColumn } from "./look-ahead.js";
 
 process.env.NODE_ENV = "production"; // Or else the library's checks slow its own bot down.
 const require = createRequire(import.meta.url); // Node cannot `import` its folders.
-const { Bot, MCTSBot, Step } = require("boardgame.io/ai");
+const { MCTSBot, Step } = require("boardgame.io/ai");
 const { Client } = require("boardgame.io/client");
 
-class ExportedBot extends Bot {
-  async play({ G, ctx }, playerID) {
-    const column = bestColumn(value, G, playerID);
-    const moves = this.enumerate(G, ctx, playerID);
-    return { action: moves.find(({ payload }) => payload.args[0] === column) };
-  }
-}
-
+const ExportedBot = botClass();
 const [games = 50, iterations = 1000] = process.argv.slice(2).map(Number);
 const tally = { won: 0, drawn: 0, lost: 0 };
 const clocks = [ExportedBot, MCTSBot].map(() => ({ microseconds: 0, moves: 0 }));

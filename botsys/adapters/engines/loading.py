@@ -15,7 +15,8 @@ from botsys.adapters.engines.process import Launch
 from botsys.adapters.engines.session import session_of
 from botsys.engine.spec import GameSpec
 from botsys.games.external.game import ExternalGame
-from botsys.support.errors import EngineError, NotFoundError, explain
+from botsys.support.authors import EngineError
+from botsys.support.errors import NotFoundError, explain
 from botsys.support.files import read_document
 from botsys.support.hangs import PATIENCE
 from botsys.support.node import bundle, node_program

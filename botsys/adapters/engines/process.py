@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import orjson
 import psutil
 
-from botsys.support.errors import EngineError
+from botsys.support.authors import EngineError
 from botsys.support.hangs import PATIENCE
 from botsys.support.node import node_program
 

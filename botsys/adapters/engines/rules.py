@@ -20,7 +20,8 @@ from botsys.games.plain import house_rules
 from botsys.games.plain.game import PlainGame
 from botsys.games.plain.position import LazyRandom
 from botsys.support.arrays import States
-from botsys.support.errors import BotsysError, EngineError, explain
+from botsys.support.authors import EngineError
+from botsys.support.errors import BotsysError, explain
 
 _METHODS = {"copy": "clone", "resample": "resample", "load": "from_json", "show": "show"}
 """By the optional calls that they need."""
@@ -81,7 +82,7 @@ class EngineRules(PlainGame[Handle]):
     def show(self, state: Handle, seat: int) -> Any:
         if "show" not in self.description.calls:
             return super().show(state, seat)
-        return str(ask_each("show", "text", [(state, int(seat))])[0])
+        return ask_each("show", "view", [(state, int(seat))])[0]
 
     def announce(self, state: Handle, seat: int, action: Any) -> str | None:
         if "announce" not in self.description.calls:

@@ -13,7 +13,8 @@ from itertools import count
 from typing import Any
 
 from botsys.adapters.engines.process import EngineProcess, Launch
-from botsys.support.errors import BotsysError, EngineError
+from botsys.support.authors import AuthorError, EngineError
+from botsys.support.errors import BotsysError
 
 PROTOCOL = 1
 MOST_CALLS = 512
@@ -56,8 +57,13 @@ class Session:
             return slot
 
     def ask(self, calls: Sequence[Call]) -> list[Answer]:
-        """Send the queue, and then these calls, which change nothing. Gives their answers."""
+        """Send the queue, and then these calls, which change nothing.
+
+        It gives their answers, or none if the engine failed while this thread waited for its turn.
+        """
         with self._lock:
+            if self.is_closed:
+                return []
             queued = self.queue[:]
             del self.queue[: len(queued)]
             answers = self._exchange([*(call for call, _ in queued), *calls])
@@ -72,14 +78,12 @@ class Session:
                 raise self.refusal(answer)
         return own
 
-    def refusal(self, answer: Answer) -> BotsysError:
+    def refusal(self, answer: Answer) -> AuthorError:
         """For a call that the engine has answered with an error, and survived."""
         message = str(answer["error"])
-        return BotsysError(message if self.launch.script else f"{self.launch.file}: {message}")
+        return AuthorError(message if self.launch.script else f"{self.launch.file}: {message}")
 
     def _exchange(self, calls: list[Call]) -> list[Answer]:
-        if self.is_closed:
-            raise EngineError(f"{self.launch.file}: the engine has just failed; try again")
         answers, self._is_waiting = [], True
         try:
             for first in range(0, len(calls), MOST_CALLS):
@@ -145,18 +149,18 @@ class Handle:
         self.session.queue.append((call, self))
 
     def copy(self) -> "Handle":
-        answer, copy = self.position(), Handle(self.session)
+        answer = self.position()
+        copy = Handle(self.session)
         copy.answer, copy.history = answer, self.history
         self.session.queue.append((("copy", copy.slot, self.slot), None))
         return copy
 
     def position(self) -> Answer:
         """What the engine says of the state: who must decide what, and the scores."""
-        if self.session.is_closed:
-            self._replay()
-        if self.answer is None:
+        while self.answer is None or self.session.is_closed:
+            if self.session.is_closed:
+                self._replay()
             self.session.ask(())
-        assert self.answer is not None
         if "error" in self.answer:
             raise self.session.refusal(self.answer)
         return self.answer
@@ -186,12 +190,13 @@ def without_collections() -> Iterator[None]:
 
 def ask_each(name: str, key: str, rows: Sequence[Sequence[Any]]) -> list[Any]:
     """Make a call that changes nothing for each row: a handle, and the call's other arguments."""
-    for row in rows:
-        row[0].position()
-    if not rows:
-        return []
-    session: Session = rows[0][0].session
-    answers = session.ask([(name, handle.slot, *rest) for handle, *rest in rows])
+    answers = list[Answer]()
+    while len(answers) < len(rows):
+        session: Session = rows[0][0].session
+        for row in rows:
+            row[0].position()
+        # If the engine has failed since, so that some slots are the next one's, this asks nothing.
+        answers = session.ask([(name, handle.slot, *rest) for handle, *rest in rows])
     try:
         return [answer[key] for answer in answers]
     except KeyError:

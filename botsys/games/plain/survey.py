@@ -15,7 +15,8 @@ from botsys.encoder.fitting import Sample
 from botsys.encoder.pointers import Offer
 from botsys.encoder.seats import Probe
 from botsys.games.plain.authored import AuthoredRules, asked_in, may_look_ahead, state_after
-from botsys.support.errors import EngineError, TooLargeError
+from botsys.support.authors import EngineError
+from botsys.support.errors import TooLargeError
 from botsys.support.hangs import HangError, ending_hangs
 
 FEWEST_GAMES, MOST_GAMES, LONGEST_GAME = 24, 400, 1500

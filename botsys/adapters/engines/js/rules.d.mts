@@ -72,8 +72,8 @@ export interface Rules<State = any, Action = any> {
   winners?(state: State): number[] | null;
   /** A faster copy than the default deep one. */
   clone?(state: State): State;
-  /** What the seat may know, in words. */
-  show?(state: State, seat: number): string;
+  /** What the seat may know, for a person: text, or JSON data to be drawn. */
+  show?(state: State, seat: number): unknown;
   /** What the whole table may know of an action that is about to be applied, in words. */
   announce?(state: State, seat: number, action: Action): string | null;
 

@@ -161,7 +161,7 @@ function callsOf(rules, library) {
       return {};
     },
     observe: (slot, seat) => ({ view: observed(rules, slots[slot].state, seat) ?? null }),
-    show: (slot, seat) => ({ text: String(rules.show(slots[slot].state, seat)) }),
+    show: (slot, seat) => ({ view: rules.show(slots[slot].state, seat) ?? null }),
     announce: (slot, seat, sent) => ({
       text: rules.announce(slots[slot].state, seat, actionIn(slots[slot], sent)) ?? null,
     }),
