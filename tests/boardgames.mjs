@@ -15,13 +15,20 @@ const dealt = (rules, players = 2, key = 1) => rules.deal(Array(players).fill({}
 const movesIn = (rules, state) => rules.decision(state)[1].moves;
 const only = (move) => ({ enumerate: () => [{ move }] });
 const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
-const caravan = adapted(Caravan);
+let reductions = 0;
+const caravan = rulesOf(Caravan, {
+  ...library,
+  CreateGameReducer(options) {
+    const reducer = library.CreateGameReducer(options);
+    return (state, action) => (reductions++, reducer(state, action));
+  },
+});
 
 /** At each move, the adapter offers just what a client's reducer takes, with the same result. */
 function besideAClient(numPlayers) {
   const [rules, rng] = [caravan, new Random(numPlayers)];
   const { store, reducer } = Client({ game: Caravan, numPlayers, debug: false });
-  const [found, names] = [{ differences: 0, refused: 0 }, new Set()];
+  const [found, names] = [{ differences: 0, refused: 0, remembered: 0 }, new Set()];
   let state = store.getState();
   for (let asked; (asked = rules.decision(state));) {
     const [playerID, real] = [String(asked[0]), store.getState()];
@@ -29,7 +36,8 @@ function besideAClient(numPlayers) {
     const tried = (move) => reducer(structuredClone(real), actionOf(move, playerID));
     const valid = listed.filter((move) => !tried(move).transients);
     const [move, before] = [rng.choice(valid), JSON.stringify(state)];
-    const next = rules.apply(state, move, rng);
+    const [reduced, next] = [reductions, rules.apply(state, move, rng)];
+    found.remembered += reductions === reduced;
     found.differences += JSON.stringify(state) !== before;
     store.dispatch(actionOf(move, playerID));
     const { G, ctx } = store.getState();
@@ -92,6 +100,25 @@ function rarelyInvalid() {
   return [rules.apply(stuck, ["jump"], new Random(0)), { G, ctx }].map((s) => movesIn(rules, s));
 }
 
+/** The same move from the same `ctx` goes on in three ways, by what G holds. */
+function detours() {
+  const rules = adapted({
+    setup: () => ({ way: "plain", drawn: null }),
+    moves: {
+      go({ G, ctx, random }) {
+        if (G.way === "lucky") G.drawn = random.Number();
+        if (G.way === "reversed") ctx.playOrder.reverse();
+      },
+    },
+    turn: { maxMoves: 1 },
+    ai: only("go"),
+  });
+  return ["plain", "lucky", "lucky", "reversed", "plain"].map((way, key) => {
+    const { G, ctx } = rules.apply({ ...dealt(rules), G: { way } }, ["go"], new Random(key));
+    return [G.drawn ?? null, ctx.playOrder.join("")];
+  });
+}
+
 function ending(gameover) {
   const [rules, state] = [caravan, { G: {}, ctx: { numPlayers: 3, gameover } }];
   try {
@@ -108,6 +135,7 @@ console.log(
   JSON.stringify({
     caravan: [2, 3, 4].map(besideAClient),
     dice: dice(),
+    detours: detours(),
     plugin: secretPlugin(),
     rarelyInvalid: rarelyInvalid(),
     endings: endings.map(ending),

@@ -42,9 +42,16 @@ def found(library):
 
 def test_phases_stages_and_invalid_moves_go_as_in_a_client(found):
     for game in found["caravan"]:
-        assert game["differences"] == 0 < game["refused"]
+        assert game["differences"] == 0 < min(game["refused"], game["remembered"])
         assert game["names"] == ["draft passing", "bid", "tricks"]
         assert game["scores"] == [*game["gameover"]["scores"].values()]
+
+
+def test_a_remembered_move_still_throws_its_dice_and_changes_its_ctx(found):
+    drawn, orders = zip(*found["detours"], strict=True)
+    assert [each is None for each in drawn] == [True, False, False, True, True]
+    assert drawn[1] != drawn[2]
+    assert orders == ("01", "01", "01", "10", "01")
 
 
 def test_luck_comes_from_each_call_and_no_state_holds_a_seed(found):

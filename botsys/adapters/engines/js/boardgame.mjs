@@ -5,7 +5,7 @@
 // arguments in one list, such as ["drop", 3] or ["events.endTurn"].
 
 import { standingOf } from "./gameover.mjs";
-import { moveOf, movesIn, quietly } from "./reducer.mjs";
+import { moveOf, quietly, reducerOf } from "./reducer.mjs";
 import { Random } from "./random.mjs";
 import { deepCopy, stateAfter } from "./rules.mjs";
 
@@ -37,8 +37,8 @@ const seatsFrom = (first, players) =>
 const isFiltered = ({ plugins }) => plugins?.random !== undefined && !plugins.random.data;
 
 /** `library` is the module "boardgame.io/internal". */
-export function rulesOf(authored, { CreateGameReducer, InitializeGame, ProcessGameConfig }) {
-  const game = ProcessGameConfig({ ...authored, disableUndo: true });
+export function rulesOf(authored, library) {
+  const { game, kept, reduced, isValid, seemsValid } = reducerOf(authored, library);
   const { ai, plugins } = game;
   if (typeof ai?.enumerate !== "function") {
     throw new TypeError(
@@ -50,8 +50,6 @@ export function rulesOf(authored, { CreateGameReducer, InitializeGame, ProcessGa
   const hidesNothing =
     showsAll(game.playerView, "G", most) &&
     plugins.every(({ playerView }) => showsAll(playerView, "data", most));
-
-  const { kept, reduced, isValid, seemsValid } = movesIn(game, CreateGameReducer({ game }));
 
   /** The names of moves that `enumerate` lists when they are invalid. Only those are tried first. */
   const doubtful = new Set();
@@ -95,7 +93,7 @@ export function rulesOf(authored, { CreateGameReducer, InitializeGame, ProcessGa
   function deal({ length: numPlayers }, rng, houseRules = ai.houseRules) {
     const seeded = { ...game, seed: rng.getrandbits(48) };
     const setupData = ai.houseRules && houseRules;
-    return kept(InitializeGame({ game: seeded, numPlayers, setupData }));
+    return kept(library.InitializeGame({ game: seeded, numPlayers, setupData }));
   }
 
   /** Active players move in rotation. After a refused move, the same one is asked again. */

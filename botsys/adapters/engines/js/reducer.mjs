@@ -1,12 +1,12 @@
 // Make and try the moves of a boardgame.io game.
 
+import { FlowMemory, IGNORED, INVALID_MOVE } from "./flow.mjs";
 import { Random } from "./random.mjs";
 import { deepCopy } from "./rules.mjs";
 
 const EVENT = "events.";
-const INVALID_MOVE = "INVALID_MOVE";
-/** In place of the library's `events` and `log`. */
-const IGNORED = new Proxy({}, { get: () => () => {} });
+/** In characters of JSON. Copying a larger G takes longer than the library's reducer does. */
+const LARGEST_COPIED = 8000;
 
 /** What the library's reducer and its bots take for a move. */
 export function actionOf([name, ...args], playerID) {
@@ -40,9 +40,12 @@ export function quietly(run) {
   }
 }
 
-/** `game` has been through `ProcessGameConfig`. */
-export function movesIn(game, reducer) {
-  const trialLuck = new Random();
+/** The `game` as the library has processed it, and functions of its states. */
+export function reducerOf(authored, { CreateGameReducer, ProcessGameConfig }) {
+  const [memory, trialLuck] = [new FlowMemory(), new Random()];
+  const game = ProcessGameConfig({ ...memory.watched(authored), disableUndo: true });
+  const reducer = CreateGameReducer({ game });
+  let remembers;
 
   function pluginsOf(state) {
     const own = {};
@@ -57,6 +60,19 @@ export function movesIn(game, reducer) {
 
   /** The library's next state, or null if it refuses the move. */
   function reduced(state, move, playerID, rng) {
+    remembers ??= !game.plugins.length && String(JSON.stringify(state.G)).length < LARGEST_COPIED;
+    if (!remembers) return reducedByLibrary(state, move, playerID, rng);
+    const [[name, ...args], { place }] = [move, rng];
+    const isMove = !name.startsWith(EVENT);
+    const key = `${playerID} ${isMove ? name : JSON.stringify(move)}`;
+    const known = memory.replayed(state, key, args);
+    if (known) return known;
+    rng.place = place; // The attempt may have drawn from it, as `Math.random`.
+    const reduce = () => reducedByLibrary(state, move, playerID, rng);
+    return memory.traced(state.ctx, key, isMove, reduce);
+  }
+
+  function reducedByLibrary(state, move, playerID, rng) {
     // The library counts moves in `ctx` in place, and plugins may change their data so.
     const [ctx, plugins] = deepCopy([state.ctx, pluginsOf(state)]);
     plugins.random = {
@@ -72,7 +88,7 @@ export function movesIn(game, reducer) {
 
   function isValid(state, move, playerID) {
     try {
-      return quietly(() => reduced(state, move, playerID, trialLuck.seed(0))) !== null;
+      return quietly(() => reducedByLibrary(state, move, playerID, trialLuck.seed(0))) !== null;
     } catch {
       return true; // It may need a secret that this state lacks. If not, making it fails too.
     }
@@ -91,5 +107,5 @@ export function movesIn(game, reducer) {
     }
   }
 
-  return { kept, reduced, isValid, seemsValid };
+  return { game, kept, reduced, isValid, seemsValid };
 }
