@@ -14,6 +14,7 @@ from botsys.cli import main
 from botsys.engine.bot import RandomBot
 from botsys.engine.play import play
 from botsys.evaluation.match import play_match, start_match
+from botsys.export.ports import can_be_ported
 from botsys.games.openspiel.lookahead import SOUND_RESAMPLERS, has_sound_resampler
 from botsys.models.registry import ModelRegistry
 from botsys.training.learners.online_settings import OnlineSettings
@@ -123,7 +124,7 @@ def test_a_wide_game_lists_its_legal_actions_and_describes_them_by_their_words()
 
     for state, own in zip(play(batch, watch)["state"], taken, strict=True):
         assert state.history()[-len(own) :] == own
-    assert len(trainers_of(game)[0].layout.columns) < 600
+    assert len(trainers_of(game)[0].layout.columns) < 600 and not can_be_ported(game)
 
     bot, state = load_bot("random", game), dealt("dou_dizhu", 1)[1].states["state"][0]
     while not state.is_terminal():
@@ -140,7 +141,7 @@ def test_a_long_history_is_folded_by_its_cards_and_shows_the_latest():
     played, picks = batch.states["state"][0].history(), game.picks_of(batch.states, 0)
     seen = [name for name, on in zip(game.features, picks.state[0], strict=True) if on]
     places = [int(name.split()[-1]) for name in seen if "] at " in name]
-    assert len(game.features) < 1000 and len(places) == 4
+    assert len(game.features) < 1000 and len(places) == 4 and not can_be_ported(game)
     assert (
         len({(place - card) % 52 for place, card in zip(places, played[::-1], strict=False)}) == 1
     )

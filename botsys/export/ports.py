@@ -18,7 +18,9 @@ PortableGame = PlainGame[Any] | OpenSpiel
 
 
 def can_be_ported(game: GameSpec) -> TypeGuard[PortableGame]:
-    return isinstance(game, PlainGame | OpenSpiel)
+    if isinstance(game, OpenSpiel):  # A port has only flags for actions, and the raw tensor.
+        return not (game.wide or game.history)
+    return isinstance(game, PlainGame)
 
 
 def own_state_in(game: PortableGame, states: States) -> Any:

@@ -46,12 +46,13 @@ class OpenSpiel(Game):
         self.topics = (Topic("move", "choice" if is_wide else "multiple-choice"),)
         self._look = (WideLookahead if is_wide else SpielLookahead)(self.spiel)
         cells = (f"tensor{list(cell)}" for cell in np.ndindex(*shape))
-        self.features = (*(self._look.history.features if self._look.history else cells), "seat")
+        self.history = self._look.history
+        self.features = (*(self.history.features if self.history else cells), "seat")
         self.goal, self.own_state = goal_of(self.spiel), own_state(self.spiel)
         self.poker = poker_of(self.spiel)
         if self.usual_players > 3:
             self.teams = partners_in(self.scores(random_games(self, self.setup())[0]))
-        if in_full_view(self.spiel) and len(shape) > 1 and not self._look.history:
+        if in_full_view(self.spiel) and len(shape) > 1 and not self.history:
             self.board_layouts = (Board(0, prod(shape[:-2]), *shape[-2:]),)
 
     def __reduce__(self) -> tuple[Any, ...]:
