@@ -90,7 +90,9 @@ def tapped_at(time):
 
 
 def is_own(url, address):
-    """A page from a file may ask for nothing but itself."""
+    """A page from a file may ask for nothing but itself, and what it has made."""
+    if url.startswith("blob:"):
+        return True
     return (
         url == address.partition("#")[0] if address.startswith("file:") else "//127.0.0.1:" in url
     )

@@ -101,7 +101,8 @@ def test_the_manual_takes_a_game_to_a_fair_opponent_in_a_browser(
         _, command, *flags = shlex.split(line)
         botsys(command, *flags, *short.get(command, ()))
     assert_that_hidden_cards_change_no_move(tmp_path)
-    play_the_exported_class(tmp_path, visit)
+    page = play_the_exported_class(tmp_path, visit)
+    simulate_in_a_worker(tmp_path, page)
 
 
 def assert_that_hidden_cards_change_no_move(project):
@@ -164,3 +165,35 @@ def play_the_exported_class(project, visit):
         page.wait_for_function("window.isAsked?.()")
         page.get_by_role("button").click()
     page.get_by_text("Played 16 cards.").wait_for()
+    return page
+
+
+def simulate_in_a_worker(project, page):
+    """It also replays Python's games and moves, by the module's own copy of the library."""
+    source = """
+        import { Simulate, Step } from "boardgame.io/ai";
+        import { Client } from "boardgame.io/client";
+        import { botClass, rulesOf } from "./bot/boardgame.mjs";
+        import { firstDifference } from "./bot/bot.mjs";
+        import vectors from "./bot/vectors.json";
+        import { Caravan } from "./caravan.js";
+        const [game, Bot] = [{ ...Caravan, seed: 1 }, botClass()];
+        const client = () => Client({ game, numPlayers: 3, debug: false });
+        const played = async (bots) =>
+          (await Simulate({ game, bots, state: client().store.getState() })).state.G.played;
+        postMessage([
+          await played(new Bot({ game, seed: 7 })),
+          await played(Array(3).fill(new Bot({ seed: 7 }))),
+          (await Step(client(), new Bot({ game }))).payload.type,
+          firstDifference(rulesOf(Caravan), vectors),
+        ]);
+    """
+    run = """(script) => new Promise((resolve, reject) => {
+        const code = `(async () => {${script}})().catch(reportError)`;
+        const worker = new Worker(URL.createObjectURL(new Blob([code])));
+        worker.onmessage = ({ data }) => resolve(data);
+        worker.onerror = ({ message }) => reject(new Error(message));
+    })"""
+    first, again, *rest = page.evaluate(run, bundle(source, project, PRODUCTION, "--minify"))
+    assert len(first) == 24 and first == again
+    assert rest == ["pass", None]

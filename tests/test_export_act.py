@@ -36,6 +36,7 @@ from botsys.models.registry import ModelRegistry
 from botsys.models.search_file import SearchPlan
 from botsys.models.valuation import Valuation
 
+pytestmark = pytest.mark.usefixtures("short_surveys")
 V2, KNAVES = V1.with_name("v2"), ROOT / "examples" / "knaves.mjs"
 PORTS = f"const ports = await import({json.dumps(Path(__file__).with_name('ports.mjs').as_uri())});"
 LEVELS = ["bot", "instant", "medium", "easy", "level:5", "mcts:9"]
@@ -53,11 +54,6 @@ CASES = {
     "keeping": (V2 / "keeping", None),
 }
 _FOLDER = TemporaryDirectory()
-
-
-@pytest.fixture(autouse=True)
-def short_surveys(monkeypatch):
-    monkeypatch.setattr("botsys.games.plain.reading.THOROUGH", 400)
 
 
 @cache
@@ -100,7 +96,7 @@ def test_the_docs_scripts_run_as_written(tmp_path):
     shutil.copy(KNAVES, tmp_path)
     games = [*transcripts(roster.game, {}, 1)]
     (tmp_path / "out" / "vectors.json").write_text(json.dumps({"games": games}))
-    acting, _, porting, *_ = blocks("export.md", "js")
+    acting, porting, *_ = blocks("export.md", "js")
     (tmp_path / "acting.mjs").write_text(acting)
     (tmp_path / "main.mjs").write_text(f"""{porting}
         import {{ easyMove, strongMove }} from "./acting.mjs";
