@@ -12,6 +12,7 @@ from botsys.engine.game import Game
 from botsys.evaluation.compare import Allowance, Comparison, compare
 from botsys.evaluation.wording import counted, with_interval
 from botsys.export.packing import looks_ahead
+from botsys.export.ports import can_be_ported
 from botsys.support.arrays import Floats
 from botsys.support.workers import in_process
 from botsys.training.verdict import default_rival, rivals_of
@@ -53,7 +54,8 @@ def report(exported: Exported, games: int) -> Iterator[str]:
     if games and isinstance(roster.spec, Game):
         yield from _measured(roster, lineup, games)
     if looks and not whole:
-        yield f"~{name} looks ahead, and {alone} cannot. `--format js` exports the whole bot."
+        remedy = " `--format js` exports the whole bot." * can_be_ported(roster.spec)
+        yield f"~{name} looks ahead, and {alone} cannot.{remedy}"
 
 
 def _measured(roster: Roster, lineup: dict[str, Bot], games: int) -> Iterator[str]:
