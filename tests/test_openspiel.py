@@ -15,8 +15,10 @@ from botsys.engine.bot import RandomBot
 from botsys.engine.play import play
 from botsys.evaluation.match import play_match, start_match
 from botsys.export.ports import can_be_ported
+from botsys.export.samples import requests
 from botsys.games.openspiel.lookahead import SOUND_RESAMPLERS, has_sound_resampler
 from botsys.models.registry import ModelRegistry
+from botsys.support.errors import BotsysError
 from botsys.training.learners.online_settings import OnlineSettings
 
 
@@ -125,6 +127,8 @@ def test_a_wide_game_lists_its_legal_actions_and_describes_them_by_their_words()
     for state, own in zip(play(batch, watch)["state"], taken, strict=True):
         assert state.history()[-len(own) :] == own
     assert len(trainers_of(game)[0].layout.columns) < 600 and not can_be_ported(game)
+    with pytest.raises(BotsysError, match="no module could play it"):
+        next(requests(game, trainers_of(game, "bot")[:1], random.Random(0)))
 
     bot, state = load_bot("random", game), dealt("dou_dizhu", 1)[1].states["state"][0]
     while not state.is_terminal():

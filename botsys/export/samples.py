@@ -17,6 +17,7 @@ from botsys.evaluation.match import sample_games
 from botsys.games.plain.game import PlainGame
 from botsys.learning.trainer import Trainer
 from botsys.support.arrays import Floats
+from botsys.support.errors import BotsysError
 
 GAMES, VIEWED_GAMES, MOST_STATES = 16, 4, 256
 
@@ -44,6 +45,11 @@ def requests(
         yield _varied(game.state_schema.example, rng)
     seen = [state_vectors(game, trainer.features).tolist() for trainer in trainers]
     views = view_states(game) if isinstance(game, PlainGame) else []
+    if not views and {trainer.kind for trainer in trainers} == {"choice"}:
+        raise BotsysError(
+            f"only {game.name}'s own rules can describe its moves, so no module could play it; "
+            "use `botsys serve` or `load_bot`"
+        )
     while trainers:
         for trainer, vectors in zip(trainers, seen, strict=True):
             if trainer.kind != "choice":  # Its moves are read beside a view.
