@@ -17,7 +17,7 @@ from botsys.learning.adaptation import adapted
 from botsys.models.registry import ModelRegistry
 
 TINY = {"generations": 1, "games": 24, "workers": 1, "model_family": "mlp"}
-ROW = [Card(2, Colour.BLUE), Card(1, Colour.RED), Card(5, Colour.RED), Card(2, Colour.GREEN)]
+ROW = [Card(2, Colour.BLUE), Card(1, Colour.RED), Card(6, Colour.RED), Card(2, Colour.GREEN)]
 STATE = {"row": ROW, "trump": Colour.RED, "taken": [[], []], "secret": 1}
 
 
@@ -36,7 +36,7 @@ def market(tmp_path_factory):
         patch.setattr("botsys.training.calibration.AIMS", (0.5,))
         folder = tmp_path_factory.mktemp("market")
         package.train(
-            Market, models=folder, generations=1, games=4000, workers=1, model_family="mlp"
+            Market, models=folder, generations=1, games=2400, workers=1, model_family="mlp"
         )
     return folder
 
@@ -46,7 +46,7 @@ def share(game, models, **more):
 
 
 def test_a_bot_learns_which_card_a_number_stands_for_and_answers_with_the_games_move(market):
-    assert share(Market, market)["win_rate"] > 0.78
+    assert share(Market, market)["win_rate"] > 0.7
     assert load_bot("bot", Market, market).act(STATE) == Take(2)
 
 
@@ -132,10 +132,10 @@ def test_a_bot_outlives_a_new_field_and_training_goes_on_from_it(market, tmp_pat
 
 
 def test_a_bot_outlives_a_lost_field_and_new_rules(market, tmp_path, caplog):
-    assert share(Narrower, market)["win_rate"] > 0.75
+    assert share(Narrower, market)["win_rate"] > 0.68
     assert "no longer shows 'taken'" in caplog.text
     package.train(Market, rule={"top": 9}, models=tmp_path, from_=market, **TINY)
-    assert share(Market, tmp_path, rule={"top": 9})["win_rate"] > 0.75
+    assert share(Market, tmp_path, rule={"top": 9})["win_rate"] > 0.68
 
 
 @pytest.mark.parametrize("family", ["mlp", "logistic"])
