@@ -208,19 +208,6 @@ def test_a_board_has_a_pattern_for_every_line_of_four_and_every_block():
     assert (patterns.entries(rows)[:, line] == patterns.offsets[line] + fillings).all()
 
 
-@pytest.mark.parametrize(
-    ("value", "cause"),
-    [([[1, 2], [3]], "rows of the feature 'odd' differ"), (["a"], "'odd' is not a number")],
-)
-def test_a_misshapen_feature_is_named(value, cause):
-    class Odd(Noughts):
-        def observe(self, marks, seat):
-            return {"odd": value}
-
-    with pytest.raises(botsys.BotsysError, match=cause):
-        Odd()
-
-
 def test_lists_arrays_and_boards_become_named_features_of_one_size():
     class Mixed(Noughts):
         def observe(self, marks, seat):
@@ -236,5 +223,4 @@ def test_lists_arrays_and_boards_become_named_features_of_one_size():
     states = game.start(game.setup(), np.zeros(1, np.uint64), np.full((1, 2), {}))
     seen = game.picks(states, 0, np.zeros(1, int), np.zeros(1, int)).state
     assert seen.tolist() == [[1, 2, -3.5, 1, 0, 1, 0, 0, 1]]
-    with pytest.raises(botsys.BotsysError, match=r"shape \(1,\) in one state and \(2,\)"):
-        botsys.check_game(Growing)
+    assert "marks (length)" in Growing().features

@@ -2,7 +2,8 @@
 
 On your turn, do one of these:
 - Take three gems of different colours from the bank, or two of a colour that has all four there.
-  You may hold ten, and take fewer if that is all there is room for.
+  You may hold ten, and take fewer if that is all there is room for. The letters are W for white,
+  U for blue, G for green, R for red and K for black.
 - Buy a card with the gems that it costs. For every later purchase, it counts as one gem of the
   colour that it gives.
 
@@ -51,7 +52,7 @@ TIERS = [
 ]
 NOBLES = [need[-n:] + need[:-n] for n in range(5) for need in ((4, 4, 0, 0, 0), (3, 3, 3, 0, 0))]
 TAKES = {
-    "take " + ", ".join(COLOURS[c] for c in some): some
+    "take " + "".join("WUGRK"[c] for c in some): some
     for some in [
         *(c for n in (1, 2, 3) for c in combinations(range(5), n)),
         *((c, c) for c in range(5)),
@@ -212,8 +213,10 @@ class Gems(botsys.PlainGame[State]):
         return seen
 
     def announce(self, s: State, seat: int, move: str) -> str:
-        if not move.startswith("buy"):
-            return "passes, and returns up to two gems" if move == "pass" else f"takes{move[4:]}"
+        if move == "pass":
+            return "passes, and returns up to two gems"
+        if move in TAKES:
+            return "takes " + ", ".join(COLOURS[c] for c in TAKES[move])
         points, colour, _ = s["rows"][int(move[4:])]
         return f"buys a {COLOURS[colour]} card" + f": +{points}" * bool(points)
 

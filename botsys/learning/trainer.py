@@ -32,6 +32,8 @@ MOST_PAIRWISE = 128
 """Features, which make 8,385 terms."""
 MOST_COEFFICIENTS = 1_000_000
 """Of one region, in a model that weighs every term for every column."""
+MOST_BOARD_WEIGHTS = 500_000
+"""A policy for a board needs a weight for every line of squares and every option."""
 TERMS_AT_ONCE = 4_000_000
 COMPANIONS = "look-ahead"
 """The `model_set` of the trainers that botsys itself adds to whichever set it trains."""
@@ -84,6 +86,7 @@ class Trainer:
         shifted = [board._replace(first=board.first + 1) for board in game.board_layouts]
         self.boards: Sequence[Board] = [] if self.terms else shifted
         """Where they lie among the terms, as `records` says of lists of like things."""
+        self.most_weights = max(self.most_weights, MOST_BOARD_WEIGHTS * bool(self.boards))
         self.records: Sequence[Ints] = [] if self.terms else [1 + r for r in game.record_layouts]
         self._earlier = [cls(game) for cls in self.earlier if cls is not type(self)]
         for trainer in self._earlier:

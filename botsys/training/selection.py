@@ -75,7 +75,9 @@ class Trials:
         )
         blanks = {t.name: blank_policy(t, own, "logistic", 0) for t, own in replayed.items() if own}
         learner.starts = with_greed({**networks, **blanks}, is_greedy=is_greedy)
-        logistic = fitted | learner.fit_some([t for t, own in replayed.items() if own], generation)
+        # The others are packed again, since all share the bytes that a set may have.
+        refitted = [trainer for trainer in learner.trainers if trainer.name in learner.starts]
+        logistic = fitted | learner.fit_some(refitted, generation)
         is_faithful = all(
             _divergence(trainer, fitted, logistic, _sample(own)) < FAITHFUL
             for trainer, own in replayed.items()

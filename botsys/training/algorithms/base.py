@@ -47,8 +47,6 @@ class Progress:
 
 
 class Algorithm(ABC):
-    trace_decay: ClassVar[float]
-    """λ, unless the settings give one."""
     averaging: ClassVar[float]
     """In the published average, update t counts as t to this power (Shamir and Zhang, 2013)."""
     fewest_updates: ClassVar[int] = 120
@@ -65,6 +63,16 @@ class Algorithm(ABC):
         self.game, self.trainers, self.plan, self.hyper = game, trainers, plan, hyper
         self.progress = progress
         self.value = next(each for each in trainers if isinstance(each, PositionValueTrainer))
+
+    @property
+    @abstractmethod
+    def trace_decay(self) -> float:
+        """λ, unless the settings give one."""
+
+    @property
+    def fewest_games(self) -> int:
+        """In a match, since its games share the cost of each call of a model."""
+        return 24
 
     @abstractmethod
     def describe(self) -> list[str]:

@@ -129,7 +129,7 @@ class Ppo(Algorithm):
     averaging = 10
 
     @property
-    def trace_decay(self) -> float:  # type: ignore[override]
+    def trace_decay(self) -> float:
         return TUNINGS[self.plan.policy_family].trace_decay
 
     def describe(self) -> list[str]:

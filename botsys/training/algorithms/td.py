@@ -4,6 +4,7 @@ Where the rules show exactly what each option leads to, no policy is needed: the
 option whose afterstate has the best value, and only the value model learns.
 """
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -28,15 +29,23 @@ from botsys.training.symmetry import symmetries_of
 MOST_EPSILON, RANDOM_MOVES = 0.12, 4
 """The chance of a random move, and the most that a game should have of those."""
 DUEL_TEMPERATURE, DUEL_EPSILON = 0.08, 0.25
-"""A duel explores mostly by value, and keeps this share of the random moves. Two greedy rivals can
-settle for good on a poor opening."""
+"""A duel keeps this share of the random moves. Without luck it explores mostly by value, since two
+greedy rivals can settle for good on a poor opening. With luck, the dice explore."""
+SOFTNESS = 0.6
+"""The temperature of a policy's labels, in standard deviations of a pick's values."""
 ROAMING_RATE = 0.6
 """The least share of the learning rate for patterns in a duel. Adagrad shortens their steps by
 itself, and the published average is the stronger for having roamed over many openings."""
-MATCH_STEPS = 4000
+MATCH_STEPS = {"logistic": 4000, "mlp": 1000}
+"""A network's games are dear, and go further if its play follows what it learns more closely."""
 STEPS_AT_ONCE = 2048
 """Returns are worked out again from the newest weights this often, so that a reward travels far."""
-PASSES = {"logistic": 1, "mlp": 3}
+FEWEST_PASSES, MOST_PASSES, OPTIONS_A_PASS = 3, 6, 4
+"""Of a network over each step. One costs about as much as trying so many options did."""
+FEWEST_AFTERSTATES = 150
+"""That a match values in one call."""
+TRACES_A_GAME, MOST_TRACE_DECAY = 16, 0.9
+"""In a long game a network's λ is higher, so that a return looks over such a part of the game."""
 
 
 @dataclass(eq=False)
@@ -55,25 +64,45 @@ class ValueExplorer(Explorer):
             values = np.zeros(len(states))
         self._weighed = Weighed.of(picks, results, values, states)
         if self.teacher:
-            self._greedy = chances = self.teacher.probabilities(picks)
+            self._labels = chances = self.teacher.probabilities(picks)
         else:
-            self._greedy = softmax(self._weighed.values.copy(), picks.legal, 0)
+            self._labels = _soft_labels(self._weighed.values)
             chances = softmax(self._weighed.values.copy(), picks.legal, self.temperature)
         return explored(chances, picks, self.epsilon)
 
     def record(self, rollout: Rollout, trainer: Trainer, taken: Taken) -> None:
-        """The policy is shown the greedy choice, and the value model the afterstate."""
+        """The policy is shown how good each option looked, and the value model the afterstate."""
         values, rows, states, ends = self._weighed
         chosen, best = (np.arange(len(values)), taken.choices), values.max(axis=1)
         forgone = np.where(values[chosen] < best, best, np.nan)
         live = ~ends[rows[chosen]]  # The end of a game has no features, and its reward says all.
         afterstates = states[rows[chosen][live]]
         rollout.add_positions(afterstates, taken.games[live], taken.seats[live], forgone[live])
-        rollout.log(trainer, taken._replace(chances=self._greedy, values=best))
+        rollout.log(trainer, taken._replace(chances=self._labels, values=best))
+
+
+def _soft_labels(values: Floats) -> Floats:
+    """A policy learns far more from these than from the best option alone (Hinton et al., 2015)."""
+    is_legal = np.isfinite(values)
+    spread = np.where(is_legal, values, 0).std(axis=1, where=is_legal).mean()
+    return softmax(values.copy(), is_legal, SOFTNESS * float(spread))
 
 
 class TdLambda(Algorithm):
-    trace_decay, averaging = 0.7, 3.0
+    averaging = 3.0
+
+    @property
+    def trace_decay(self) -> float:
+        by_length = 1 - TRACES_A_GAME / self.plan.game_length if self._is_network else 0
+        return min(max(by_length, 0.7), MOST_TRACE_DECAY)
+
+    @property
+    def fewest_games(self) -> int:
+        return min(math.ceil(FEWEST_AFTERSTATES / self.plan.breadth), super().fewest_games)
+
+    @property
+    def _is_network(self) -> bool:
+        return self.plan.value_family == "mlp"
 
     def describe(self) -> list[str]:
         return [
@@ -85,21 +114,23 @@ class TdLambda(Algorithm):
         length = self.progress.numbers.get("game length", self.plan.game_length)
         epsilon, temperature = min(MOST_EPSILON, RANDOM_MOVES / length), 0.0
         if self.plan.valuation.is_duel and not teacher:
-            epsilon, temperature = DUEL_EPSILON * epsilon, DUEL_TEMPERATURE
+            has_luck = self.plan.valuation.search != "minimax"
+            epsilon, temperature = DUEL_EPSILON * epsilon, 0 if has_luck else DUEL_TEMPERATURE
         shared = self.game, self.trainers, dict(self.progress.models), self.plan.valuation, teacher
         return ValueExplorer(*shared, epsilon, temperature)
 
     def match_steps(self, explorer: Explorer) -> int:
-        return MATCH_STEPS
+        return MATCH_STEPS[self.plan.value_family]
 
     def learn(
         self, experience: Experience, progress_remaining: float, rng: np.random.Generator
     ) -> Diagnostics:
-        is_roaming = self.plan.valuation.is_duel and self.plan.value_family == "logistic"
+        is_roaming = self.plan.valuation.is_duel and not self._is_network
         scale = self.rate_scale(max(progress_remaining, ROAMING_RATE * is_roaming))
         optimiser = self.optimiser(VALUE_TRAINER)
         positions = self.turned(experience.tables[VALUE_TRAINER])
-        passes, found = PASSES[optimiser.model.family], list[Diagnostics]()
+        passes = int(np.clip(round(self.plan.breadth / OPTIONS_A_PASS), FEWEST_PASSES, MOST_PASSES))
+        passes, found = passes if self._is_network else 1, list[Diagnostics]()
         for part in self._whole_chains(positions, rng):
             found.append(self.learn_values(optimiser, part, passes, scale, rng)[1])
         self.keep(optimiser)

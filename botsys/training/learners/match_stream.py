@@ -21,8 +21,6 @@ PLAY_TO_REST = 6
 """A generation is longer where that leaves play this many times as long as fits and judging."""
 LAG = 2
 """Matches that are begun before an earlier one is learned from, in a run that reads no clock."""
-FEWEST_GAMES = 24
-"""In a match, since its games share the cost of each call of a model."""
 MOST_OPTIONS, MOST_FEATURES = 500_000, 5_000_000
 """In all the steps of a match, which bounds its memory."""
 MATCH_SHARE, FIRST_GAMES = 0.1, 4
@@ -131,11 +129,11 @@ class Matches:
 
     def _size(self, explorer: Explorer, first: int) -> int:
         algorithm = self._learner.algorithm
-        games = max(algorithm.match_steps(explorer) / self._game_length, FEWEST_GAMES)
+        games = max(algorithm.match_steps(explorer) / self._game_length, algorithm.fewest_games)
         games = max(int(min(games, self.most_picks / self._game_length)), 1)
         if self._settings.games:
             whole, left = self._settings.games * self.last, self._settings.games - first
-            games = min(games, max(whole // algorithm.fewest_updates, FEWEST_GAMES))
+            games = min(games, max(whole // algorithm.fewest_updates, algorithm.fewest_games))
             return left if left < 1.5 * games else games
         if seconds := self._seconds_a_game.get(explorer.cost):
             return int(np.clip(MATCH_SHARE * self._generation_seconds / seconds, 2, games))

@@ -27,8 +27,10 @@ MANY_FEATURES, NARROWEST = 2049, 32
 """With more features a network is narrower, so that its first layer has no more weights."""
 MOST_BYTES = 900_000
 """For the packed weights of a whole set of the usual width."""
-SAMPLES = {"mlp": 250_000, "logistic": 100_000}
+SAMPLES = 250_000
 """That a policy's fit sees at most."""
+BLANK_RATE = 3
+"""Times the usual rate, for a fit that starts from zeros."""
 
 
 class OnlineSettings(GenerationSettings):
@@ -96,8 +98,8 @@ class OnlineSettings(GenerationSettings):
         return replace(
             options,
             passes=4,
-            most_samples=SAMPLES[start.family],
-            learning_rate_scale=1,
+            most_samples=SAMPLES,
+            learning_rate_scale=1 if start.weights.any() else BLANK_RATE,
             most_bytes=int(room * share),
         )
 
