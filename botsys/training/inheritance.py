@@ -52,6 +52,8 @@ def take_after(
             algorithm.adopt(tabular.imitate(trainer, new, tables[trainer.name]))
         elif taught:
             algorithm.adopt(imitation.imitate(trainer, new, tables[trainer.name], LESSONS))
+    if any(model.greedy for name, model in taught.items() if name != VALUE_TRAINER):
+        algorithm.progress.numbers["greedy teacher"] = 1
     return {name: model for name, model in usable.items() if isinstance(model, Network)}
 
 

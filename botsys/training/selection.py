@@ -54,6 +54,8 @@ class Trials:
     plan: Plan
     allowance: Allowance
     workers: Workers
+    was_greedy: bool
+    """Whether the run's teacher was. A short run has too few games to show that again."""
 
     def choose(
         self, learner: Learner, generation: int, fitted: dict[str, Model], may_change_family: bool
@@ -64,7 +66,10 @@ class Trials:
             # Where play is rightly mixed its options are equally good, and greed gains nothing.
             sampling = with_greed(fitted, is_greedy=False)
             gain = self._gain(learner, fitted, sampling)
-            if not (is_greedy := gain.mean > max((gain.high - gain.mean) / 2, GREED)):
+            doubt = (gain.high - gain.mean) / 2
+            if not (
+                is_greedy := gain.mean > (-2 * doubt if self.was_greedy else max(doubt, GREED))
+            ):
                 fitted, learner.starts = sampling, with_greed(learner.starts, is_greedy=False)
         if not may_change_family:
             return fitted

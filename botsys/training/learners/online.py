@@ -136,7 +136,10 @@ class OnlineLearner(SparringLearner):
         )
         if self.clock:
             allowance = replace(allowance, seconds=selection.TIME_SHARE * self.clock.ending)
-        trials = selection.Trials(self.game, self.table, self.plan, allowance, self.workers)
+        was_greedy = "greedy teacher" in self.algorithm.progress.numbers
+        trials = selection.Trials(
+            self.game, self.table, self.plan, allowance, self.workers, was_greedy
+        )
         may_change = self.settings.model_family is None and self.plan.policy_family == "mlp"
         return trials.choose(self, generation, fitted, may_change)
 
