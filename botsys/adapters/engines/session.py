@@ -64,37 +64,37 @@ class Session:
         with self._lock:
             if self.is_closed:
                 return []
-            queued = self.queue[:]
-            del self.queue[: len(queued)]
-            answers = self._exchange([*(call for call, _ in queued), *calls])
-            for (call, handle), answer in zip(queued, answers, strict=False):
-                if handle:
-                    handle.answer = answer
-                elif "error" in answer:  # A slot that no copy reached holds another game.
-                    self.is_closed = True
-                    raise self.process.fault(f"failed in `{call[0]}`: {answer['error']}")
-        for answer in (own := answers[len(queued) :]):
+            try:
+                answers = self._flush(calls)
+            except BaseException:  # Even after Ctrl-C, later answers would be out of step.
+                self.close()
+                raise
+            finally:
+                self._is_waiting = False
+        for answer in answers:
             if "error" in answer:
                 raise self.refusal(answer)
-        return own
+        return answers
 
     def refusal(self, answer: Answer) -> AuthorError:
         """For a call that the engine has answered with an error, and survived."""
         message = str(answer["error"])
         return AuthorError(message if self.launch.script else f"{self.launch.file}: {message}")
 
-    def _exchange(self, calls: list[Call]) -> list[Answer]:
-        answers, self._is_waiting = [], True
-        try:
-            for first in range(0, len(calls), MOST_CALLS):
-                self._lines += 1
-                answers += self.process.exchange(calls[first : first + MOST_CALLS])
-        except BaseException:  # Even after Ctrl-C, later answers would be out of step.
-            self.close()
-            raise
-        finally:
-            self._is_waiting = False
-        return answers
+    def _flush(self, last: Sequence[Call]) -> list[Answer]:
+        queued = self.queue[:]
+        del self.queue[: len(queued)]
+        calls, answers = [*(call for call, _ in queued), *last], list[Answer]()
+        for first in range(0, len(calls), MOST_CALLS):
+            self._lines += 1
+            self._is_waiting = True
+            answers += self.process.exchange(calls[first : first + MOST_CALLS])
+        for (call, handle), answer in zip(queued, answers, strict=False):
+            if handle:
+                handle.answer = answer
+            elif "error" in answer:  # A slot that no copy reached holds another game.
+                raise self.process.fault(f"failed in `{call[0]}`: {answer['error']}")
+        return answers[len(queued) :]
 
     def _watch(self) -> None:
         """It counts ticks, since a clock would also count the time that a laptop sleeps."""

@@ -17,7 +17,7 @@ const TRIED_AT_ONCE = 12;
 export const isBoardgame = (game) =>
   typeof game === "object" && ["moves", "phases", "turn"].some((part) => game?.[part]);
 
-/** Whether a `playerView` hands back its `part` unread, as the one that the library fills in does. */
+/** Whether a `playerView` hands back its `part` unread, as the library's default does. */
 function showsAll(playerView, part, players) {
   const { proxy: unreadable, revoke } = Proxy.revocable({}, {});
   revoke();
@@ -51,7 +51,7 @@ export function rulesOf(authored, library) {
     showsAll(game.playerView, "G", most) &&
     plugins.every(({ playerView }) => showsAll(playerView, "data", most));
 
-  /** The names of moves that `enumerate` lists when they are invalid. Only those are tried first. */
+  /** Moves that `enumerate` has listed when they were invalid, by name. Only those are tried. */
   const doubtful = new Set();
 
   function validMoves(state, playerID) {
@@ -166,7 +166,7 @@ export function rulesOf(authored, library) {
     winners: ({ ctx }) => standingOf(ctx, !ai.score).winners,
     clone: (state) => state, // No function changes one.
     // A move's arguments may be secret, as a sealed bid is.
-    announce: (state, seat, move) => (hidesNothing ? move.join(" ") : move[0]),
+    announce: (state, seat, move) => (hidesNothing ? null : `chooses ${move[0]}`),
     name: game.name === "default" ? undefined : game.name,
     version: ai.version,
     players: [fewest, most],

@@ -1,4 +1,4 @@
-// Remember how boardgame.io's flow of turns and phases went, and follow it again without the library.
+// Remember how boardgame.io's flow of turns and phases went, and follow it again directly.
 //
 // The reducer spends nearly all its time on itself. What it does with `ctx` depends only on what
 // the game's own functions return, and on the events that they ask for. So a move is traced once,

@@ -25,8 +25,9 @@ export function standingOf({ gameover, numPlayers }, mustSay) {
   }
   if (mustSay && !winners && !draw && winner !== null) {
     throw new TypeError(
-      `cannot tell who won from ${JSON.stringify(gameover)}; end the game with { winner: playerID }, ` +
-        "{ draw: true } or { scores }, or define `ai.score(G, ctx, playerID)`",
+      `cannot tell who won from ${JSON.stringify(gameover)}; end the game with ` +
+        "{ winner: playerID }, { draw: true } or { scores }, " +
+        "or define `ai.score(G, ctx, playerID)`",
     );
   }
   return { scores: seats.map((seat) => Number(winners?.includes(seat) ?? 0)), winners };

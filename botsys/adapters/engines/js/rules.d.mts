@@ -66,7 +66,7 @@ export interface Rules<State = any, Action = any> {
 
   /** What the seat may know, as JSON data. With `perfectInformation`, the default is the state. */
   observe?(state: State, seat: number): unknown;
-  /** Deals again all that the seat cannot know, as `apply` changes a state. Bots then look ahead. */
+  /** Deals again all that the seat cannot know, in the way of `apply`. Bots then look ahead. */
   resample?(state: State, seat: number, rng: Rng): State | void;
   /** The seats that won a finished game, where scores alone do not say. */
   winners?(state: State): number[] | null;

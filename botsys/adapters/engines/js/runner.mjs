@@ -97,7 +97,8 @@ function callsOf(rules, library) {
     const asked = rules.decision(state) ?? null;
     if (asked !== null && !(Array.isArray(asked) && asked[1])) {
       throw new TypeError(
-        `\`decision\` must return [seat, decision], or null at the end; it returned ${JSON.stringify(asked)}`,
+        "`decision` must return [seat, decision], or null at the end; " +
+          `it returned ${JSON.stringify(asked)}`,
       );
     }
     slots[slot] = { state, players, asked, isCopy: false, luck: rng.place };
