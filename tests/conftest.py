@@ -9,7 +9,9 @@ import pytest
 from botsys.bots.catalog import load_game
 from botsys.cli import main
 from botsys.evaluation.compare import Allowance
+from botsys.support.collector import collect_seldom
 
+collect_seldom()
 pytest_plugins = ["servers", "tabletop", "browsing"]
 
 BOTSYS = [sys.executable, "-m", "botsys"]

@@ -75,7 +75,7 @@ def test_the_page_runs_in_a_notebook_whose_cells_may_change():
     assert float(value(-6)) > 9
     assert float(value(-4)) == pytest.approx(5.5, abs=0.6)
     assert value(-3) == "('twenty', True)"
-    assert "line 32: ZeroDivisionError" in outputs[-1][-1]["text"]
+    assert "line 27: ZeroDivisionError" in outputs[-1][-1]["text"]
 
 
 def test_results_are_what_the_commands_print(botsys):

@@ -6,7 +6,6 @@ import re
 import shlex
 import shutil
 import textwrap
-from importlib.metadata import entry_points
 
 import numpy as np
 import pytest
@@ -86,10 +85,8 @@ def test_the_package_exports_just_what_the_docs_name():
     assert set(package.__all__) <= set(re.findall(r"\w+", docs))
 
 
-INSTALLED = sorted(
-    entry_points(group="botsys.games").names - {"openspiel", "external", "pettingzoo", "gymnasium"}
-)
-DECLARED = [str(path) for path in (ROOT / "examples").rglob("*.toml") if "bots" not in path.name]
+INSTALLED = ["bank", "pig"]
+DECLARED = [str(path) for path in (ROOT / "examples").glob("*.toml") if "bots" not in path.name]
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,8 @@ import os
 import sys
 from collections.abc import Sequence
 
+from botsys.support.collector import collect_seldom
+
 COMMANDS = (
     "serve",
     "train",
@@ -53,6 +55,7 @@ def build_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # Its code page may lack a letter of some name.
         sys.stdout.reconfigure(errors="backslashreplace")
+    collect_seldom()
     args, unknown = build_parser().parse_known_args(argv)
     if unknown:  # argparse would show the list of commands, and not this command's options.
         args.refuse(f"unrecognized arguments: {' '.join(unknown)}")

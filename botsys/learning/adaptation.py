@@ -10,11 +10,12 @@ from typing import TypeVar
 
 import numpy as np
 
+from botsys.learning.companion import Companion
 from botsys.learning.trainer import Trainer
 from botsys.models.encoded import EncodedModel
 from botsys.models.encoding import Cell, Patterns, Scaling, Thresholds
 from botsys.models.lookup import LookupModel
-from botsys.models.model import Model
+from botsys.models.model import Layout, Model
 from botsys.models.network import Network, Records
 from botsys.steps.names import numbered
 from botsys.support.arrays import Floats, Ints
@@ -25,10 +26,12 @@ AnyModel = TypeVar("AnyModel", bound=Model)
 def adapted(model: AnyModel, trainer: Trainer, fresh: EncodedModel | None = None) -> AnyModel:
     """`fresh` is a new model of the trainer's, which says how to scale what is new.
 
-    A model that has no feature in common with the trainer is given back as it is.
+    A model is given back as it is if it has no feature in common with the trainer, or other terms
+    than one that computes its own: that has a `feature_version` to say what they mean.
     """
     old, new = model.layout, trainer.layout
-    if old == new or not shares_features(model, trainer):
+    computes_terms = (trainer.plain if isinstance(trainer, Companion) else trainer).terms
+    if old == new or (old.terms != new.terms and (computes_terms or not _overlap(old, new))):
         return model
     regions, terms = _places(old.regions, new.regions), _places(old.terms, new.terms)
     columns = _places(old.columns, new.columns)
@@ -60,9 +63,9 @@ def adapted(model: AnyModel, trainer: Trainer, fresh: EncodedModel | None = None
     return _lookup(model, blank, terms, columns)  # type: ignore[return-value]
 
 
-def shares_features(model: Model, trainer: Trainer) -> bool:
-    own = {*trainer.layout.terms} - {"bias"}
-    return not own or not own.isdisjoint(model.layout.terms)
+def _overlap(old: Layout, new: Layout) -> bool:
+    own = {*new.terms} - {"bias"}
+    return not own or not own.isdisjoint(old.terms)
 
 
 def _places(old: Sequence[str], new: Sequence[str]) -> Ints:

@@ -13,7 +13,7 @@ Value = TypeVar("Value")
 
 MOST_REMEMBERED = 100_000
 _ATOMS: set[type] = {type(None), bool, int, float, complex, str, bytes, range, type}
-_ATOMS |= {FunctionType, BuiltinFunctionType, ModuleType}
+_ATOMS |= {FunctionType, ModuleType}
 _MAPPINGS = {dict, Counter, OrderedDict, defaultdict}
 _HOOKS = "__deepcopy__", "__reduce_ex__", "__reduce__", "__getstate__", "__setstate__", "__new__"
 _frozen: dict[int, object] = {}
@@ -69,6 +69,9 @@ def _copy(value: Any, memo: dict[int, Any]) -> Any:
         own = memo[key] = object.__new__(kind)
         vars(own).update(vars(value))
         _copy_values(vars(own), memo)
+    elif kind is BuiltinFunctionType:  # `copy` would leave a method bound to the original.
+        owner = _copy(value.__self__, memo)
+        own = value if owner is value.__self__ else getattr(owner, value.__name__)
     elif isinstance(value, random.Random):  # Its state is one long tuple of numbers.
         own = memo[key] = copy.copy(value)
     else:

@@ -16,6 +16,7 @@ from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
 
 from botsys.support.authors import placing_errors
+from botsys.support.collector import collect_seldom
 from botsys.support.errors import BotsysError
 from botsys.support.hangs import ending_hangs
 from botsys.support.interrupts import stopping_workers_quietly
@@ -146,4 +147,5 @@ def follow(parent: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    collect_seldom()
     threading.Thread(target=wait_and_exit, daemon=True).start()

@@ -73,8 +73,10 @@ def declared_game(file: str = "") -> GameSpec:
     return _game_of(launch, declared.name)
 
 
-def javascript_game(file: str) -> EngineGame:
+def javascript_game(file: str = "") -> EngineGame:
     """A plain rules module, or a boardgame.io game, bundled with the runner."""
+    if not file:
+        raise NotFoundError("name the file that has the game, as in --game rules.mjs")
     if not (path := Path(file).expanduser().absolute()).is_file():
         raise NotFoundError(f"cannot read {file}: there is no such file")
     node_program()  # It is the first thing to install.

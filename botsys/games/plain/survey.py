@@ -130,6 +130,7 @@ class Survey:
 
     def _choose(self, decision: Decision, habits: defaultdict[str, float]) -> Chosen:
         chosen, menu = decision.next_pick(())
+        self._picks += not menu
         while menu:
             names = [*menu.options]
             self._picks += 1 + len(names) // OPTIONS_A_PICK
