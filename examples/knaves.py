@@ -1,9 +1,9 @@
 """Knaves: a trick-taking game for four.
 
-Each player has eight cards of 32, and must follow suit if they can. Spades are trumps. The highest
-trump takes the trick, or else the highest card of the suit led, and its player leads next. A trick
-scores 1, but the jacks in it cost: 4 for hearts, 3 for diamonds, 2 for clubs and 1 for spades.
-The highest score wins.
+Each player has eight cards of 32, from 7 up to ace, and must follow suit if they can. Spades are
+trumps. The highest trump takes the trick, or else the highest card of the suit led, and its player
+leads next. A trick scores 1, but the jacks in it cost: 4 for hearts, 3 for diamonds, 2 for clubs
+and 1 for spades. The highest score wins.
 """
 
 from collections.abc import Mapping, Sequence

@@ -168,7 +168,7 @@ def test_gems_and_leduc_can_be_followed(visit, parlour):
     url, tokens = open_table(parlour, ANN, BEN, game="gems")
     page = visit(seat_link(parlour.url, url, tokens[0]))
     expect(page.locator(".rows .tile")).to_have_count(12)
-    press(page, "take WUG")
+    press(page, "take white, blue, green")
     expect(page.locator(".latest")).to_contain_text("Ann takes white, blue, green")
     expect(page.locator(".player.own").get_by_label("1 blue")).to_be_visible()
     assert_fits(page)

@@ -2,12 +2,11 @@
 
 On your turn, do one of these:
 - Take three gems of different colours from the bank, or two of a colour that has all four there.
-  You may hold ten, and take fewer if that is all there is room for. The letters are W for white,
-  U for blue, G for green, R for red and K for black.
-- Buy a card with the gems that it costs. For every later purchase, it counts as one gem of the
+  You may hold ten, and take fewer if that is all there is room for.
+- Buy a card with the gems that it costs. It is a discount on every later purchase: one gem of the
   colour that it gives.
 
-A noble is worth 3 points, and comes to whoever first owns the cards that it wants. The round in
+A noble is worth 3 points, and comes to whoever first has the discounts that it wants. The round in
 which one merchant reaches 15 points is the last, and the most points win.
 """
 
@@ -52,13 +51,14 @@ TIERS = [
 ]
 NOBLES = [need[-n:] + need[:-n] for n in range(5) for need in ((4, 4, 0, 0, 0), (3, 3, 3, 0, 0))]
 TAKES = {
-    "take " + "".join("WUGRK"[c] for c in some): some
+    "take " + ", ".join(COLOURS[c] for c in some): some
     for some in [
         *(c for n in (1, 2, 3) for c in combinations(range(5), n)),
         *((c, c) for c in range(5)),
     ]
 }
-MOVES = (*TAKES, *(f"buy {slot}" for slot in range(12)), "pass")
+BUYS = [f"buy #{slot + 1}" for slot in range(12)]
+MOVES = (*TAKES, *BUYS, "pass")
 
 
 def short(s: State, seat: int, card: Any) -> list[int]:
@@ -87,8 +87,8 @@ def rule(s: State, seat: int, decision: Any, rng: Random) -> Any:
         )
 
     slots = sorted((slot for slot, card in enumerate(s["rows"]) if card), key=appeal, reverse=True)
-    if f"buy {slots[0]}" in decision.options:
-        return f"buy {slots[0]}"
+    if BUYS[slots[0]] in decision.options:
+        return BUYS[slots[0]]
     lacks = [short(s, seat, s["rows"][slot]) for slot in slots[:3]]
     use = {
         name: sum(
@@ -99,7 +99,7 @@ def rule(s: State, seat: int, decision: Any, rng: Random) -> Any:
         for name in decision.options
         if name in TAKES
     }
-    buys = [f"buy {slot}" for slot in slots if f"buy {slot}" in decision.options]
+    buys = [BUYS[slot] for slot in slots if BUYS[slot] in decision.options]
     if buys and max(use.values(), default=0) < 4:
         return buys[0]
     return max(use, key=use.__getitem__) if use else decision.options[0]
@@ -159,7 +159,7 @@ class Gems(botsys.PlainGame[State]):
             )
         ]
         moves += [
-            f"buy {slot}"
+            BUYS[slot]
             for slot, card in enumerate(s["rows"])
             if card and not any(short(s, seat, card))
         ]
@@ -174,7 +174,7 @@ class Gems(botsys.PlainGame[State]):
         elif move == "pass":
             paid[gems.index(max(gems))] = min(max(gems), 2)
         else:
-            slot = int(move[4:])
+            slot = BUYS.index(move)
             points, colour, cost = s["rows"][slot]
             paid = [max(c - b, 0) for c, b in zip(cost, bonus)]
             bonus[colour] += 1
@@ -216,8 +216,8 @@ class Gems(botsys.PlainGame[State]):
         if move == "pass":
             return "passes, and returns up to two gems"
         if move in TAKES:
-            return "takes " + ", ".join(COLOURS[c] for c in TAKES[move])
-        points, colour, _ = s["rows"][int(move[4:])]
+            return move.replace("take", "takes")
+        points, colour, _ = s["rows"][BUYS.index(move)]
         return f"buys a {COLOURS[colour]} card" + f": +{points}" * bool(points)
 
     def show(self, s: State, seat: int) -> dict[str, Any]:
@@ -228,16 +228,17 @@ class Gems(botsys.PlainGame[State]):
             if not s["rows"][slot]:
                 return None
             points, colour, cost = s["rows"][slot]
-            name = f"buy {slot}"
+            name = BUYS[slot]
             return {"name": name, "points": points, "gives": COLOURS[colour], "cost": gems(cost)}
 
         merchants = zip(s["points"], map(gems, s["gems"]), map(gems, s["bonus"]))
         return {
             "players": {
-                botsys.seat_name(n): dict(zip(("points", "gems", "cards"), own))
+                botsys.seat_name(n): dict(zip(("points", "gems", "discounts"), own))
                 for n, own in enumerate(merchants)
             },
+            "points to win": 15,
             "bank": gems(s["bank"]),
-            "nobles want": [*map(gems, s["nobles"])],
+            "nobles give 3 points for these discounts": [*map(gems, s["nobles"])],
             "market": [[card(4 * tier + place) for place in range(4)] for tier in (2, 1, 0)],
         }

@@ -55,7 +55,8 @@ class Leduc(Kuhn):
         "- Call matches the highest stake. If yours is as high, it checks.\n"
         "- Raise adds 2 chips to that, or 4 in the second round. A round has at most two raises.\n"
         "- Fold gives up your stake.\n\n"
-        "A pair with the table's card takes the pot, or else the highest card does."
+        "A pair with the table's card takes the pot, or else the highest card does: K beats Q, and "
+        "Q beats J. Equal cards share it."
     )
     FOLD, CALL = 0, 1
 
