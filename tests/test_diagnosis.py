@@ -10,7 +10,10 @@ from small_games import Throw
 
 import botsys as package
 from botsys import BotsysError
+from botsys.evaluation.compare import Allowance
 from botsys.library.exploiting import exploitability
+from botsys.library.lineup import roster_of
+from botsys.training.verdict import give_verdict
 
 SHORT = {"generations": 2, "games": 1200, "workers": 1}
 
@@ -51,6 +54,15 @@ def test_a_bot_that_learned_nothing_is_said_to_have_with_what_to_try(tmp_path):
     assert (verdict["standing"], verdict["beats_random"]) == ("weaker", False)
     assert "may have learned nothing" in verdict["text"]
     assert "check that `observe` gives" in verdict["text"]
+
+
+def test_a_verdict_with_no_time_left_does_not_accuse_a_sound_bot(tmp_path):
+    package.train(Calls, models=tmp_path, **SHORT)
+    roster = roster_of(Calls, tmp_path, None, None)
+    game, rivals = roster.game, {"random": roster.get("random")}
+    verdict = give_verdict(game, [game.setup()], roster.get("bot"), rivals, None, Allowance(99, 0))
+    assert (verdict.standing, verdict.beats_random) == ("unclear", True)
+    assert "learned nothing" not in verdict.text
 
 
 def test_train_warns_of_what_check_game_would_refuse_and_goes_on(tmp_path, caplog):

@@ -113,8 +113,9 @@ def rule(table: Table, seat: int, decision: Any, rng: Random) -> Move:
     """The rule of gems.py, which is shown the table in that file's terms."""
     flat = dict(zip(("gems", "bonus", "points"), zip(*map(astuple, table.merchants))))
     rows = [card and (card.points, card.colour.value, card.cost) for card in table.market]
-    names = {("take", some): name for name, some in gems.TAKES.items()}
-    moves = {names.get(move) or " ".join(map(str, move)): move for move in decision.moves}
+    names: dict[Move, str] = {("take", some): name for name, some in gems.TAKES.items()}
+    names |= {("buy", at): name for at, name in enumerate(gems.BUYS)}
+    moves = {names.get(move, "pass"): move for move in decision.moves}
     asked = botsys.MultipleChoice("move", [*moves])
     chosen: Move = moves[
         gems.rule({**flat, "rows": rows, "nobles": table.nobles}, seat, asked, rng)

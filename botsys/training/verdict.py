@@ -150,8 +150,9 @@ def give_verdict(
 
     telling = [each for each in duels if not each.is_one_sided]
     worst = min(telling or duels, key=_Duel.rank)
+    met_random = worst.rival == "random" and worst.comparison.outcome.games >= RANDOM_GAMES
     beats_random = any(each.comparison.standing == "stronger" for each in duels) or (
-        worst.rival != "random" and _beats_random(game, usual, quick, workers)
+        not met_random and _beats_random(game, usual, quick, workers)
     )
     if not telling:
         lines.append("A rival that loses nearly every game is no measure of strength.")
