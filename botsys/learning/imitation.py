@@ -17,7 +17,8 @@ from botsys.support.arrays import Floats
 if TYPE_CHECKING:
     from botsys.learning.trainer import Trainer
 
-STEPS_AT_ONCE, FEWEST_PARTS = 16_384, 4
+STEPS_AT_ONCE, NUMBERS_AT_ONCE, FEWEST_PARTS = 16_384, 2_500_000, 4
+"""A fit holds several copies of a part's numbers, so wide steps come in smaller parts."""
 MIRROR_SAMPLES, MIRROR_RATE = 40_000, 0.75
 
 
@@ -28,7 +29,8 @@ def annealed(steps: StepTable, options: FitOptions) -> Iterator[tuple[StepTable,
     """
     samples = min(options.passes * len(steps), options.most_samples)
     order = shuffled(len(steps), samples, np.random.default_rng(0))
-    parts = min(max(samples // STEPS_AT_ONCE, FEWEST_PARTS), samples)
+    numbers = samples * (steps.state.size + steps.candidates.size) // len(steps)
+    parts = min(max(samples // STEPS_AT_ONCE, numbers // NUMBERS_AT_ONCE, FEWEST_PARTS), samples)
     for number, part in enumerate(np.array_split(order, parts)):
         yield steps.take(part), options.learning_rate_scale * (1 - number / parts)
 
