@@ -32,7 +32,7 @@ TTT = "openspiel:tic_tac_toe"
 def trained(tmp_path_factory):
     """A bot of a game, after so short a run that its search must do the work."""
     folder = tmp_path_factory.mktemp("search")
-    (folder / "bots.toml").write_text('["*".searcher]\nmodels = "bot"\nsearch = 200\n')
+    (folder / "bots.toml").write_text('["*".searcher]\nmodels = "bot"\nsearch = 300\n')
 
     @cache
     def train(game):
