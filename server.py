@@ -2,9 +2,9 @@
 
 import sys
 
-from botsys.api.app import create_app
-from botsys.api.settings import server_settings
 from botsys.cli import main
+from botsys.server.app import create_app
+from botsys.server.settings import server_settings
 
 if __name__ == "__main__":
     sys.exit(main(["serve", *sys.argv[1:]]))

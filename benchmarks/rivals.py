@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyspiel
 
+from botsys.adapters.openspiel.game import OpenSpiel
 from botsys.bots.decider import Decider
 from botsys.bots.roster import Roster
 from botsys.decisions.picks import Origin
-from botsys.games.openspiel.game import OpenSpiel
 
 
 class Duel(NamedTuple):

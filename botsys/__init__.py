@@ -8,6 +8,8 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from botsys.adapters.plain.game import PlainGame
+    from botsys.adapters.plain.rule_bot import RuleBot
     from botsys.decisions.choice import Choice
     from botsys.decisions.kinds import (
         Assignment,
@@ -25,8 +27,6 @@ if TYPE_CHECKING:
     from botsys.engine.practice import Pauses, Sparring
     from botsys.engine.rules import NOT_ASKED, Setup
     from botsys.engine.telling import seat_name, tell
-    from botsys.games.plain.game import PlainGame
-    from botsys.games.plain.rule_bot import RuleBot
     from botsys.learning.buckets import BucketTrainer
     from botsys.learning.kinds import (
         AssignmentTrainer,
@@ -106,8 +106,8 @@ _HOMES = (
     "learning.options",
     "learning.buckets",
     "learning.kinds",
-    "games.plain.game",
-    "games.plain.rule_bot",
+    "adapters.plain.game",
+    "adapters.plain.rule_bot",
     "library.loading",
     "library.checking",
     "library.matches",

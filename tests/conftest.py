@@ -58,7 +58,7 @@ def short_preliminaries(monkeypatch):
 @pytest.fixture
 def short_surveys(monkeypatch):
     """Fewer random games before a run, for rules that are slow."""
-    monkeypatch.setattr("botsys.games.plain.reading.THOROUGH", 150)
+    monkeypatch.setattr("botsys.adapters.plain.reading.THOROUGH", 150)
     monkeypatch.setattr("botsys.training.plan.BOOTSTRAP_PICKS", 1000)
     monkeypatch.setattr("botsys.training.plan.SURVEYED_PICKS", 200)
     monkeypatch.setattr("botsys.training.learners.online.BOOTSTRAP_PICKS", 400)

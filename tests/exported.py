@@ -26,7 +26,7 @@ from botsys.learning.value import VALUE_TRAINER
 from botsys.migrations.one_hidden_layer import from_one_hidden_layer
 from botsys.migrations.result_policy import RESULT_COLUMNS, ResultTrainer
 from botsys.models.encoding_file import quantised
-from botsys.models.levels import Dial, TableLevels, write_levels
+from botsys.models.levels_file import Dial, TableLevels, write_levels
 from botsys.models.lookup import LookupModel
 from botsys.models.network import Network, Records
 from botsys.models.registry import SHIPPED, ModelRegistry

@@ -15,8 +15,8 @@ import psutil
 import pytest
 from fastapi.testclient import TestClient
 
-from botsys.api.app import create_app
-from botsys.api.settings import server_settings
+from botsys.server.app import create_app
+from botsys.server.settings import server_settings
 
 TOKEN = "test-admin-token"
 ADMIN = {"Authorization": f"Bearer {TOKEN}"}

@@ -4,9 +4,9 @@ import inspect
 from argparse import _SubParsersAction
 
 import botsys
-from botsys.api.app import create_app
-from botsys.api.settings import server_settings
 from botsys.cli import build_parser
+from botsys.server.app import create_app
+from botsys.server.settings import server_settings
 
 _TRAINER = (
     "decision phase phrase model_set feature_version earlier game_version terms regions pairwise "

@@ -16,10 +16,10 @@ from botsys.bots.catalog import load_game
 from botsys.bots.roster import Roster
 from botsys.games.bank import rules
 from botsys.models.registry import ModelSet
-from botsys.tables import dealer
-from botsys.tables.lobby import Lobby
-from botsys.tables.schemas import Guest, Move, NewTable
-from botsys.tables.store import TableStore
+from botsys.server.tables import dealer
+from botsys.server.tables.lobby import Lobby
+from botsys.server.tables.schemas import Guest, Move, NewTable
+from botsys.server.tables.store import TableStore
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 FORTS, KNAVES = EXAMPLES / "forts.py", EXAMPLES / "knaves.py"

@@ -10,9 +10,9 @@ import pytest
 from servers import ADMIN, TOKEN, offer_http2, running, wait_for
 
 from botsys import load_bot
-from botsys.api.bodies import MAX_BULK_BODY
 from botsys.bots.catalog import load_game
 from botsys.games.bank.request import SCHEMA
+from botsys.server.http.bodies import MAX_BULK_BODY
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 STATE = dict(SCHEMA.example)

@@ -10,7 +10,7 @@ from small_games import Gamble
 
 import botsys as package
 from botsys import BotsysError, load_bot
-from botsys.games.openspiel.lookahead import SpielLookahead
+from botsys.adapters.openspiel.lookahead import SpielLookahead
 
 TINY = {"generations": 0, "games": 20, "workers": 1}
 ATTACK = {"kind": "yes-no", "name": "attack"}

@@ -62,7 +62,7 @@ def test_a_port_plays_and_imagines_the_games_that_python_does():
         look, tried = game.look_ahead, []
 
         def try_options(answers):
-            results = look.results(*look.imagined(answers.picks.origin))
+            results = look.afterstates(*look.determinized(answers.picks.origin))
             tried.extend(game.observe(each.state, each.seat) for each in results.positions)
 
         play(sample_games(game, range(2)), try_options)

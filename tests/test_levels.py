@@ -18,7 +18,7 @@ from botsys.bots.weakened import Weakened
 from botsys.evaluation.compare import Allowance
 from botsys.evaluation.match import play_match
 from botsys.evaluation.seating import lineup_of, spread_of_tables
-from botsys.models.levels import LEVELS_FILE, Dial, TableLevels, write_levels
+from botsys.models.levels_file import LEVELS_FILE, Dial, TableLevels, write_levels
 from botsys.models.registry import ModelRegistry
 from botsys.training.calibration import measure_levels
 

@@ -9,7 +9,7 @@ from odd_games import Auction, Calls
 import botsys
 from botsys.engine.spec import GameSpec
 from botsys.evaluation.conformance import check_quickly
-from botsys.learning.features import tamed
+from botsys.learning.features import winsorized
 from botsys.learning.options import FitOptions
 from botsys.models.file import ModelFile
 from botsys.steps.step import LearningStep, LoggedDecision
@@ -88,8 +88,8 @@ def test_one_outlier_among_posted_episodes_does_no_harm(odd):
 
 def test_a_rare_prize_is_no_outlier():
     jackpots = np.where(np.arange(2000) % 100, np.arange(2000) % 2, 1000.0)
-    assert (tamed(jackpots) == jackpots).all()
-    assert tamed(np.append(np.arange(2000) % 2, 300.0)).max() == 2
+    assert (winsorized(jackpots) == jackpots).all()
+    assert winsorized(np.append(np.arange(2000) % 2, 300.0)).max() == 2
 
 
 def test_a_decision_that_trains_can_be_asked_however_many_its_candidates(tmp_path):

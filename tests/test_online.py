@@ -227,7 +227,7 @@ def ticking(monkeypatch):
     monkeypatch.setattr("botsys.training.algorithms.ppo.Ppo.match_steps", lambda *_: 100)
     monkeypatch.setattr("botsys.training.learners.match_stream.PLAY_TO_REST", 0)
     monkeypatch.setattr("botsys.training.learners.online.JUDGED_GAMES", (4, 4))
-    monkeypatch.setattr("botsys.training.selection.MOST_GAMES", 8)
+    monkeypatch.setattr("botsys.training.learners.selection.MOST_GAMES", 8)
     monkeypatch.setattr("botsys.training.learners.online.BOOTSTRAP_PICKS", 1000)
     return clock
 

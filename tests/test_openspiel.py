@@ -8,6 +8,7 @@ import pyspiel
 import pytest
 
 from botsys import load_bot
+from botsys.adapters.openspiel.lookahead import SOUND_RESAMPLERS, has_sound_resampler
 from botsys.bots.catalog import load_game, trainers_of
 from botsys.bots.roster import Roster
 from botsys.cli import main
@@ -16,7 +17,6 @@ from botsys.engine.play import play
 from botsys.evaluation.match import play_match, start_match
 from botsys.export.ports import can_be_ported
 from botsys.export.samples import requests
-from botsys.games.openspiel.lookahead import SOUND_RESAMPLERS, has_sound_resampler
 from botsys.models.registry import ModelRegistry
 from botsys.support.errors import BotsysError
 from botsys.training.learners.online_settings import OnlineSettings

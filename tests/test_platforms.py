@@ -13,11 +13,11 @@ import pytest
 from servers import wait_for
 
 from botsys import BotsysError
-from botsys.api.runs import Runs
-from botsys.api.settings import server_settings
 from botsys.cli import main
 from botsys.engine.spec import GameSpec
 from botsys.evaluation.tournament import _rate
+from botsys.server.runs import Runs
+from botsys.server.settings import server_settings
 from botsys.support import compiled, files
 
 FOLLOWER = """

@@ -12,11 +12,11 @@ from duel import BID, DECLARATION, MULLIGAN, declare, state
 from servers import ADMIN, running
 
 from botsys import BotsysError, load_bot
-from botsys.api.service import Service
-from botsys.api.settings import server_settings
-from botsys.api.snapshots import Shelf
 from botsys.bots.catalog import load_game, trainers_of
 from botsys.models.registry import SHIPPED
+from botsys.server.routes.snapshots import Shelf
+from botsys.server.service import Service
+from botsys.server.settings import server_settings
 from botsys.training.logs import LogReader, log_files
 
 PYTHON_DUEL = """

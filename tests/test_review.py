@@ -9,8 +9,8 @@ from tabletop import ANN, BEN, call, create, join, play_out
 from botsys.games.bank import chances, review
 from botsys.games.bank.house_rules import HouseRules
 from botsys.games.bank.review import Review
-from botsys.tables.errors import ConflictError
-from botsys.tables.schemas import Move
+from botsys.server.tables.errors import ConflictError
+from botsys.server.tables.schemas import Move
 
 EAGER = {"bot": "threshold:1"}
 
@@ -58,7 +58,7 @@ def test_it_finds_what_the_coach_said_and_so_no_mistake_in_its_advice(
 ):
     """~shark and people are played out by their habits. Ben is away in rounds 3 and 5."""
     rng, advised = random.Random(1), {}
-    monkeypatch.setattr("botsys.tables.dealer._luck", lambda: rng.getrandbits(64))
+    monkeypatch.setattr("botsys.server.tables.dealer._luck", lambda: rng.getrandbits(64))
     monkeypatch.setattr(chances, "MOST_PLAYOUTS", 100)
     table = create(lobby, *rivals, ANN, rounds=5, rules=rules)
     ann, ben = len(rivals), rivals.index(BEN) if BEN in rivals else None
@@ -103,7 +103,7 @@ def test_a_timeout_and_a_stand_in_are_told_from_a_persons_call(lobby, throw, ski
 @pytest.mark.parametrize("seats", [2, 3, 5])
 def test_it_tells_each_call_as_it_was_made_in_true_sentences(lobby, monkeypatch, seats, calls):
     rng, rules, made = random.Random(seats), HouseRules(safe_rolls=1, calls=calls), {}
-    monkeypatch.setattr("botsys.tables.dealer._luck", lambda: rng.getrandbits(64))
+    monkeypatch.setattr("botsys.server.tables.dealer._luck", lambda: rng.getrandbits(64))
     monkeypatch.setattr(chances, "MOST_PLAYOUTS", 50)
     table = create(lobby, *[ANN] * seats, rounds=3, rules=rules.model_dump())
     while (now := lobby.load(table.id).table).waiting_for:

@@ -6,9 +6,9 @@ from contextlib import ExitStack
 import pytest
 from servers import wait_for
 
-from botsys.api import scheduler as module
-from botsys.api.scheduler import BusyError, HungError, Scheduler
 from botsys.engine.deadline import give_way, is_late, within
+from botsys.server import scheduler as module
+from botsys.server.scheduler import BusyError, HungError, Scheduler
 
 
 @pytest.fixture

@@ -11,10 +11,10 @@ import httpx
 import numpy as np
 from servers import ADMIN, client_for, offer_http2, wait_for
 
-from botsys.api.settings import server_settings
 from botsys.bots.catalog import trainers_of
 from botsys.games.bank.request import SCHEMA
 from botsys.models.registry import ModelRegistry
+from botsys.server.settings import server_settings
 from botsys.support.files import write_atomically
 from botsys.training.checkpoint import Checkpoint
 from botsys.training.folders import RunFolders

@@ -7,10 +7,10 @@ from browsing import assert_fits, press, stop_the_clock
 from playwright.sync_api import expect
 from servers import ADMIN, TOKEN, running, wait_for
 
-from botsys.api.runs import RUNS_KEPT
 from botsys.bots.roster import Roster
 from botsys.evaluation.match import play_match
 from botsys.models.registry import ModelRegistry
+from botsys.server.runs import RUNS_KEPT
 
 RUN = {"learner": "qlearning", "episodes": 3000, "opponents": ["threshold"]}
 

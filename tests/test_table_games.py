@@ -24,11 +24,11 @@ from tabletop import (
 
 from botsys.engine.presenter import Presenter
 from botsys.games.pig.game import Pig
+from botsys.server.tables import dealer
+from botsys.server.tables.errors import ConflictError
+from botsys.server.tables.result import note_result
+from botsys.server.tables.schemas import NewTable
 from botsys.support.errors import BotsysError
-from botsys.tables import dealer
-from botsys.tables.errors import ConflictError
-from botsys.tables.result import note_result
-from botsys.tables.schemas import NewTable
 
 
 class BarePig(Pig):

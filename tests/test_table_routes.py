@@ -15,8 +15,8 @@ from tabletop import ANN, BEN, BOT, FOUR, OPEN, RANDOM, bearer, events_in, move,
 from websockets.exceptions import ConnectionClosedOK
 from websockets.sync.client import connect
 
-from botsys.api.app import create_app
-from botsys.api.settings import server_settings
+from botsys.server.app import create_app
+from botsys.server.settings import server_settings
 
 
 @pytest.fixture(scope="module")

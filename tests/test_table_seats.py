@@ -5,12 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from tabletop import ANN, BEN, BOT, NEVER, OPEN, call, create, join, play_out, stored_ids
 
+from botsys.server.tables import seating
+from botsys.server.tables.errors import ConflictError, NotAllowedError, NotSeatedError
+from botsys.server.tables.rematch import play_again
+from botsys.server.tables.schemas import Guest, Move
+from botsys.server.tables.seating import ABSENT_SECONDS
 from botsys.support.errors import BotsysError
-from botsys.tables import seating
-from botsys.tables.errors import ConflictError, NotAllowedError, NotSeatedError
-from botsys.tables.rematch import play_again
-from botsys.tables.schemas import Guest, Move
-from botsys.tables.seating import ABSENT_SECONDS
 
 SECRET = "a secret of the guest's own"
 

@@ -22,12 +22,13 @@ from tabletop import (
     stored_ids,
 )
 
+from botsys.migrations import tables as layout
+from botsys.migrations.tables import DAY
 from botsys.models.registry import ModelRegistry
+from botsys.server.tables import store
+from botsys.server.tables.errors import StoreError, TooManyTablesError
+from botsys.server.tables.schemas import Move
 from botsys.support.errors import NotFoundError
-from botsys.tables import layout, store
-from botsys.tables.errors import StoreError, TooManyTablesError
-from botsys.tables.layout import DAY
-from botsys.tables.schemas import Move
 
 FIXTURES = Path(__file__).parent / "fixtures"
 

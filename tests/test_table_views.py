@@ -10,7 +10,7 @@ import botsys
 from botsys.bots.catalog import load_game
 from botsys.engine.bot import Bot
 from botsys.engine.presenter import as_keys
-from botsys.tables.hints import hint_for
+from botsys.server.tables.hints import hint_for
 
 
 class Drop(botsys.PlainGame):

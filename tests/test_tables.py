@@ -25,11 +25,11 @@ from botsys.bots.catalog import load_game, trainers_of
 from botsys.bots.roster import Roster
 from botsys.engine.bot import Bot, yes_no
 from botsys.models.registry import ModelRegistry
+from botsys.server.tables import dealer
+from botsys.server.tables.errors import ConflictError, NotSeatedError
+from botsys.server.tables.lobby import Lobby
+from botsys.server.tables.schemas import Move
 from botsys.support.errors import BotsysError
-from botsys.tables import dealer
-from botsys.tables.errors import ConflictError, NotSeatedError
-from botsys.tables.lobby import Lobby
-from botsys.tables.schemas import Move
 
 
 def publish(registry, weigh, generation=1):

@@ -7,8 +7,8 @@ import numpy as np
 
 import botsys
 from botsys.engine.deadline import is_late
+from botsys.server.tables import watch
 from botsys.support import hangs
-from botsys.tables import watch
 
 # The server that loads this file waits less, so that its tests are short.
 hangs.PATIENCE, watch.LINGER_SECONDS = 1, 1

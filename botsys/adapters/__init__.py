@@ -1,1 +1,1 @@
-"""Adapters for games that were written for other libraries, or in other languages."""
+"""Adapters that give other people's games the form of a `Game`."""

@@ -5,28 +5,24 @@ import random
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cache
 from math import inf
-from typing import Annotated, Any, NamedTuple, NotRequired
+from typing import Annotated, Any, NotRequired
 
 import numpy as np
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field
 from typing_extensions import TypedDict
 
+from botsys.bots.requests import Encoded, Whole, checked_rules, checked_state
 from botsys.bots.roster import Roster
-from botsys.bots.trained import route
-from botsys.decisions.described import GenericState, ViewState, check_size, describe, plain
-from botsys.decisions.kinds import Decision
+from botsys.decisions.described import check_size, plain
 from botsys.decisions.picks import Origin
 from botsys.engine.answer import Answer, act, answer
 from botsys.engine.deadline import give_way, within
 from botsys.engine.game import playable
 from botsys.engine.luck import draw, fold
 from botsys.engine.request import StateSchema
-from botsys.engine.spec import GameSpec
-from botsys.learning.trainer import Trainer
 from botsys.support.authors import AuthorError, placing_errors
-from botsys.support.errors import BotsysError, TooLargeError, explain
+from botsys.support.errors import BotsysError, TooLargeError
 
 MOST_STATES, MOST_SEARCHED = 10_000, 100
 GRACE_SECONDS = 0.1
@@ -92,7 +88,9 @@ class Decider:
     ) -> Decided:
         """The same seed draws the same action, unless a deadline cuts a search short."""
         with within(deadline_ms):
-            return self._decide([self._checked(state, "state")], rules, seed)[0]
+            return self._decide(
+                [checked_state(self._game, self._trainers, state, "state")], rules, seed
+            )[0]
 
     @placing_errors
     def decide_batch(
@@ -107,50 +105,17 @@ class Decider:
         if len(states) > MOST_STATES:
             raise TooLargeError(f"states: {len(states):,} is more than {MOST_STATES:,}")
         with within(deadline_ms):
-            checked = [self._checked(state, f"states.{at}") for at, state in enumerate(states)]
+            checked = [
+                checked_state(self._game, self._trainers, state, f"states.{at}")
+                for at, state in enumerate(states)
+            ]
             return self._decide(checked, rules, seed)
 
-    def _checked(self, state: object, field: str) -> Any:
-        if self._schema:
-            return _validated(_adapter(self._schema, "state"), state, field)
-        if (own := self._game.own_state) and isinstance(state, Mapping) and own.key in state:
-            # A client may have one class for both forms, and send the other's fields empty.
-            is_whole = not (state.get("decision") and _is_empty(state[own.key]))
-            unused = ("features", "view", "decision") if is_whole else (own.key,)
-            state = {k: v for k, v in state.items() if not (k in unused and _is_empty(v))}
-            if is_whole:
-                value = _validated(_own_adapter(own.schema), state, field)[own.key]
-                return _Whole(value, f"{field}.{own.key}")
-        if isinstance(state, Mapping) and isinstance(decision := state.get("decision"), Decision):
-            state = {**state, "decision": describe(decision)}
-        has_view = isinstance(state, Mapping) and state.get("view") is not None
-        if isinstance(state, Mapping):
-            other = "features" if has_view else "view"
-            state = {k: v for k, v in state.items() if not (k == other and _is_empty(v))}
-        described = _validated(_VIEW if has_view else _GENERIC, state, field)
-        try:
-            check_size([described])
-            if has_view:
-                return _Encoded(described, *self._game.encode_request(described))
-            trainer = trainer_of(described, self._game, self._trainers)
-            if trainer and trainer.model_set == "*":
-                raise BotsysError(f"decision: {trainer.name} takes that name for itself")
-        except BotsysError as error:
-            kind = TooLargeError if isinstance(error, TooLargeError) else BotsysError
-            raise kind(f"{field}: {error}") from error
-        return _Encoded(described, described.features, described.decision.decision())
-
     def _decide(self, states: list[Any], rules: object, seed: int | None) -> list[Decided]:
-        seed = _seed(seed)
-        if self._schema and self._schema.rules and rules is not None:
-            rules = _validated(_adapter(self._schema, "rules"), rules, "rules")
-        elif rules and self._game.constructor_rules:
-            raise BotsysError("rules: they are set when the bot is loaded or served, by --rule")
-        elif rules:
-            raise BotsysError(f"rules: {self._game.name} has no house rules to set")
+        seed, rules = _seed(seed), checked_rules(self._game, rules)
         if self._schema:
             return self._decide_positions(self._schema, states, rules, seed)
-        generic = [state.described for state in states if isinstance(state, _Encoded)]
+        generic = [state.described for state in states if isinstance(state, Encoded)]
         if self._bot.searches and len(states) - len(generic) > MOST_SEARCHED:
             raise TooLargeError(
                 f"states: a bot that searches takes at most {MOST_SEARCHED} whole ones"
@@ -168,7 +133,7 @@ class Decider:
                         f"deadline_ms: only {at:,} of {len(states):,} states could be answered "
                         "in time; send fewer at once, or allow longer"
                     )
-                decide = self._decide_whole if isinstance(state, _Whole) else self._decide_generic
+                decide = self._decide_whole if isinstance(state, Whole) else self._decide_generic
                 decided.append(decide(state, seed << 16 | at))
         return decided
 
@@ -238,30 +203,6 @@ class Decider:
             raise BotsysError(f"{whole.field}: {error}") from error
 
 
-def trainer_of(state: GenericState, game: GameSpec, trainers: Sequence[Trainer]) -> Trainer | None:
-    """The one that takes this decision. The state must have its features, or else the game's."""
-    if trainer := route(trainers, state.decision.decision().topic):
-        state.check_features(trainer.features, trainer.name)
-    elif game.features:
-        state.check_features(game.features, "the game")
-    return trainer
-
-
-class _Encoded(NamedTuple):
-    """A state that a request describes by its features or by a view."""
-
-    described: GenericState | ViewState
-    features: list[float]
-    decision: Decision
-
-
-class _Whole(NamedTuple):
-    """A game's whole state, as a request carries it."""
-
-    value: Any
-    field: str
-
-
 def _decided(action: Any, made: Answer, forced: Sequence[str]) -> Decided:
     picks = [
         Pick(
@@ -280,10 +221,6 @@ def _decided(action: Any, made: Answer, forced: Sequence[str]) -> Decided:
     )
 
 
-def _is_empty(value: object) -> bool:
-    return value is None or (isinstance(value, str | list) and not value)
-
-
 def _seed(given: int | None) -> int:
     try:
         return _unseeded.getrandbits(64) if given is None else operator.index(given) % 2**64
@@ -291,18 +228,4 @@ def _seed(given: int | None) -> int:
         raise BotsysError(f"seed: give a whole number, not {given!r}") from error
 
 
-_GENERIC, _VIEW = TypeAdapter(GenericState), TypeAdapter(ViewState)
 _unseeded = random.SystemRandom()
-_own_adapter = cache(TypeAdapter[Any])
-
-
-@cache
-def _adapter(schema: StateSchema, part: str) -> TypeAdapter[Any]:
-    return TypeAdapter(getattr(schema, part))
-
-
-def _validated(adapter: TypeAdapter[Any], value: object, field: str) -> Any:
-    try:
-        return adapter.validator.validate_python(value)
-    except ValidationError as error:
-        raise BotsysError(explain(error, field)) from error

@@ -12,7 +12,7 @@ from botsys.bots.trained import Appraisal, TrainedBot
 from botsys.decisions.picks import Picks, Topic
 from botsys.engine.bot import Source
 from botsys.engine.game import Game
-from botsys.engine.lookahead import OVER, Lookahead, Results
+from botsys.engine.lookahead import OVER, Afterstates, Lookahead
 from botsys.learning.actor import ActorTrainer
 from botsys.learning.companion import Companion
 from botsys.learning.trainer import Trainer
@@ -27,7 +27,7 @@ from botsys.support.arrays import Bools, Floats, Ints
 
 CLOSE = 0.02
 """A gap between two afterstates' values that makes one e times as likely to be the better."""
-RESULTS_AT_ONCE = 2_000_000
+AFTERSTATES_AT_ONCE = 2_000_000
 """In numbers, which bounds the memory that a large batch takes."""
 IN_PLAY = Breadth(options=6, reach=6)
 IN_ROLLOUTS = Breadth(options=4, reach=4)
@@ -93,10 +93,10 @@ class InstantBot(TrainedBot):
         assert picks.origin
         if self.game.plays_for == "win":
             likeliest = chances.argmax(axis=1)[:, None].tolist()
-            results = look.results(*look.imagined(picks.origin), likeliest)
-            for pick in np.flatnonzero(results.movers == OVER).tolist():
-                (own,) = stakes(self.game, look.batch([results.positions[pick]]))
-                wins[pick] = own[results.seats[pick]] == 1
+            afterstates = look.afterstates(*look.determinized(picks.origin), likeliest)
+            for pick in np.flatnonzero(afterstates.movers == OVER).tolist():
+                (own,) = stakes(self.game, look.batch([afterstates.positions[pick]]))
+                wins[pick] = own[afterstates.seats[pick]] == 1
         return wins
 
     def _chances(self, trainer: Trainer, picks: Picks, merits: Floats) -> Floats:
@@ -139,9 +139,9 @@ class ActorBot(InstantBot):
         model = self.models.models[trainer.name]
         assert isinstance(model, Network) and picks.origin
         proposed = proposals(trainer.logits(model, picks)[0], self.breadth)
-        results = self.look.results(*self.look.imagined(picks.origin), proposed)
+        afterstates = self.look.afterstates(*self.look.determinized(picks.origin), proposed)
         best = np.full(len(picks), -np.inf)
-        np.maximum.at(best, results.parents, self.critic.rate(self.look, results).values)
+        np.maximum.at(best, afterstates.parents, self.critic.rate(self.look, afterstates).values)
         return best
 
 
@@ -157,12 +157,14 @@ class Weighed(NamedTuple):
     """For each row of `states`, whether the game is over."""
 
     @classmethod
-    def of(cls, picks: Picks, results: Results[Any], values: Floats, states: Floats) -> "Weighed":
+    def of(
+        cls, picks: Picks, afterstates: Afterstates[Any], values: Floats, states: Floats
+    ) -> "Weighed":
         shape = len(picks), picks.legal.shape[1]
         by_option, rows = np.full(shape, -np.inf), np.zeros(shape, np.int64)
-        by_option[results.parents, results.options] = values
-        rows[results.parents, results.options] = np.arange(len(values))
-        return cls(by_option, rows, states, results.movers == OVER)
+        by_option[afterstates.parents, afterstates.options] = values
+        rows[afterstates.parents, afterstates.options] = np.arange(len(values))
+        return cls(by_option, rows, states, afterstates.movers == OVER)
 
 
 class ValueBot(InstantBot):
@@ -172,7 +174,7 @@ class ValueBot(InstantBot):
         return None if topic.dominant else self.critic.trainer
 
     def looked_merits(self, trainer: Trainer, picks: Picks) -> Floats:
-        size = max(RESULTS_AT_ONCE // (picks.state.shape[1] * picks.legal.sum(axis=1).max()), 1)
+        size = max(AFTERSTATES_AT_ONCE // (picks.state.shape[1] * picks.legal.sum(axis=1).max()), 1)
         parts = (picks.take(slice(at, at + size)) for at in range(0, len(picks), size))
         values = np.concatenate([self.weigh(part).values for part in parts])
         return values / (CLOSE * self.critic.valuation.scale)
@@ -180,8 +182,8 @@ class ValueBot(InstantBot):
     def weigh(self, picks: Picks) -> Weighed:
         look = self.look
         assert picks.origin
-        results = look.results(*look.imagined(picks.origin))
-        return Weighed.of(picks, results, *self.critic.rate(look, results))
+        afterstates = look.afterstates(*look.determinized(picks.origin))
+        return Weighed.of(picks, afterstates, *self.critic.rate(look, afterstates))
 
     @property
     def in_rollouts(self) -> Playing:

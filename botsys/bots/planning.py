@@ -71,7 +71,7 @@ class SearchBot(InstantBot):
     def _search(self, picks: Picks) -> list[Found]:
         look, budget, instant = self.look, self.budget, self._instant
         assert picks.origin
-        starts = zip(*look.imagined(picks.origin), strict=True)
+        starts = zip(*look.determinized(picks.origin), strict=True)
         if self.search == "minimax":
             return [minimax(look, self.critic, *start, budget, is_late) for start in starts]
         if self.search == "mcts":
@@ -100,7 +100,7 @@ class MctsBot(Bot):
         look = self.game.look_ahead
         if picks.origin is None or look is None:
             raise BotsysError("~mcts needs the game's own state, and cannot answer from features")
-        starts = zip(*look.imagined(picks.origin), strict=True)
+        starts = zip(*look.determinized(picks.origin), strict=True)
         found = [mcts(self.game, look, *start, self.simulations, is_late) for start in starts]
         return _certain(picks, found)
 

@@ -18,7 +18,8 @@ from botsys.bots.weakened import Weakened
 from botsys.engine.bot import Bot, RandomBot
 from botsys.engine.game import Game, playable
 from botsys.engine.spec import GameSpec
-from botsys.models.levels import TOP_LEVEL, read_levels
+from botsys.models.levels import TOP_LEVEL
+from botsys.models.levels_file import read_levels
 from botsys.models.registry import ModelRegistry, ModelSet
 from botsys.support.errors import BotsysError, NotFoundError
 

@@ -26,8 +26,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from botsys.api.launch import serve
-    from botsys.api.settings import ServerSettings, server_settings
+    from botsys.server.launch import serve
+    from botsys.server.settings import ServerSettings, server_settings
 
     flags = {name: flag for name, flag in vars(args).items() if name in ServerSettings.model_fields}
     serve(server_settings(**flags))

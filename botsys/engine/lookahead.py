@@ -19,7 +19,7 @@ OVER, CHANCE = -4, -1
 """Who moves when no seat does. OpenSpiel has the same numbers."""
 
 
-class Results(NamedTuple, Generic[Position]):
+class Afterstates(NamedTuple, Generic[Position]):
     """What every option of some positions leads to. Each field has an entry for each option."""
 
     positions: list[Position]
@@ -32,7 +32,7 @@ class Results(NamedTuple, Generic[Position]):
 
 
 class Lookahead(ABC, Generic[Position]):
-    """A bot looks ahead only in what `imagined` gives it, and with luck of its own."""
+    """A bot looks ahead only in what `determinized` gives it, and with luck of its own."""
 
     is_open: bool
     """Whether the game has perfect information."""
@@ -49,7 +49,7 @@ class Lookahead(ABC, Generic[Position]):
     def batch(self, positions: Sequence[Position]) -> States: ...
 
     @abstractmethod
-    def imagine(self, position: Position, seat: int, rng: random.Random) -> Position:
+    def determinize(self, position: Position, seat: int, rng: random.Random) -> Position:
         """A copy, with all that the seat cannot know dealt again."""
 
     @abstractmethod
@@ -95,22 +95,22 @@ class Lookahead(ABC, Generic[Position]):
         """A clock for what looking ahead costs."""
         return time.thread_time()
 
-    def imagined(self, origin: Origin) -> tuple[list[Position], list[int]]:
+    def determinized(self, origin: Origin) -> tuple[list[Position], list[int]]:
         """For each pick, a position that its seat may look ahead from, and a key for its luck."""
         positions, keys = self.positions(origin.states[origin.rows]), own_keys(origin).tolist()
         if not self.is_open or self.holds_luck:
             rng = random.Random(0)
             for place, seat in enumerate(origin.seats.tolist()):
                 rng.seed(keys[place] + 1)
-                positions[place] = self.imagine(positions[place], seat, rng)
+                positions[place] = self.determinize(positions[place], seat, rng)
         return positions, keys
 
-    def results(
+    def afterstates(
         self,
         positions: Sequence[Position],
         keys: Sequence[int],
         options: Sequence[Sequence[int]] | None = None,
-    ) -> Results[Position]:
+    ) -> Afterstates[Position]:
         """Of the given options of each position, or of all. Its options all meet the same luck."""
         options = options or [*map(self.options, positions)]
         parents = np.arange(len(positions)).repeat([*map(len, options)])
@@ -118,7 +118,7 @@ class Lookahead(ABC, Generic[Position]):
         children = self.children(
             [positions[at] for at in places], taken, [keys[at] for at in places]
         )
-        return Results(
+        return Afterstates(
             children,
             parents,
             np.array(taken),

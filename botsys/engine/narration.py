@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from botsys.decisions.picks import Picks
-from botsys.engine.presenter import Presenter
 from botsys.engine.rules import NOT_ASKED, Rules
 from botsys.engine.telling import documented_rules
 from botsys.support.arrays import Ints, Keys, States
@@ -21,10 +20,6 @@ class Narration(Rules):
     def rules_text(self) -> str:
         """For the page's rules card. Blank lines part paragraphs, and "- " begins a list's item."""
         return documented_rules(type(self))
-
-    @property
-    def presenter(self) -> Presenter:
-        return Presenter(self)
 
     def describe(self, states: States, seat: int, names: Sequence[str]) -> str:
         """What an asked seat of the batch's only game may know, for a person to read."""

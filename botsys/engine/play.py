@@ -10,9 +10,8 @@ import numpy as np
 from botsys.decisions.picks import Origin, Picks
 from botsys.engine.bot import Bot, RandomBot
 from botsys.engine.deadline import give_way
-from botsys.engine.game import Game
 from botsys.engine.luck import derive_seed, draw, fold, game_keys
-from botsys.engine.rules import MAX_MOVES, Setup
+from botsys.engine.rules import MAX_MOVES, Rules, Setup
 from botsys.support.arrays import Bools, Floats, Ints, Keys, States
 from botsys.support.compiled import kernel
 from botsys.support.errors import BotsysError
@@ -26,7 +25,7 @@ STALL, LEAST_LIMIT = 20, 200
 class Batch:
     """Games in progress, and who sits in them."""
 
-    game: Game
+    game: Rules
     states: States
     keys: Keys
     bots: Sequence[Bot]
@@ -37,7 +36,7 @@ class Batch:
 
     @classmethod
     def start(
-        cls, game: Game, setup: Setup, keys: Keys, bots: Sequence[Bot], seating: Ints
+        cls, game: Rules, setup: Setup, keys: Keys, bots: Sequence[Bot], seating: Ints
     ) -> "Batch":
         states = _dealt(game, setup, keys, bots, seating)
         return cls(game, states, keys, bots, seating, pick_limit(game, setup))
@@ -129,13 +128,13 @@ def play(
     raise endless(game)
 
 
-def endless(game: Game) -> BotsysError:
+def endless(game: Rules) -> BotsysError:
     return BotsysError(
         f"a game of {game.name} is not over after {MAX_MOVES:,} moves; end it at some limit"
     )
 
 
-def random_games(game: Game, setup: Setup) -> tuple[States, int]:
+def random_games(game: Rules, setup: Setup) -> tuple[States, int]:
     """The final states of a few games played at random, and the picks that the longest took."""
     bots, picks = [RandomBot()], list[Transition]()
     for games in 1, RANDOM_GAMES:  # One alone first, so that an endless game is found out quickly.
@@ -147,7 +146,7 @@ def random_games(game: Game, setup: Setup) -> tuple[States, int]:
     return final, len(picks)
 
 
-def pick_limit(game: Game, setup: Setup) -> int:
+def pick_limit(game: Rules, setup: Setup) -> int:
     """When a game has stalled: good players may wait for ever, where random ones soon act."""
     if game.most_picks:
         return game.most_picks
@@ -157,7 +156,7 @@ def pick_limit(game: Game, setup: Setup) -> int:
     return limits[key]
 
 
-def _dealt(game: Game, setup: Setup, keys: Keys, bots: Sequence[Bot], seating: Ints) -> States:
+def _dealt(game: Rules, setup: Setup, keys: Keys, bots: Sequence[Bot], seating: Ints) -> States:
     return game.start(setup, keys, np.array([bot.loadout for bot in bots], dtype=object)[seating])
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,12 +10,10 @@ from botsys.decisions.kinds import Chosen, Decision, MultipleChoice
 from botsys.decisions.picks import Origin, Picks
 from botsys.engine.bot import Bot, Source
 from botsys.engine.luck import draw
+from botsys.engine.narration import Narration
 from botsys.engine.rules import NOT_ASKED, Setup
 from botsys.support.arrays import Ints, Keys, States
 from botsys.support.errors import BotsysError
-
-if TYPE_CHECKING:
-    from botsys.engine.narration import Narration
 
 Json = dict[str, Any]
 Answers = Mapping[int, Chosen]
@@ -55,7 +53,7 @@ class Presenter:
     late_option: str | None = None
     """What is taken for whoever misses a deadline. Without one, ~instant decides."""
 
-    def __init__(self, game: "Narration") -> None:
+    def __init__(self, game: Narration) -> None:
         self.game = game
 
     def start(self, setup: Setup, key: int, loadouts: Sequence[Json]) -> States:

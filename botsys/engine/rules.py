@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, cast
+from typing import Any, Literal
 
 import numpy as np
 
@@ -16,9 +16,6 @@ from botsys.engine.spec import GameSpec
 from botsys.engine.teams import Teams, teams_in
 from botsys.support.arrays import Bools, Floats, Ints, Keys, States
 from botsys.support.errors import BotsysError
-
-if TYPE_CHECKING:
-    from botsys.engine.game import Game
 
 NOT_ASKED = -1
 MAX_MOVES = 20_000
@@ -125,30 +122,8 @@ class Rules(GameSpec, ABC):
         return np.zeros(len(states), np.bool_)
 
     def win_shares(self, states: States) -> Floats:
-        """(games, seats): 1 for a win, split in a tie.
-
-        Where scores only ever say won or lost, those who won are a side, and each of them gets 1.
-        A game's shares then add up to more than 1.
-        """
-        teams, scores = teams_of(self), final_scores(self, states)
-        shares = teams.win_shares(scores)
-        is_shared = ((shares > 0) & (shares < 1)).any(axis=1) & (shares == 0).any(axis=1)
-        if teams.members or not is_shared.any():
-            return shares
-        if len(marks := self.usual_scores(scores.shape[1])) == 2:
-            is_side = is_shared & np.isin(scores, marks).all(axis=1)
-            shares[is_side] = teams.side_shares(shares[is_side] > 0)
-        return shares
-
-    def usual_scores(self, players: int) -> Floats:
-        """The distinct final scores of random games at a table of this size."""
-        from botsys.engine.play import random_games  # It imports this module.
-
-        known: dict[int, Floats] = vars(self).setdefault("_scores_by_table", {})
-        if players not in known:
-            final, _ = random_games(cast("Game", self), self.setup(players))
-            known[players] = np.unique(self.scores(final))
-        return known[players]
+        """(games, seats): 1 for a win, split in a tie."""
+        return teams_of(self).win_shares(final_scores(self, states))
 
     def payoffs(self, states: States) -> Floats:
         """(games, seats): what playouts measure. For a win, it is from 0 to 1."""

@@ -7,6 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from botsys.adapters.plain.diagnosis import place_of
+from botsys.adapters.plain.game import PlainGame
+from botsys.adapters.plain.position import Position
 from botsys.bots.catalog import trainers_of
 from botsys.bots.roster import Roster
 from botsys.bots.trained import route
@@ -28,9 +31,6 @@ from botsys.evaluation.repeatability import (
     check_repeats,
 )
 from botsys.evaluation.secrecy import check_secrecy
-from botsys.games.plain.diagnosis import place_of
-from botsys.games.plain.game import PlainGame
-from botsys.games.plain.position import Position
 from botsys.learning.trainer import Trainer
 from botsys.support.arrays import Floats
 from botsys.support.authors import placing_errors

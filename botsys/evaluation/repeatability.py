@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from botsys.adapters.plain.diagnosis import place_of, why_copies_differ, why_games_differ
+from botsys.adapters.plain.game import PlainGame
 from botsys.engine.game import Game
 from botsys.engine.play import Answers, play
 from botsys.evaluation.match import sample_games
-from botsys.games.plain.diagnosis import place_of, why_copies_differ, why_games_differ
-from botsys.games.plain.game import PlainGame
 from botsys.support.authors import placing_errors
 from botsys.support.errors import BotsysError
 from botsys.support.workers import Workers

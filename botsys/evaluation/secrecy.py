@@ -26,15 +26,15 @@ def check_secrecy(game: Game, look: Lookahead[Any], most_positions: int) -> None
     for position in positions[:: len(positions) // most_positions + 1]:
         seat, told = look.mover(position), _told(game, look, position)
         for seed in range(DEALS):
-            imagined = look.imagine(position, seat, random.Random(seed))
-            for what, again in _told(game, look, imagined).items():
+            sampled = look.determinize(position, seat, random.Random(seed))
+            for what, again in _told(game, look, sampled).items():
                 if again != told[what]:
                     raise BotsysError(
                         f"{what} changes when `resample` deals again for seat {seat}, from "
                         f"{told[what]!r} to {again!r}: either it gives a secret away, or "
                         "`resample` changes something that the seat knows"
                     )
-        deals = (look.imagine(position, seat, random.Random(0)) for _ in range(2))
+        deals = (look.determinize(position, seat, random.Random(0)) for _ in range(2))
         first, second, real = (_ending(game, look, each) for each in (*deals, position))
         if first != second:
             raise BotsysError(

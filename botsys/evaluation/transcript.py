@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from botsys.engine.game import Game
+from botsys.engine.game import Game, playable
 from botsys.engine.play import Answers, Batch, Transition, play
 from botsys.engine.rules import teams_of
 from botsys.evaluation.wording import listed
@@ -32,7 +32,7 @@ def tell(
     with_secrets: bool = False,
 ) -> States:
     """Play a batch of one game, saying each line of its story. `names` goes by seat."""
-    game = batch.game
+    game = playable(batch.game)
     final = play(batch, watch, follow=narrator(game, names, say, with_secrets=with_secrets))
     if not game.over(final)[0]:
         say(f"The game stalled, and is scored as it stands after {batch.most_picks:,} moves.")

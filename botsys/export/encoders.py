@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from botsys.adapters.plain.game import PlainGame
 from botsys.decisions.described import ViewState
 from botsys.encoder.choices import MoveEncoder
 from botsys.encoder.readers import Reader
 from botsys.encoder.views import ViewEncoder
 from botsys.engine.spec import GameSpec
 from botsys.export.samples import as_json, view_states
-from botsys.games.plain.game import PlainGame
 
 ENCODER_FILE, EXAMPLES = "encoder.json", 20
 

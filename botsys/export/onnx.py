@@ -19,7 +19,8 @@ from botsys.export.portable import Portable, routes_of
 from botsys.learning.actor import LOG_TRUSTS, ActorTrainer
 from botsys.learning.companion import Companion
 from botsys.learning.value import SCORE, PositionValueTrainer, valuation_of
-from botsys.models.levels import NAMED_LEVELS, read_levels
+from botsys.models.levels import NAMED_LEVELS
+from botsys.models.levels_file import read_levels
 from botsys.models.lookup import LookupModel
 from botsys.models.network import Network
 from botsys.models.registry import ModelSet

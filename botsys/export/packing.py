@@ -28,7 +28,8 @@ from botsys.learning.trainer import COMPANIONS, Trainer
 from botsys.learning.value import VALUE_TRAINER
 from botsys.migrations.result_policy import ResultBot
 from botsys.models.encoded import EncodedModel
-from botsys.models.levels import TOP_LEVEL, Dial, read_levels_file
+from botsys.models.levels import TOP_LEVEL
+from botsys.models.levels_file import Dial, read_levels_file
 from botsys.models.network import Network
 from botsys.search import mcts, minimax, rollouts
 from botsys.search.rollouts import Playing

@@ -3,15 +3,16 @@
 from typing import Any, TypeGuard
 
 from botsys.adapters.engines.game import EngineGame
+from botsys.adapters.openspiel.game import OpenSpiel
+from botsys.adapters.plain.authored import defines
+from botsys.adapters.plain.game import PlainGame
+from botsys.adapters.plain.lockstep import PICKS_A_TURN
 from botsys.bots.catalog import trainers_of
 from botsys.decisions import subsets
 from botsys.engine.rules import MAX_MOVES, teams_of
 from botsys.engine.spec import GameSpec
 from botsys.export.encoders import described_moves, described_view
 from botsys.export.portable import routes_of
-from botsys.games.openspiel.game import OpenSpiel
-from botsys.games.plain.authored import defines
-from botsys.games.plain.game import PICKS_A_TURN, PlainGame
 from botsys.support.arrays import States
 
 PortableGame = PlainGame[Any] | OpenSpiel

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from botsys.adapters.plain.game import PlainGame
 from botsys.decisions.described import describe
 from botsys.encoder.data import plain
 from botsys.engine.game import Game
 from botsys.engine.play import Answers, Transition, play
 from botsys.engine.spec import GameSpec
 from botsys.evaluation.match import sample_games
-from botsys.games.plain.game import PlainGame
 from botsys.learning.trainer import Trainer
 from botsys.support.arrays import Floats
 from botsys.support.errors import BotsysError

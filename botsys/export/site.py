@@ -31,7 +31,7 @@ MOST_BYTES = 500_000
 EPISODES = 20_000
 """Fewer than the command's, so that a phone is done in seconds."""
 
-_PAGE = Path(str(files("botsys") / "page" / "files"))
+_PAGE = Path(str(files("botsys") / "server" / "page"))
 _LOADER = Path(__file__).with_name("site_loader.js")
 _GAME, _ENTRY = "game/", "game/site/site.js"
 """Modules are named by their paths in the page's folder, with the game's folder inside it."""

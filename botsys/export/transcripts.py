@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from botsys.adapters.plain.game import PlainGame
+from botsys.adapters.plain.house_rules import as_json
 from botsys.engine.answer import act
 from botsys.engine.bot import Bot
 from botsys.engine.rules import NOT_ASKED
 from botsys.export.ports import PortableGame, own_state_in
-from botsys.games.plain.game import PlainGame
-from botsys.games.plain.house_rules import as_json
 from botsys.support.arrays import Floats, States
 
 GAMES, MOST_PICKS = 4, 400
@@ -74,7 +74,7 @@ def _position(game: PortableGame, states: States, luck: int) -> dict[str, Any]:
     if picks.candidates is not None:
         step["rows"] = [*map(_sparse, picks.candidates[0, legal])]
     if isinstance(game, PlainGame) and (look := game.look_ahead) and not look.is_open:
-        dealt = look.imagine(states[0], seat, random.Random(luck))
+        dealt = look.determinize(states[0], seat, random.Random(luck))
         with suppress(Exception):  # `observe` need only work for the seat that decides.
             step["resampled"] = _sparse(look.views([dealt], [(seat + 1) % len(scores)])[0])
     return step

@@ -1,17 +1,15 @@
 """How often a model that imitates some games chooses as their players did in others."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from botsys.learning.optimisers import options_of
 from botsys.learning.options import FitOptions
+from botsys.learning.trainer import Trainer
 from botsys.models.encoded import EncodedModel
 from botsys.steps.step import MOST_SEATS
 from botsys.steps.table import StepTable
-
-if TYPE_CHECKING:
-    from botsys.learning.trainer import Trainer
 
 FOLDS, MOST_HELD_OUT = 5, 5000
 
@@ -23,7 +21,7 @@ class Agreement(NamedTuple):
     games: int
 
 
-def agreement(trainer: "Trainer", steps: StepTable, options: FitOptions) -> Agreement | None:
+def agreement(trainer: Trainer, steps: StepTable, options: FitOptions) -> Agreement | None:
     """Fit on four games in five, and try on the rest. Steps that name no game count as one each."""
     _, games = np.unique(steps.episodes // MOST_SEATS, return_inverse=True)
     games = games if games.any() else np.arange(len(steps))

@@ -5,17 +5,14 @@ needs no scaling of its own.
 """
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from botsys.learning.features import scaling_of, tamed
+from botsys.learning.feature_map import FeatureMap
+from botsys.learning.features import scaling_of, winsorized
 from botsys.models.model import Model
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats
-
-if TYPE_CHECKING:
-    from botsys.learning.trainer import Trainer
 
 DIGITS = 14
 """Large weights must cancel where features lie far from 0."""
@@ -26,7 +23,7 @@ _LEADING_COLUMNS = {"candidate": 1, "subset": 2, "assignment": 2}
 class Basis:
     """A trainer that makes its own terms is left as it is."""
 
-    def __init__(self, trainer: "Trainer", steps: StepTable) -> None:
+    def __init__(self, trainer: FeatureMap, steps: StepTable) -> None:
         self._trainer, self.steps = trainer, steps
         self._terms = self._columns = None
         if trainer.has_own_terms:
@@ -62,7 +59,7 @@ class Basis:
 
 def _standardised(rows: Floats) -> tuple[Floats, Floats]:
     """The rows, and the matrix that takes (1, row) to (1, standardised row)."""
-    rows = tamed(rows)
+    rows = winsorized(rows)
     scaling = scaling_of(rows)
     # A feature that is nearly always 0 may have a unit that is nothing beside its other values.
     units = np.maximum(scaling.units, np.abs(rows - scaling.centres).max(axis=0) / 100)

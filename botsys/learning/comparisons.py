@@ -5,18 +5,15 @@ the difference of their rows. So each step sets the option that was taken agains
 """
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from botsys.learning.crossed import Crossed, scale_of
+from botsys.learning.feature_map import FeatureMap
 from botsys.learning.regressions import Rows
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Bools, Floats, Ints
 from botsys.support.errors import BotsysError
-
-if TYPE_CHECKING:
-    from botsys.learning.trainer import Trainer
 
 WIDEST_WRITTEN, MOST_WRITTEN = 128, 5_000_000
 """A design matrix is written out if it has at most this many columns, and numbers in all."""
@@ -27,7 +24,7 @@ WEIGHT_FLOOR = 0.05
 
 
 class Comparisons:
-    def __init__(self, trainer: "Trainer", steps: StepTable, among: Bools | None = None) -> None:
+    def __init__(self, trainer: FeatureMap, steps: StepTable, among: Bools | None = None) -> None:
         """Compare each step's action with its other options, or with those of them in `among`."""
         owners = steps.owners
         actions = steps.actions[owners]
@@ -56,7 +53,7 @@ class Comparisons:
 
 
 def rows_by_region(
-    trainer: "Trainer", state: Floats, steps: Ints, columns: Floats | Comparisons
+    trainer: FeatureMap, state: Floats, steps: Ints, columns: Floats | Comparisons
 ) -> Iterator[tuple[int, Ints, Rows, Floats]]:
     """Cross each row of `columns` with its step's terms.
 
@@ -71,7 +68,7 @@ def rows_by_region(
 
 
 def _rows(
-    trainer: "Trainer", state: Floats, steps: Ints, columns: Floats | Comparisons, members: Ints
+    trainer: FeatureMap, state: Floats, steps: Ints, columns: Floats | Comparisons, members: Ints
 ) -> tuple[Rows, Floats]:
     def checked(numbers: Floats) -> Floats:
         if not -LARGEST <= numbers.min(initial=0) <= numbers.max(initial=0) <= LARGEST:

@@ -20,13 +20,13 @@ FEW_STATES = 4
 UNSEEN_LEVELS = 4
 UNSEEN_SHARE = 0.01
 """By Good and Turing's estimate, the chance that the next view is a new one."""
-RARE, FEWEST_TAMED = 500, 20
+RARE, FEWEST_WINSORIZED = 500, 20
 
 
 @np.errstate(invalid="ignore")  # The fit that follows names an infinite feature.
-def tamed(numbers: Floats) -> Floats:
+def winsorized(numbers: Floats) -> Floats:
     """Draw lone outliers in, along the first axis. What occurs once in RARE rows is kept whole."""
-    if len(numbers) < FEWEST_TAMED:
+    if len(numbers) < FEWEST_WINSORIZED:
         return numbers
     lone = max(len(numbers) // RARE, 1)
     low, high = np.partition(numbers, (lone, -1 - lone), axis=0)[[lone, -1 - lone]]

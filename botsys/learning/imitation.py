@@ -2,20 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from botsys.learning.advantages import step_scale
+from botsys.learning.feature_map import FeatureMap
 from botsys.learning.losses import CROSS_ENTROPY, Loss, softmax_by_step
 from botsys.learning.optimisers import optimiser_for, options_of, shuffled
 from botsys.learning.options import FitOptions
 from botsys.models.encoded import EncodedModel
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats
-
-if TYPE_CHECKING:
-    from botsys.learning.trainer import Trainer
 
 STEPS_AT_ONCE, NUMBERS_AT_ONCE, FEWEST_PARTS = 16_384, 2_500_000, 4
 """A fit holds several copies of a part's numbers, so wide steps come in smaller parts."""
@@ -36,7 +33,7 @@ def annealed(steps: StepTable, options: FitOptions) -> Iterator[tuple[StepTable,
 
 
 def imitate(
-    trainer: "Trainer", model: EncodedModel, steps: StepTable, options: FitOptions
+    trainer: FeatureMap, model: EncodedModel, steps: StepTable, options: FitOptions
 ) -> EncodedModel:
     """Minimise the cross entropy, starting from `model`."""
     optimiser = optimiser_for(model)
@@ -48,7 +45,7 @@ def imitate(
 
 
 def mirror_step(
-    trainer: "Trainer", model: EncodedModel, steps: StepTable, options: FitOptions
+    trainer: FeatureMap, model: EncodedModel, steps: StepTable, options: FitOptions
 ) -> EncodedModel:
     """Train on toward the shrunk scores plus the rate × the playouts' advantages.
 
@@ -67,7 +64,7 @@ def mirror_step(
 
 
 def divergence(
-    trainer: "Trainer", model: EncodedModel, other: EncodedModel, steps: StepTable
+    trainer: FeatureMap, model: EncodedModel, other: EncodedModel, steps: StepTable
 ) -> float:
     """Kullback and Leibler's, from one policy to the other, on average over these steps."""
     bounds = options_of(steps).bounds
@@ -77,5 +74,5 @@ def divergence(
     return float(own @ np.log(own / theirs)) / len(steps)
 
 
-def _scores(trainer: "Trainer", model: EncodedModel, steps: StepTable) -> Floats:
+def _scores(trainer: FeatureMap, model: EncodedModel, steps: StepTable) -> Floats:
     return model.option_scores(*trainer.terms_for(model, steps.state), options_of(steps))

@@ -1,21 +1,18 @@
 """The logistic family's fits. Regions share no weights, so each is a regression of its own."""
 
 import logging
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from botsys.learning.advantages import step_scale
 from botsys.learning.basis import Basis
 from botsys.learning.comparisons import Comparisons, rows_by_region
+from botsys.learning.feature_map import FeatureMap
 from botsys.learning.options import FitOptions
 from botsys.learning.regressions import classify, ridge
 from botsys.models.model import Model
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats
-
-if TYPE_CHECKING:
-    from botsys.learning.trainer import Trainer
 
 WIDEST_LOGISTIC = 600
 """Past this many weights in a region, imitation is by least squares."""
@@ -23,7 +20,7 @@ WIDEST_LOGISTIC = 600
 logger = logging.getLogger(__name__)
 
 
-def imitate(trainer: "Trainer", steps: StepTable) -> Model:
+def imitate(trainer: FeatureMap, steps: StepTable) -> Model:
     """Fit the logged probabilities as soft labels: the average of the policies that played."""
     basis = Basis(trainer, steps)
     pairs = Comparisons(trainer, basis.steps)
@@ -34,7 +31,7 @@ def imitate(trainer: "Trainer", steps: StepTable) -> Model:
     return basis.model(_classify(trainer, pairs, labels, pairs.weights(), C=100))
 
 
-def improve(trainer: "Trainer", model: Model, steps: StepTable, options: FitOptions) -> Model:
+def improve(trainer: FeatureMap, model: Model, steps: StepTable, options: FitOptions) -> Model:
     """One step of mirror descent: shrink the logits a little, and add the rate × the advantage.
 
     Playouts are noisy, so their advantages are smoothed by a ridge fit on the model's features.
@@ -52,7 +49,7 @@ def improve(trainer: "Trainer", model: Model, steps: StepTable, options: FitOpti
     return basis.model(step, kept)
 
 
-def copy_winners(trainer: "Trainer", steps: StepTable) -> Model | None:
+def copy_winners(trainer: FeatureMap, steps: StepTable) -> Model | None:
     """GEMP's labels: the action after a win, the opposite after a loss. The model is greedy."""
     basis = Basis(trainer, steps)
     pairs = Comparisons(trainer, basis.steps)
@@ -64,7 +61,7 @@ def copy_winners(trainer: "Trainer", steps: StepTable) -> Model | None:
     return basis.model(_classify(trainer, pairs, won.astype(np.float64), counts, C=1), greedy=True)
 
 
-def predict_rewards(trainer: "Trainer", steps: StepTable) -> Model:
+def predict_rewards(trainer: FeatureMap, steps: StepTable) -> Model:
     """Fit the reward, from -1 to 1, of the option that was taken. Scores are its log-odds."""
     taken = steps.columns(steps.actions, len(trainer.layout.columns))
     labels, weights = (1 + steps.rewards.clip(-1, 1)) / 2, np.zeros(trainer.layout.shape)
@@ -76,7 +73,7 @@ def predict_rewards(trainer: "Trainer", steps: StepTable) -> Model:
 
 
 def _classify(
-    trainer: "Trainer", pairs: Comparisons, labels: Floats, counts: Floats, C: float
+    trainer: FeatureMap, pairs: Comparisons, labels: Floats, counts: Floats, C: float
 ) -> Floats:
     weights = np.zeros(trainer.layout.shape)
     for region, members, rows, scale in pairs.by_region():
@@ -85,7 +82,7 @@ def _classify(
     return weights
 
 
-def _fit_log_odds(trainer: "Trainer", pairs: Comparisons, taken: Floats, other: Floats) -> Floats:
+def _fit_log_odds(trainer: FeatureMap, pairs: Comparisons, taken: Floats, other: Floats) -> Floats:
     """Least squares on the labels' log-odds, for a wide model.
 
     Near-certain labels give an iterative logistic solver almost no gradient, so it would stop

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from botsys.learning.feature_map import FeatureMap
 from botsys.learning.features import each_view, patterns_of, scaling_of
 from botsys.learning.network_inputs import records_in, thresholds_of
 from botsys.models.encoded import EncodedModel
@@ -15,14 +16,11 @@ from botsys.models.network import Network, Records
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats
 
-if TYPE_CHECKING:
-    from botsys.learning.trainer import Trainer
-
 USUAL_WIDTH = 128
 SAMPLED = 2000
 
 
-def new_lookup(trainer: "Trainer", steps: StepTable) -> LookupModel:
+def new_lookup(trainer: FeatureMap, steps: StepTable) -> LookupModel:
     fields, terms = _fields(trainer, steps)
     weighed = (fields["blocks"].max() + 1) * len(trainer.layout.columns)
     room = trainer.most_weights // weighed - terms.shape[1]
@@ -31,7 +29,7 @@ def new_lookup(trainer: "Trainer", steps: StepTable) -> LookupModel:
 
 
 def new_network(
-    trainer: "Trainer", steps: StepTable, width: int = USUAL_WIDTH, seed: int = 0
+    trainer: FeatureMap, steps: StepTable, width: int = USUAL_WIDTH, seed: int = 0
 ) -> Network:
     """Its hidden layers have `width` units and half as many. It scores all options alike."""
     fields, terms = _fields(trainer, steps)
@@ -57,7 +55,7 @@ def new_network(
     return model
 
 
-def resized(model: Network, trainer: "Trainer", width: int = 0) -> Network:
+def resized(model: Network, trainer: FeatureMap, width: int = 0) -> Network:
     """A network that scores as this one does, with the trainer's columns and perhaps more units.
 
     New units read at random and are weighed by 0, as in Net2Net (Chen et al., 2016).
@@ -81,7 +79,7 @@ def resized(model: Network, trainer: "Trainer", width: int = 0) -> Network:
     return grown
 
 
-def recast(model: EncodedModel, trainer: "Trainer", width: int = 0) -> EncodedModel:
+def recast(model: EncodedModel, trainer: FeatureMap, width: int = 0) -> EncodedModel:
     """As `resized`, for either family. A column that the model lacks scores 0."""
     if isinstance(model, Network):
         return resized(model, trainer, width)
@@ -113,7 +111,7 @@ def _randomise(model: Network, inputs: Floats, steps: StepTable, seed: int) -> N
         fill(layers.inward[-width:], model.column_scaling.apply(steps.candidates))
 
 
-def new_table(trainer: "Trainer", steps: StepTable) -> LookupModel:
+def new_table(trainer: FeatureMap, steps: StepTable) -> LookupModel:
     """A logit for each option in each of the steps' views, and nothing else."""
     fields, terms = _fields(trainer, steps)
     fields["term_scaling"] = Scaling(np.zeros(0), np.zeros(0))
@@ -121,7 +119,7 @@ def new_table(trainer: "Trainer", steps: StepTable) -> LookupModel:
     return replace(model, weights=np.zeros(model.weight_count()))
 
 
-def _fields(trainer: "Trainer", steps: StepTable) -> tuple[dict[str, Any], Floats]:
+def _fields(trainer: FeatureMap, steps: StepTable) -> tuple[dict[str, Any], Floats]:
     """What both families have, and the steps' terms. Regions that no step met share a block."""
     regions, terms = trainer.leading_terms(steps.state, trainer.plain_terms)
     blocks, met = np.zeros(len(trainer.layout.regions), np.int64), np.unique(regions)

@@ -1,20 +1,17 @@
 """Learn from outcomes alone, where a game cannot be played out again from a logged state."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from botsys.learning.basis import Basis
 from botsys.learning.comparisons import Comparisons, rows_by_region
-from botsys.learning.features import tamed
+from botsys.learning.feature_map import FeatureMap
+from botsys.learning.features import winsorized
 from botsys.learning.regressions import ridge
 from botsys.models.model import Model
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats
-
-if TYPE_CHECKING:
-    from botsys.learning.trainer import Trainer
 
 RATE = 6
 """Logits gained for an advantage of one standard deviation of the rewards."""
@@ -33,14 +30,14 @@ def one_class(steps: StepTable) -> str | None:
     return "action" if steps.are_alike(steps.actions) else None
 
 
-def improve(trainer: "Trainer", model: Model, steps: StepTable) -> Model:
+def improve(trainer: FeatureMap, model: Model, steps: StepTable) -> Model:
     """Move the model toward the options after which games went better than usual.
 
     Between two equally likely options, twice the surprise in the reward has their difference in
     value as its mean. A ridge fit smooths it, as it does the advantages from playouts.
     """
     basis = Basis(trainer, steps)
-    steps = replace(basis.steps, rewards=tamed(steps.rewards))
+    steps = replace(basis.steps, rewards=winsorized(steps.rewards))
     weights, spread = np.zeros(model.weights.shape), steps.rewards.std()
     pairs = Comparisons(trainer, steps)
     advantages = 2 * _surprises(trainer, steps)[pairs.step] / spread
@@ -57,7 +54,7 @@ def improve(trainer: "Trainer", model: Model, steps: StepTable) -> Model:
     return basis.model(weights, model.weights)
 
 
-def _surprises(trainer: "Trainer", steps: StepTable) -> Floats:
+def _surprises(trainer: FeatureMap, steps: StepTable) -> Floats:
     """Each reward, less what its state alone predicts."""
     surprises: Floats = steps.rewards - steps.rewards.mean()
     every, ones = np.arange(len(steps)), np.ones((len(steps), 1))

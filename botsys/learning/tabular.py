@@ -2,24 +2,22 @@
 
 from dataclasses import replace
 from math import prod
-from typing import TYPE_CHECKING, TypeGuard
+from typing import TypeGuard
 
 import numpy as np
 
+from botsys.learning.feature_map import FeatureMap
 from botsys.models.lookup import LookupModel
 from botsys.models.model import Model
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats, Ints
-
-if TYPE_CHECKING:
-    from botsys.learning.trainer import Trainer
 
 
 def is_table(model: Model) -> TypeGuard[LookupModel]:
     return isinstance(model, LookupModel) and not len(model.term_scaling)
 
 
-def imitate(trainer: "Trainer", model: LookupModel, steps: StepTable) -> LookupModel:
+def imitate(trainer: FeatureMap, model: LookupModel, steps: StepTable) -> LookupModel:
     """The logistic regression on the logged chances, which for a table is their mean in each view.
 
     A view that no step has keeps the logits of `model`.
@@ -42,7 +40,7 @@ def cells_of(model: LookupModel) -> tuple[int, int, int]:
     return blocks, columns + 1, views
 
 
-def places_of(trainer: "Trainer", model: LookupModel, steps: StepTable) -> Ints:
+def places_of(trainer: FeatureMap, model: LookupModel, steps: StepTable) -> Ints:
     """Each option's place among the cells."""
     blocks, _, views = model.inputs(*trainer.expand(steps.state))
     shape, owners = cells_of(model), steps.owners

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from botsys.adapters.plain.game import PlainGame
 from botsys.bots.catalog import DEFAULT_GAME, load_game
 from botsys.encoder.explanation import Reading
 from botsys.engine.spec import GameSpec
 from botsys.evaluation import conformance
 from botsys.evaluation.table import Table
-from botsys.games.plain.game import PlainGame
 from botsys.library.keywords import AnyGame, public
 from botsys.library.progress import progress_bar
 from botsys.library.results import Result

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from botsys.adapters.plain.game import PlainGame
 from botsys.bots.catalog import load_game
-from botsys.games.plain.game import PlainGame
 from botsys.library.keywords import AnyGame, Location, public
 from botsys.support.arrays import States
 from botsys.support.errors import BotsysError

@@ -1,18 +1,16 @@
 """Train a bot."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, Unpack
-
-from typing_extensions import TypedDict
 
 from botsys.bots.catalog import DEFAULT_GAME, load_game
 from botsys.bots.definitions import plain_name
 from botsys.engine.game import playable
 from botsys.evaluation.metrics import Metrics
 from botsys.evaluation.table import Table
-from botsys.library.keywords import AnyGame, Count, Location, Names, path_of, public
+from botsys.library.keywords import AnyGame, Count, Location, path_of, public
 from botsys.library.lineup import warn_of_stalls
 from botsys.library.progress import messages, results_in_words, training_progress
 from botsys.library.results import Result
@@ -21,47 +19,11 @@ from botsys.support.workers import open_workers
 from botsys.training import run
 from botsys.training.checkpoint import under_rules
 from botsys.training.folders import RunFolders
+from botsys.training.options import TrainingOptions, as_settings
 from botsys.training.verdict import Verdict
 
 MOST_ROWS = 12
 """Of a longer run, the result's table shows evenly spaced generations."""
-
-
-class TrainingFlags(TypedDict, total=False, closed=True):
-    """The flags that shape a run's models. The learner checks their values."""
-
-    learner: str
-    seed: int
-    num_players: Count
-    num_rounds: Count
-    rule: Mapping[str, Any]
-    opponents: Names
-    minutes: float
-    generations: int
-    games: int
-    playouts: int
-    learning_rate: float
-    curriculum: str
-    preset: str
-    algorithm: str
-    model_family: str
-    model_size: int
-    episodes: int
-    save_interval: int
-    discount: float
-    lambda_: float
-    epsilon: float
-    epsilon_decay: float
-    epsilon_min: float
-
-
-_SETTING_NAMES = {
-    "num_players": "players",
-    "num_rounds": "rounds",
-    "rule": "rules",
-    "lambda_": "trace_decay",
-}
-"""Where a flag is not called as its setting is."""
 
 
 @public
@@ -78,7 +40,7 @@ def train(
     overwrite: bool = False,
     workers: Count | None = None,
     scheduler: str | None = None,
-    **flags: Unpack[TrainingFlags],
+    **flags: Unpack[TrainingOptions],
 ) -> Result:
     """Train the set of models called `bot` into the folder `models`, and publish it there.
 
@@ -89,7 +51,7 @@ def train(
         raise BotsysError("give resume or overwrite, not both")
     folders = RunFolders.of(load_game(game), path_of(models), path_of(data), plain_name(bot))
     folders = under_rules(folders, flags.get("rule"), is_continued=resume)
-    asked = {_SETTING_NAMES.get(name, name): value for name, value in flags.items()}
+    asked = as_settings(flags)
     if "rules" in asked and folders.game.constructor_rules:  # In the types that the game gives.
         asked["rules"] = playable(folders.game).setup().rules
     if scheduler and (learner := asked.get("learner", "self-play")) != "self-play":

@@ -42,10 +42,10 @@ class ResultBot(InstantBot):
 
 
 def _result_columns(look: Lookahead[Any], teams: Teams, picks: Picks) -> Floats:
-    """(picks, options, RESULT_COLUMNS): what each option does, in an imagined deal."""
+    """(picks, options, RESULT_COLUMNS): what each option does, in an sampled deal."""
     assert picks.origin
-    positions, keys = look.imagined(picks.origin)
-    results = look.results(positions, keys)
+    positions, keys = look.determinized(picks.origin)
+    results = look.afterstates(positions, keys)
     before = np.array([*map(look.scores, positions)], float)[results.parents]
     gains = np.array([*map(look.scores, results.positions)], float) - before
     movers = np.arange(len(gains)), results.seats

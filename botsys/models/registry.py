@@ -18,7 +18,7 @@ from pydantic import BaseModel, Field
 
 from botsys.engine.fingerprint import Fingerprint
 from botsys.models.file import SUFFIX, model_bytes, read_model
-from botsys.models.levels import LEVELS_FILE
+from botsys.models.levels_file import LEVELS_FILE
 from botsys.models.manifest import (
     MANIFEST_FILE,
     Manifest,

@@ -8,8 +8,8 @@ import numpy as np
 
 from botsys.decisions.picks import Picks
 from botsys.engine.game import Game
-from botsys.engine.lookahead import OVER, Lookahead, Results
-from botsys.engine.rules import teams_of
+from botsys.engine.lookahead import OVER, Afterstates, Lookahead
+from botsys.engine.rules import Rules, teams_of
 from botsys.learning.value import EXTRAS, PositionValueTrainer, valuation_of
 from botsys.models.model import Model
 from botsys.models.valuation import Valuation
@@ -24,7 +24,7 @@ class Found(NamedTuple):
 
 
 class Rated(NamedTuple):
-    """For each of some results."""
+    """Each field has a row for each afterstate."""
 
     values: Floats
     """To the seat that chose it. Exact where the game is over."""
@@ -44,48 +44,51 @@ class Critic:
     def valuation(self) -> Valuation:
         return valuation_of(self.model)
 
-    def rate(self, look: Lookahead[Any], results: Results[Any]) -> Rated:
-        states = result_states(look, self.trainer, self.valuation, results)
+    def rate(self, look: Lookahead[Any], afterstates: Afterstates[Any]) -> Rated:
+        states = afterstate_features(look, self.trainer, self.valuation, afterstates)
         values = self.trainer.values(self.model, states)
-        if len(over := np.flatnonzero(results.movers == OVER)):
-            ended = look.batch([results.positions[at] for at in over.tolist()])
-            values[over] = stakes(self.game, ended)[np.arange(len(over)), results.seats[over]]
+        if len(over := np.flatnonzero(afterstates.movers == OVER)):
+            ended = look.batch([afterstates.positions[at] for at in over.tolist()])
+            values[over] = stakes(self.game, ended)[np.arange(len(over)), afterstates.seats[over]]
         return Rated(values, states)
 
     def values(self, picks: Picks) -> Floats:
         """What the positions of these picks are worth, to a model of a seat's own turns."""
         return self.trainer.values(
-            self.model, turn_states(self.game, self.trainer, self.valuation, picks)
+            self.model, decision_features(self.game, self.trainer, self.valuation, picks)
         )
 
 
-def stakes(game: Game, ended: States) -> Floats:
+def stakes(game: Rules, ended: States) -> Floats:
     """(games, seats): what finished games are worth to a bot that sees them. A win is worth all."""
     if game.plays_for == "score":
         return teams_of(game).pooled(game.scores(ended))
     return 2 * game.win_shares(ended) - 1
 
 
-def result_states(
-    look: Lookahead[Any], trainer: PositionValueTrainer, valuation: Valuation, results: Results[Any]
+def afterstate_features(
+    look: Lookahead[Any],
+    trainer: PositionValueTrainer,
+    valuation: Valuation,
+    afterstates: Afterstates[Any],
 ) -> Floats:
-    """The value model's state vectors for these results. One that ends the game is not observed."""
-    positions, seats = results.positions, results.seats
-    live = results.movers != OVER
+    """What the value model reads of each. One that ends the game is not observed."""
+    positions, seats = afterstates.positions, afterstates.seats
+    live = afterstates.movers != OVER
     if live.all():
         seen = look.views(positions, seats.tolist())
     else:
         seen = np.zeros((len(seats), len(trainer.features) - len(EXTRAS)))
         if live.any():
             seen[live] = look.views([*compress(positions, live)], seats[live].tolist())
-    nexts = (results.movers == seats).astype(np.int64)
+    nexts = (afterstates.movers == seats).astype(np.int64)
     for again in np.flatnonzero(nexts).tolist():
         nexts[again] += look.topic(positions[again])
     scores = np.array([*map(look.scores, positions)], float) if valuation.running else None
     return trainer.states(seen, scores, seats, nexts)
 
 
-def turn_states(
+def decision_features(
     game: Game, trainer: PositionValueTrainer, valuation: Valuation, picks: Picks
 ) -> Floats:
     """The value model's state vectors for the positions that these picks were asked in."""

@@ -60,7 +60,7 @@ def mcts(
         return [(score == top) / scores.count(top) for score in scores]
 
     for _ in range(simulations):
-        world, node, is_certain = look.imagine(position, own_seat, rng), root, look.is_open
+        world, node, is_certain = look.determinize(position, own_seat, rng), root, look.is_open
         path: list[tuple[_Node, int, _Node, int]] = []
         while (seat := look.mover(world)) != OVER and node.proven is None:
             if path and not node.visits:

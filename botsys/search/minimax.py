@@ -53,12 +53,12 @@ def minimax(
     reach = EXPLORATION * critic.valuation.scale
 
     def expand(positions: list[Any]) -> Iterator[_Node]:
-        results = look.results(positions, [key] * len(positions))
-        values, ended = critic.rate(look, results).values, results.movers == OVER
+        afterstates = look.afterstates(positions, [key] * len(positions))
+        values, ended = critic.rate(look, afterstates).values, afterstates.movers == OVER
         if for_a_win:
             values[ended] = PROVEN * np.sign(values[ended])
-        lists = results.options.tolist(), results.positions, values.tolist(), ended.tolist()
-        bounds = np.searchsorted(results.parents, np.arange(len(positions) + 1)).tolist()
+        lists = afterstates.options.tolist(), afterstates.positions, values.tolist(), ended.tolist()
+        bounds = np.searchsorted(afterstates.parents, np.arange(len(positions) + 1)).tolist()
         for parent, (first, last) in zip(positions, pairwise(bounds), strict=True):
             own: list[Any] = [each[first:last] for each in lists]
             own += [1] * (last - first), [None] * (last - first)

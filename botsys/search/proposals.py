@@ -31,7 +31,7 @@ def afterstate_advantages(
 ) -> Floats:
     """(picks, options): each tried option's value less their mean, and NaN for the others.
 
-    A pick's options all meet the same imagined deal and luck, so that those hide no difference.
+    A pick's options all meet the same sampled deal and luck, so that those hide no difference.
     """
     proposed = proposals(priorities, breadth)
     sizes = np.array([*map(len, proposed)])
@@ -40,6 +40,8 @@ def afterstate_advantages(
     if len(picks := np.flatnonzero(sizes > 1)):
         options = [own for own in proposed if len(own) > 1]
         own = origin._replace(rows=origin.rows[picks], seats=origin.seats[picks])
-        results = look.results(*look.imagined(own), options)
-        values[picks[results.parents], results.options] = critic.rate(look, results).values
+        afterstates = look.afterstates(*look.determinized(own), options)
+        values[picks[afterstates.parents], afterstates.options] = critic.rate(
+            look, afterstates
+        ).values
     return np.where(is_tried, values - (values.sum(axis=1) / sizes)[:, None], np.nan)

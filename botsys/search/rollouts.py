@@ -1,6 +1,6 @@
 """Truncated rollouts (Tesauro and Galperin, 1996), for games with luck, secrets or more seats.
 
-The likeliest options are each played on in the same imagined deals and on the same dice, by the
+The likeliest options are each played on in the same sampled deals and on the same dice, by the
 bot itself in every seat, until its turn has come round again. The value model says the rest. A
 rollout is noisy, so the bot leaves its first choice only for one that is clearly better.
 """
@@ -37,7 +37,7 @@ class Playing(NamedTuple):
     worth: Callable[[Picks], Floats]
     """What the positions at which they stop are worth to the searching seat."""
     deals: int = 16
-    """That are imagined at once."""
+    """How many are sampled at once."""
     loyalty: float = 0.04
     """An option must win by this much more for each nat that it is less likely: the value model
     has errors of its own, which no number of deals averages away."""
@@ -60,7 +60,7 @@ def rollouts(
     options = ranked[chances[ranked] >= min(LEAST_CHANCE, chances.max())]
     rng, seat, laps = random.Random(key), look.mover(position), []
     while len(options) > 1 and budget > 0 and not is_late():
-        deals = [look.imagine(position, seat, rng) for _ in range(count)]
+        deals = [look.determinize(position, seat, rng) for _ in range(count)]
         which = np.arange(count).repeat(len(options))
         states = game.copy(look.batch(deals), which)
         seating = np.zeros(game.asked(states[:1]).shape, np.int64).repeat(len(which), axis=0)

@@ -23,16 +23,8 @@ from botsys.engine.spec import GameSpec
 from botsys.evaluation.compare import Allowance
 from botsys.evaluation.match import Match, start_match
 from botsys.evaluation.seating import places_at, spread_of_tables
-from botsys.models.levels import (
-    LEVELS_FILE,
-    TOP_LEVEL,
-    Dial,
-    Handicap,
-    Level,
-    TableLevels,
-    read_levels,
-    write_levels,
-)
+from botsys.models.levels import TOP_LEVEL, Handicap, Level
+from botsys.models.levels_file import LEVELS_FILE, Dial, TableLevels, read_levels, write_levels
 from botsys.models.registry import ModelRegistry, ModelSet
 from botsys.models.search_file import SearchPlan
 from botsys.support.arrays import Floats

@@ -7,8 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, model_validator
 
-from botsys.bots.catalog import trainers_of
-from botsys.evaluation.metrics import Metrics, read_metrics
+from botsys.evaluation.metrics import Metrics
 from botsys.learning.trainer import Trainer
 from botsys.migrations.checkpoints import migrated
 from botsys.models.file import ModelFile
@@ -80,22 +79,6 @@ class Checkpoint(BaseModel):
         """That of the run in these folders, if there is one."""
         path = folders.checkpoint
         return read_document(path, cls, newest_format=3) if path.exists() else None
-
-    @classmethod
-    def of_table(cls, folders: RunFolders) -> "Checkpoint | None":
-        """One for a Q-table that has only snapshots and metrics, as it had in format 1."""
-        history = read_metrics(folders.snapshots)
-        if not history or history[-1].states_learned is None:
-            return None
-        models = folders.registry.load(*folders.place, history[-1].version).models
-        record = dict(next(iter(models.values())).training)
-        record.pop("generation", None)
-        return cls(
-            settings=record,
-            history=history,
-            log_sizes={t.name: t.log(folders.logs).size() for t in trainers_of(folders.game)},
-            learner={name: ModelFile.of(model) for name, model in models.items()},
-        )
 
     def write(self, path: Path) -> None:
         write_atomically(path, self.model_dump_json().encode())

@@ -18,7 +18,7 @@ from botsys.learning.trainer import Trainer
 from botsys.learning.value import VALUE_TRAINER, PositionValueTrainer
 from botsys.models.encoded import EncodedModel
 from botsys.models.valuation import Valuation
-from botsys.search.critic import turn_states
+from botsys.search.critic import decision_features
 from botsys.steps.step import LearningStep
 from botsys.steps.table import StepTable
 from botsys.steps.taken import steps_taken
@@ -122,7 +122,7 @@ class Explorer(Bot):
         return trainer is self.value
 
     def states_of(self, picks: Picks) -> Floats:
-        return turn_states(self.game, self.value, self.valuation, picks)
+        return decision_features(self.game, self.value, self.valuation, picks)
 
 
 def gain_experience(match: Match, logged: int) -> Experience:

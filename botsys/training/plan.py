@@ -16,7 +16,7 @@ from botsys.engine.play import Answers, play
 from botsys.engine.rules import Setup, final_scores, teams_of
 from botsys.evaluation.match import start_match
 from botsys.evaluation.seating import places_at
-from botsys.learning.features import FEW_STATES, are_few, tamed
+from botsys.learning.features import FEW_STATES, are_few, winsorized
 from botsys.models.model import Family
 from botsys.models.valuation import Valuation
 from botsys.support.arrays import Floats
@@ -96,7 +96,7 @@ def make_plan(
     valuation = _valuation(game, sample)
     if algorithm == "td" and look:
         is_duel = game.players[-1] == 2 and valuation.goal == "win"
-        has_chance = not is_exact or CHANCE in _results(look, sample.positions, 0).movers
+        has_chance = not is_exact or CHANCE in _afterstates(look, sample.positions, 0).movers
         can_minimax = (is_duel or game.players[-1] == 1) and not has_chance
         search: Literal["minimax", "none"] = "minimax" if can_minimax else "none"
         valuation = replace(valuation, picks_moves=True, is_duel=is_duel, search=search)
@@ -165,8 +165,8 @@ def _scores_so_far(game: Game, states: Any, setup: Setup) -> Floats:
 def _valuation(game: Game, sample: _Sample) -> Valuation:
     final, so_far, teams = sample.final_scores, sample.running_scores, teams_of(game)
     if game.plays_for == "score":
-        usual = tamed(teams.pooled(final).ravel())
-        centre = float(usual.mean() - (0 if so_far is None else tamed(so_far.ravel()).mean()))
+        usual = winsorized(teams.pooled(final).ravel())
+        centre = float(usual.mean() - (0 if so_far is None else winsorized(so_far.ravel()).mean()))
         return Valuation(
             "score", centre, float(usual.std()) or 1.0, so_far is not None, teams=teams
         )
@@ -188,20 +188,20 @@ def _ends_its_decision(picks: Picks) -> bool:
     return picks.topic.kind not in ("subset", "assignment")
 
 
-def _results(look: Lookahead[Any], positions: list[Any], key: int) -> Any:
+def _afterstates(look: Lookahead[Any], positions: list[Any], key: int) -> Any:
     rng = random.Random(key)
-    copies = [look.imagine(position, look.mover(position), rng) for position in positions]
-    return look.results(copies, [rng.getrandbits(60) for _ in copies])
+    copies = [look.determinize(position, look.mover(position), rng) for position in positions]
+    return look.afterstates(copies, [rng.getrandbits(60) for _ in copies])
 
 
 def _is_exact(look: Lookahead[Any], positions: list[Any]) -> bool:
     """Whether luck changes nothing that the mover sees of its options' afterstates."""
 
     def seen(key: int) -> list[Any]:
-        results = _results(look, positions, key)
-        live = np.flatnonzero(results.movers != OVER).tolist()
-        own = [results.positions[at] for at in live], results.seats[live].tolist()
-        return [live, *map(look.scores, results.positions), live and look.views(*own).tolist()]
+        afterstates = _afterstates(look, positions, key)
+        live = np.flatnonzero(afterstates.movers != OVER).tolist()
+        own = [afterstates.positions[at] for at in live], afterstates.seats[live].tolist()
+        return [live, *map(look.scores, afterstates.positions), live and look.views(*own).tolist()]
 
     return bool(positions) and seen(0) == seen(1)
 

@@ -18,7 +18,8 @@ from botsys.evaluation.conformance import check_quickly
 from botsys.evaluation.metrics import Metrics
 from botsys.evaluation.seating import for_comparing, spread_of_tables
 from botsys.learning.options import Method
-from botsys.models.levels import read_levels, write_levels
+from botsys.migrations.q_table_runs import checkpoint_from_snapshots
+from botsys.models.levels_file import read_levels, write_levels
 from botsys.models.registry import ModelRegistry, ModelSet, models_at
 from botsys.models.search_file import SearchPlan
 from botsys.support.errors import BotsysError
@@ -73,7 +74,7 @@ def train(
 
     def prepare() -> tuple[SparringLearner, bool]:
         """The learner, and whether it goes on with an earlier run."""
-        if earlier := resume and (Checkpoint.of(folders) or Checkpoint.of_table(folders)):
+        if earlier := resume and (Checkpoint.of(folders) or checkpoint_from_snapshots(folders)):
             saved = resumed(game, earlier, asked, folders.logs)
         else:
             saved = new_run(game, asked, start)

@@ -17,7 +17,7 @@ from botsys.engine.rules import Setup
 from botsys.evaluation.match import start_match
 from botsys.support.arrays import Ints
 
-RESULTS_COMPARED = 4000
+AFTERSTATES_COMPARED = 4000
 """For each symmetry. The game that passes this number is still played to its end."""
 
 
@@ -27,7 +27,7 @@ def symmetries_of(game: Game, setup: Setup) -> Ints:
     assert look
     batch, _ = start_match(game, setup, bots, "symmetry", np.arange(1))
     (start,), (own, *others) = look.positions(batch.states), dict.fromkeys(_orders(game))
-    limit = batch.most_picks or RESULTS_COMPARED
+    limit = batch.most_picks or AFTERSTATES_COMPARED
     return np.array([own, *(each for each in others if _holds(look, start, [*each], limit))])
 
 
@@ -43,11 +43,11 @@ def _orders(game: Game) -> Iterator[tuple[int, ...]]:
 
 def _holds(look: Lookahead[Any], start: Any, order: list[int], most_picks: int) -> bool:
     """Whether random games each have a twin, in which every option has the reordered result."""
-    rng, left = random.Random(0), RESULTS_COMPARED
+    rng, left = random.Random(0), AFTERSTATES_COMPARED
     while left > 0:
         position = twin = start
         for _ in range(most_picks):
-            own, twins = _results(look, position, order), _results(look, twin, slice(None))
+            own, twins = _afterstates(look, position, order), _afterstates(look, twin, slice(None))
             if own.keys() != twins.keys():
                 return False
             key, left = rng.choice([*own]), left - len(own)
@@ -57,7 +57,9 @@ def _holds(look: Lookahead[Any], start: Any, order: list[int], most_picks: int) 
     return True
 
 
-def _results(look: Lookahead[Any], position: Any, order: list[int] | slice) -> dict[object, Any]:
+def _afterstates(
+    look: Lookahead[Any], position: Any, order: list[int] | slice
+) -> dict[object, Any]:
     """By what its mover can tell of each."""
     seat = look.mover(position)
 
@@ -66,4 +68,4 @@ def _results(look: Lookahead[Any], position: Any, order: list[int] | slice) -> d
         seen = None if mover == OVER else look.views([result], [seat])[0, order].tobytes()
         return mover, seen, *look.scores(result)
 
-    return {told(result): result for result in look.results([position], [0]).positions}
+    return {told(result): result for result in look.afterstates([position], [0]).positions}

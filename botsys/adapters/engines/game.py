@@ -6,15 +6,17 @@ from typing import Any, cast
 import numpy as np
 
 from botsys.adapters.engines.answers import JsonChoice
-from botsys.adapters.engines.bots import EngineLookahead
 from botsys.adapters.engines.rules import EngineRules
-from botsys.adapters.engines.session import Handle, ask_each, without_collections
+from botsys.adapters.engines.session import Handle, ask_each, session_of, without_collections
+from botsys.adapters.plain.authored import may_look_ahead
+from botsys.adapters.plain.lockstep import told
+from botsys.adapters.plain.lookahead import PlainLookahead
+from botsys.adapters.plain.position import LazyRandom, Position
+from botsys.decisions.picks import Origin
 from botsys.encoder.data import NUMBERS
+from botsys.engine.luck import own_keys
 from botsys.engine.play import endless
 from botsys.engine.rules import MAX_MOVES, NOT_ASKED, Setup
-from botsys.games.plain.authored import may_look_ahead
-from botsys.games.plain.game import told
-from botsys.games.plain.position import LazyRandom, Position
 from botsys.support.arrays import Floats, Ints, Keys, States
 
 
@@ -96,5 +98,35 @@ class EngineGame(EngineRules):
         return Position(state, p.players, p.isolation, p.turn, p.seat, p.topic, *progress)
 
     @property
-    def look_ahead(self) -> EngineLookahead | None:
+    def look_ahead(self) -> "EngineLookahead | None":
         return EngineLookahead(self) if may_look_ahead(self) else None
+
+
+class EngineLookahead(PlainLookahead):
+    _game: EngineGame
+    holds_luck = False
+
+    @without_collections()
+    def determinized(self, origin: Origin) -> tuple[list[Position], list[int]]:
+        """With the very seeds that a game in Python is dealt again by."""
+        positions, keys = self.positions(origin.states[origin.rows]), own_keys(origin).tolist()
+        for place, seat in enumerate(() if self.is_open else origin.seats.tolist()):
+            self._rng.key = keys[place] + 1
+            positions[place] = self.determinize(positions[place], seat, self._rng)
+        return positions, keys
+
+    @without_collections()
+    def children(
+        self, positions: Sequence[Position], options: Sequence[int], keys: Sequence[int]
+    ) -> list[Position]:
+        with_state = self._game.with_state
+        children = [with_state(position, position.state.copy()) for position in positions]
+        self._game.take_picks(children, options, keys)
+        return children
+
+    def cpu_seconds(self) -> float:
+        return super().cpu_seconds() + session_of(self._game.launch).process.cpu_seconds()
+
+    def advance(self, position: Position, option: int, key: int) -> bool:
+        has_moved = super().advance(position, option, key)
+        return has_moved and position.state.position().get("drew") is not False

@@ -13,8 +13,8 @@ from botsys.adapters.engines.answers import Description
 from botsys.adapters.engines.game import EngineGame
 from botsys.adapters.engines.process import Launch
 from botsys.adapters.engines.session import session_of
+from botsys.adapters.external.game import ExternalGame
 from botsys.engine.spec import GameSpec
-from botsys.games.external.game import ExternalGame
 from botsys.support.authors import EngineError
 from botsys.support.errors import NotFoundError, explain
 from botsys.support.files import read_document

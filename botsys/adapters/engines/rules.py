@@ -10,15 +10,15 @@ import orjson
 from pydantic import ValidationError
 
 from botsys.adapters.engines.answers import Description, JsonChoice, Opening, opening_of
-from botsys.adapters.engines.bots import EngineBot
 from botsys.adapters.engines.process import Launch
+from botsys.adapters.engines.rule_bot import EngineBot
 from botsys.adapters.engines.session import Answer, Handle, ask_each, session_of
+from botsys.adapters.plain import house_rules
+from botsys.adapters.plain.game import PlainGame
+from botsys.adapters.plain.position import LazyRandom
 from botsys.decisions.kinds import Decision
 from botsys.encoder.data import plain
 from botsys.engine.rules import Picker
-from botsys.games.plain import house_rules
-from botsys.games.plain.game import PlainGame
-from botsys.games.plain.position import LazyRandom
 from botsys.support.arrays import States
 from botsys.support.authors import EngineError
 from botsys.support.errors import BotsysError, explain

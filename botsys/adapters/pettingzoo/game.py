@@ -17,15 +17,15 @@ from botsys.adapters.pettingzoo.episodes import AgentCycle, Episode, SoloEpisode
 from botsys.adapters.pettingzoo.observations import MASK
 from botsys.adapters.pettingzoo.roles import Roles
 from botsys.adapters.pettingzoo.sources import Source
+from botsys.adapters.plain import house_rules
+from botsys.adapters.plain.game import PlainGame
+from botsys.adapters.plain.isolation import Isolation
 from botsys.decisions.kinds import Decision, MultipleChoice
 from botsys.encoder.data import plain
 from botsys.engine.play import random_games
 from botsys.engine.request import OwnState
 from botsys.engine.rules import MAX_MOVES, Picker
 from botsys.engine.teams import partners_in
-from botsys.games.plain import house_rules
-from botsys.games.plain.game import PlainGame
-from botsys.games.plain.isolation import Isolation
 from botsys.learning.kinds import MultipleChoiceTrainer
 from botsys.support.arrays import Floats
 from botsys.support.errors import BotsysError

@@ -18,7 +18,7 @@ from gymnasium.envs.registration import load_env_creator
 from pettingzoo.env_registry.exceptions import FailedToImport
 from pettingzoo.utils.conversions import parallel_to_aec
 
-from botsys.games.plain.house_rules import SETTABLE
+from botsys.adapters.plain.house_rules import SETTABLE
 from botsys.support.errors import BotsysError, NotFoundError
 
 MISSING_PACKAGE = ImportError, FailedToImport, gymnasium.error.DependencyNotInstalled

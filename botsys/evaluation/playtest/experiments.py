@@ -38,10 +38,6 @@ class Experiments(NamedTuple):
     losses: Floats
     """(deals, orders): how much worse it did under the order."""
 
-    @classmethod
-    def joined(cls, parts: Sequence["Experiments"]) -> "Experiments":
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
-
 
 def experiment(table: SelfPlay, orders: Sequence[Order], deals: Ints) -> Experiments:
     tally = Tally(table.game, table.bot, table.tested_seats(deals))

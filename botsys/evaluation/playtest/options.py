@@ -8,12 +8,13 @@ from botsys.engine.rules import Goal
 from botsys.evaluation.playtest.answer import MOST_NAMED, Answer, Finding, Series, some_of
 from botsys.evaluation.playtest.budget import Budget
 from botsys.evaluation.playtest.claims import Measured, gap_in_words, negated
-from botsys.evaluation.playtest.experiments import Experiments, experiment
+from botsys.evaluation.playtest.experiments import experiment
 from botsys.evaluation.playtest.offers import Counts, Option
 from botsys.evaluation.playtest.self_play import SelfPlay
 from botsys.evaluation.playtest.worth import FINDINGS, MOST_TESTED, Worth, orders_for, worths
 from botsys.evaluation.table import Table
 from botsys.evaluation.wording import MEASURES, counted, figure, listed, with_interval
+from botsys.support.arrays import concatenated
 
 MOST_LISTED = 300
 
@@ -25,7 +26,7 @@ def options(table: SelfPlay, counts: Counts, tested: Sequence[Option], budget: B
         return Answer({"options": [], "distinct_options": 0, "experiment_games": 0})
     goal, orders = table.goal, orders_for(counts, tested)
     job = partial(experiment, table.afresh("experiments"), orders)
-    found = Experiments.joined(budget.spend(job, table.game.batch_size))
+    found = concatenated(budget.spend(job, table.game.batch_size))
     judged = worths(goal, counts, orders, found)
     unlisted = {each.option for each in judged[MOST_LISTED:]}.difference(tested)
     shown = [each for each in judged if each.option not in unlisted]

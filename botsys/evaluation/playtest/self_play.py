@@ -1,6 +1,6 @@
 """One bot in every seat, on games that differ."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -26,10 +26,6 @@ class Endings(NamedTuple):
     shares: Floats
     scores: Floats
     stalled: Bools
-
-    @classmethod
-    def joined(cls, parts: Iterable["Endings"]) -> "Endings":
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def results(self, goal: Goal) -> Floats:
         return self.shares if goal == "win" else self.scores

@@ -26,7 +26,7 @@ from botsys.evaluation.playtest.watching import Watched, watch_games
 from botsys.evaluation.playtest.worth import options_to_test
 from botsys.evaluation.seating import spread_of_tables
 from botsys.evaluation.wording import counted
-from botsys.support.arrays import Ints
+from botsys.support.arrays import Ints, concatenated
 
 MOST_WATCHED, MOST_DEALS, MOST_TABLES = 4000, 10_000, 20
 """Games that are watched move by move; deals of each experiment or further match; table sizes."""
@@ -140,13 +140,13 @@ def _with_more_games(table: SelfPlay, watched: Endings, budget: Budget) -> Endin
     first = len(watched.deals)
     rest = budget.at_most(budget.games - first)
     more = rest.spend(partial(_play_from, table, first), table.game.batch_size)
-    return Endings.joined([watched, *more])
+    return concatenated([watched, *more])
 
 
 def _played(tables: Sequence[SelfPlay], budget: Budget) -> Iterator[tuple[SelfPlay, Endings]]:
     for table, part in zip(tables, budget.split([1] * len(tables)), strict=True):
         own = part.at_most(1) if table.is_one_game else part
-        yield table, Endings.joined(own.spend(table.play, table.game.batch_size))
+        yield table, concatenated(own.spend(table.play, table.game.batch_size))
 
 
 def _play_from(table: SelfPlay, first: int, deals: Ints) -> Endings:

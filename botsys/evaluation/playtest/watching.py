@@ -11,7 +11,7 @@ from botsys.engine.rules import NOT_ASKED
 from botsys.evaluation.playtest.offers import Counts, Tally
 from botsys.evaluation.playtest.self_play import Endings, SelfPlay
 from botsys.evaluation.seating import teams_at
-from botsys.support.arrays import Ints
+from botsys.support.arrays import Ints, concatenated
 
 QUARTERS = 1, 2, 3
 NOBODY = -1
@@ -36,7 +36,7 @@ class Watched(NamedTuple):
         for each in counts:
             total.add(each)
         arrays = np.concatenate(decisions), np.concatenate(forced), np.concatenate(leaders)
-        return cls(Endings.joined(endings), *arrays, sum(widths, Counter()), total)
+        return cls(concatenated(endings), *arrays, sum(widths, Counter()), total)
 
 
 def watch_games(table: SelfPlay, deals: Ints) -> Watched:

@@ -28,7 +28,7 @@ function unlikePicks(look, position, step) {
     return unlikeNumbers(about, rows?.[option] ?? [], row);
   };
   const unlikeDeal = () => {
-    const dealt = look.imagine(position, look.random(step.seed));
+    const dealt = look.determinize(position, look.random(step.seed));
     const seen = look.features(dealt, (position.seat + 1) % position.players);
     const about = (at) => `after \`resample\`, the next seat's \`${game.features[at]}\``;
     return unlikeNumbers(about, seen, step.resampled);

@@ -13,7 +13,7 @@ from botsys.bots.trained import route
 from botsys.decisions.picks import Picks
 from botsys.engine.bot import Bot, uniform
 from botsys.learning import tabular
-from botsys.learning.features import tamed
+from botsys.learning.features import winsorized
 from botsys.learning.new_models import new_table
 from botsys.learning.trainer import Trainer
 from botsys.learning.value import VALUE_TRAINER
@@ -95,7 +95,9 @@ class Hedge(Algorithm):
         for trainer in self.trainers:
             if (rows := experience.positions.get(trainer.name)) is not None:
                 steps = experience.tables[trainer.name]
-                self._step(trainer, steps, standardised(tamed(errors[rows])), progress_remaining)
+                self._step(
+                    trainer, steps, standardised(winsorized(errors[rows])), progress_remaining
+                )
                 entropy -= float(steps.probabilities @ np.log(steps.probabilities + 1e-30))
                 count += len(steps)
         return found | {"entropy": entropy / count}

@@ -27,7 +27,7 @@ from botsys.learning.value import VALUE_TRAINER
 from botsys.models.encoded import EncodedModel
 from botsys.models.model import softmax
 from botsys.models.network import Network
-from botsys.search.critic import Critic, result_states
+from botsys.search.critic import Critic, afterstate_features
 from botsys.search.proposals import Breadth, afterstate_advantages
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats
@@ -116,12 +116,12 @@ class PolicyExplorer(Explorer):
         look, origin = self.game.look_ahead, taken.picks.origin
         assert look and origin
         positions, luck = look.positions(origin.states[origin.rows]), origin.luck[origin.rows]
-        results = look.results(positions, luck.tolist(), taken.choices[:, None].tolist())
-        if (kept := (results.movers != OVER) & (results.movers != results.seats)).any():
-            own = type(results)(
-                [*compress(results.positions, kept)], *(each[kept] for each in results[1:])
+        afterstates = look.afterstates(positions, luck.tolist(), taken.choices[:, None].tolist())
+        if (kept := (afterstates.movers != OVER) & (afterstates.movers != afterstates.seats)).any():
+            own = type(afterstates)(
+                [*compress(afterstates.positions, kept)], *(each[kept] for each in afterstates[1:])
             )
-            states = result_states(look, self.value, self.valuation, own)
+            states = afterstate_features(look, self.value, self.valuation, own)
             rollout.add_positions(states, taken.games[kept], taken.seats[kept])
 
 
@@ -135,7 +135,7 @@ class Ppo(Algorithm):
     def describe(self) -> list[str]:
         looking = (
             f"It looks ahead: the policy proposes up to {PROPOSALS.options} options, and learns "
-            "how far to trust the values of their results."
+            "how far to trust the values of their afterstates."
             if self.game.look_ahead
             else "It does not look ahead, since the game has neither `perfect_information` nor "
             "`resample`."

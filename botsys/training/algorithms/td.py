@@ -18,7 +18,7 @@ from botsys.learning.optimisers import shuffled
 from botsys.learning.trainer import Trainer
 from botsys.learning.value import VALUE_TRAINER, chains_of
 from botsys.models.model import softmax
-from botsys.search.critic import Critic, result_states
+from botsys.search.critic import Critic, afterstate_features
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats, Ints
 from botsys.training.algorithms.base import Algorithm, Diagnostics
@@ -56,13 +56,13 @@ class ValueExplorer(Explorer):
     def probabilities(self, picks: Picks) -> Floats:
         look = self.game.look_ahead
         assert look and picks.origin
-        results = look.results(*look.imagined(picks.origin))
+        afterstates = look.afterstates(*look.determinized(picks.origin))
         if model := self.models.get(VALUE_TRAINER):
-            values, states = Critic(self.game, self.value, model).rate(look, results)
+            values, states = Critic(self.game, self.value, model).rate(look, afterstates)
         else:
-            states = result_states(look, self.value, self.valuation, results)
+            states = afterstate_features(look, self.value, self.valuation, afterstates)
             values = np.zeros(len(states))
-        self._weighed = Weighed.of(picks, results, values, states)
+        self._weighed = Weighed.of(picks, afterstates, values, states)
         if self.teacher:
             self._labels = chances = self.teacher.probabilities(picks)
         else:

@@ -14,9 +14,9 @@ from botsys.training.learners.mirror_descent import MirrorDescent
 from botsys.training.learners.online import OnlineLearner
 from botsys.training.learners.qlearning import QLearning
 from botsys.training.learners.sparring import SparringLearner
+from botsys.training.options import flag_of
 from botsys.training.settings import Settings
 
-_FLAGS = {"trace_decay": "lambda"}
 _OF_VALUES = {"discount", "trace_decay", "algorithm", "model_size"}
 
 
@@ -73,9 +73,9 @@ def _validated(
     done: int | None,
 ) -> Settings:
     for name in sorted(asked.keys() - schema.model_fields.keys()):
-        flag, learner = _FLAGS.get(name, name).replace("_", "-"), asked.get("learner", "self-play")
+        learner = asked.get("learner", "self-play")
         needs = "; it needs --playouts 0" * (learner == "self-play" and name in _OF_VALUES)
-        raise BotsysError(f"--{flag} does not apply to --learner {learner}{needs}")
+        raise BotsysError(f"{flag_of(name)} does not apply to --learner {learner}{needs}")
     try:
         settings = schema.model_validate({**base, **asked})
         if done is not None:

@@ -4,16 +4,15 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import count
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from botsys.steps.buffer import REPLAY_CAPACITY
+from botsys.training.algorithms.base import Algorithm
 from botsys.training.clock import USUAL_MINUTES, Clock
 from botsys.training.experience import Experience, Explorer, gain_experience
-
-if TYPE_CHECKING:
-    from botsys.training.learners.online import OnlineLearner
+from botsys.training.learners.online_settings import OnlineSettings
+from botsys.training.learners.sparring import SparringLearner
 
 GENERATIONS, LONGEST_GENERATION = 12, 60
 """That a run's time is cut into, and the most seconds of one. A kill loses at most one."""
@@ -35,12 +34,15 @@ Together the others log half as many."""
 class Matches:
     """Keeps the workers playing, and hands their matches over in the order that they were begun."""
 
-    def __init__(self, learner: "OnlineLearner") -> None:
-        self._learner, self._settings, self._clock = learner, learner.settings, learner.clock
+    def __init__(
+        self, learner: SparringLearner, settings: OnlineSettings, algorithm: Algorithm
+    ) -> None:
+        self._learner, self._settings, self._clock = learner, settings, learner.clock
+        self._algorithm, self._plan = algorithm, algorithm.plan
         self._begun = deque[tuple[int, Explorer, Callable[[], Experience]]]()
         self._seconds_a_game: dict[str, float] = {}
         """By each explorer's `cost`."""
-        self._numbers = learner.algorithm.progress.numbers
+        self._numbers = self._algorithm.progress.numbers
         before = learner.saved.history[-1].seconds if learner.saved.history else 0
         self._whole = before + (self._clock.left_to_learn if self._clock else 0)
         self._generation_seconds = min((self._whole - before) / GENERATIONS, LONGEST_GENERATION)
@@ -70,7 +72,7 @@ class Matches:
         for number in count():
             if number and (time.monotonic() > deadline if deadline else first == settings.games):
                 break
-            explorer = learner.algorithm.explorer(remaining(), None)
+            explorer = self._algorithm.explorer(remaining(), None)
             games, entry = self._size(explorer, first), entries[number % len(entries)]
             logged = min(games, -(-max(to_log, 0) // int(self._game_length)))
             match = learner.match(generation, entry, explorer, range(first, first + games), rng)
@@ -86,7 +88,7 @@ class Matches:
         self._stopped = time.monotonic()
 
     def logged_steps(self, generation: int) -> int:
-        last, plan = self.last, self._learner.plan
+        last, plan = self.last, self._plan
         # An option is logged with a name, a chance and its features.
         numbers = len(self._learner.game.features) + plan.breadth * (4 + plan.option_features)
         steps = min(int(LOGGED_NUMBERS / numbers), REPLAY_CAPACITY)
@@ -99,7 +101,7 @@ class Matches:
     @property
     def most_picks(self) -> float:
         """That are held at once."""
-        plan = self._learner.plan
+        plan = self._plan
         features = len(self._learner.game.features) + plan.breadth * plan.option_features
         return min(MOST_OPTIONS / plan.breadth, MOST_FEATURES / max(features, 1))
 
@@ -125,10 +127,10 @@ class Matches:
 
     @property
     def _game_length(self) -> float:
-        return self._numbers.get("game length", self._learner.plan.game_length)
+        return self._numbers.get("game length", self._plan.game_length)
 
     def _size(self, explorer: Explorer, first: int) -> int:
-        algorithm = self._learner.algorithm
+        algorithm = self._algorithm
         games = max(algorithm.match_steps(explorer) / self._game_length, algorithm.fewest_games)
         games = max(int(min(games, self.most_picks / self._game_length)), 1)
         if self._settings.games:

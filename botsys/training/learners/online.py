@@ -26,7 +26,6 @@ from botsys.models.encoding_file import pack, unpack
 from botsys.models.model import Model
 from botsys.models.network import Network
 from botsys.models.registry import ModelSet
-from botsys.training import selection
 from botsys.training.algorithms import ALGORITHMS
 from botsys.training.algorithms.base import Algorithm, Progress
 from botsys.training.checkpoint import Checkpoint
@@ -34,6 +33,7 @@ from botsys.training.experience import gain_experience
 from botsys.training.folders import RunFolders
 from botsys.training.inheritance import take_after
 from botsys.training.judge import Judgement, against_record, judge
+from botsys.training.learners import selection
 from botsys.training.learners.match_stream import Matches
 from botsys.training.learners.online_settings import OnlineSettings
 from botsys.training.learners.sparring import SparringLearner, files_of, split
@@ -83,7 +83,7 @@ class OnlineLearner(SparringLearner):
 
     @cached_property
     def matches(self) -> Matches:
-        return Matches(self)
+        return Matches(self, self.settings, self.algorithm)
 
     def describe(self) -> list[str]:
         width, plan = self.algorithm.hyper.width, self.plan

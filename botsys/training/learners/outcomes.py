@@ -28,10 +28,10 @@ from botsys.training.learners import learner_class, settings_of
 from botsys.training.learners.base import Learner
 from botsys.training.learners.online import OnlineLearner
 from botsys.training.learners.online_settings import OnlineSettings
+from botsys.training.learners.selection import with_greed
 from botsys.training.logs import LogReader, check_logs_present, infer_names, log_files
 from botsys.training.plan import make_plan
 from botsys.training.played import Played
-from botsys.training.selection import with_greed
 from botsys.training.settings import FitSettings
 from botsys.training.succession import incumbent_of, judge_succession
 

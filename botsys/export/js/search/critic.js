@@ -14,9 +14,9 @@ export function rate(look, critic, position, seat) {
   return estimate(critic, look.features(position, seat), scores, seat, next);
 }
 
-/** What each of these options leads to, in one imagined deal and with the same luck. */
+/** What each of these options leads to, in one sampled deal and with the same luck. */
 export function afterstates(origin, options) {
-  const position = origin.look.imagined(origin);
+  const position = origin.look.determinized(origin);
   return options.map((option) => origin.look.child(position, option, origin.key));
 }
 

@@ -119,7 +119,7 @@ export class ValueBot extends InstantBot {
 export class ResultBot extends InstantBot {
   lookedMerits(model, { origin, features, options, rows }) {
     const { look, position } = origin;
-    const before = look.scores(look.imagined(origin));
+    const before = look.scores(look.determinized(origin));
     const withResults = afterstates(origin, [...options.keys()]).map((result, at) => {
       const gains = look.scores(result).map((score, seat) => score - before[seat]);
       const [own, lead] = look.teams.standing(gains, position.seat);

@@ -1,4 +1,4 @@
-// A plain rules module as bots play it, as in games/plain/game.py and games/plain/lookahead.py.
+// A plain rules module as bots play it, as in adapters/plain/game.py and adapters/plain/lookahead.py.
 //
 // A position has the author's `state`, the `seat` that must pick from its `menu`, and how far that
 // seat's `decision` has come. An origin has a `look`, a `position`, and a `key` for a bot's luck.
@@ -113,7 +113,7 @@ export class Lookahead {
   }
 
   /** A copy, with all that its mover cannot know dealt again. */
-  imagine(position, rng) {
+  determinize(position, rng) {
     const copy = this.copy(position);
     if (this.isOpen) return copy;
     const dealt = this.rules.resample(copy.state, copy.seat, this.luck(rng));
@@ -121,8 +121,8 @@ export class Lookahead {
   }
 
   /** A position that the origin's seat may look ahead from. */
-  imagined({ position, key }) {
-    return this.isOpen ? position : this.imagine(position, this.rng.seed(key + 1n));
+  determinized({ position, key }) {
+    return this.isOpen ? position : this.determinize(position, this.rng.seed(key + 1n));
   }
 
   child(position, option, key) {

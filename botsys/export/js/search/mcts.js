@@ -47,7 +47,7 @@ export function mcts({ look, position, key, isLate }, simulations, { EXPLORATION
   let [lowest, highest] = forAWin ? [0, 1] : [Infinity, -Infinity];
 
   for (let done = 0; done < simulations; done++) {
-    const [world, path] = [look.imagine(position, rng), []];
+    const [world, path] = [look.determinize(position, rng), []];
     let [node, isCertain] = [root, look.isOpen];
     while (world.seat !== OVER && !node.proven) {
       if (path.length && !node.visits) {

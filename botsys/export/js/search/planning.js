@@ -35,7 +35,7 @@ export class SearchBot extends Bot {
 
   find(pick) {
     const { instant, search, budget, playing, settings } = this;
-    const start = { ...pick.origin, position: pick.origin.look.imagined(pick.origin) };
+    const start = { ...pick.origin, position: pick.origin.look.determinized(pick.origin) };
     if (search === "minimax") return minimax(start, instant.critic, budget, settings.minimax);
     if (search === "mcts") return mcts(start, budget, settings.mcts);
     const chances = softmax(instant.merits(pick), 1);
@@ -60,7 +60,7 @@ export class MctsBot extends Bot {
 
   probabilities({ origin, options }) {
     if (!origin) refuse("bot", "~mcts cannot answer from features; give `act` the rules");
-    const start = { ...origin, position: origin.look.imagined(origin) };
+    const start = { ...origin, position: origin.look.determinized(origin) };
     return certain(mcts(start, this.simulations, this.settings).option, options);
   }
 

@@ -43,7 +43,7 @@ export function rollouts(
   const options = likeliest.filter((option) => chances[option] >= least);
   const [rng, values] = [look.random(key), options.map(() => [])];
   while (options.length > 1 && budget > 0 && !isLate()) {
-    const deals = Array.from({ length: playing.deals }, () => look.imagine(position, rng));
+    const deals = Array.from({ length: playing.deals }, () => look.determinize(position, rng));
     const seed = BigInt(rng.getrandbits(63));
     deals.forEach((deal, number) => {
       options.forEach((option, at) => {

@@ -1,4 +1,4 @@
-// A port of an OpenSpiel game, as in games/openspiel/game.py and games/openspiel/lookahead.py.
+// A port of an OpenSpiel game, as in adapters/openspiel/game.py and adapters/openspiel/lookahead.py.
 // Its moves are action numbers, its view is the tensor, and chance is a seat.
 
 import { refuse } from "../errors.js";

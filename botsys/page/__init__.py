@@ -1,1 +1,0 @@
-"""The page: the Play, Train and Bots views, for any game."""

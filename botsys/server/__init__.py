@@ -1,0 +1,1 @@
+"""The HTTP server: decisions, tables, training runs and the page."""

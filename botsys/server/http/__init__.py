@@ -1,0 +1,1 @@
+"""What all routes share: bodies, refusals, disconnections and monitoring."""

@@ -1,0 +1,1 @@
+"""The routes, a file for each group. Those of whole games are in `tables/`."""
