@@ -5,6 +5,7 @@ import random
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from math import inf
 from typing import Annotated, Any, NotRequired
 
@@ -19,7 +20,7 @@ from botsys.decisions.picks import Origin
 from botsys.engine.answer import Answer, act, answer
 from botsys.engine.deadline import give_way, within
 from botsys.engine.game import playable
-from botsys.engine.luck import draw, fold
+from botsys.engine.luck import draw
 from botsys.engine.request import StateSchema
 from botsys.support.authors import AuthorError, placing_errors
 from botsys.support.errors import BotsysError, TooLargeError
@@ -87,10 +88,9 @@ class Decider:
         deadline_ms: float | None = None,
     ) -> Decided:
         """The same seed draws the same action, unless a deadline cuts a search short."""
-        with within(deadline_ms):
-            return self._decide(
-                [checked_state(self._game, self._trainers, state, "state")], rules, seed
-            )[0]
+        with _NO_DEADLINE if deadline_ms is None else within(deadline_ms):
+            checked = checked_state(self._game, self._trainers, state, "state")
+            return self._decide([checked], rules, seed)[0]
 
     @placing_errors
     def decide_batch(
@@ -142,18 +142,19 @@ class Decider:
     ) -> list[Decided]:
         # Plain lists where they will do: for one state, each numpy call costs more than its work.
         decided: list[Any] = [None] * len(described)
-        game, luck = playable(self._game), np.array([seed], np.uint64)
+        game, luck = playable(self._game), np.array([seed] * len(described), np.uint64)
         for places, states, seats in schema.restore(described, rules):
             asked, by_topic = game.asked(states), defaultdict(list)
             for row, seat in enumerate(seats.tolist()):
                 by_topic[asked.item(row, seat)].append(row)
-            own_luck = fold(luck.repeat(len(places)), np.array(places))
             for topic, rows in by_topic.items():
-                group, own_places = np.array(rows), [places[row] for row in rows]
-                picks = game.picks(states, topic, group, seats[group])
-                picks.origin = Origin(states, group, seats[group], own_luck)
+                own_places = [places[row] for row in rows]
+                group, streams = np.array(rows), np.array(own_places)
+                own_seats = seats if len(by_topic) == 1 else seats[group]
+                picks = game.picks(states, topic, group, own_seats)
+                picks.origin = Origin(states, group, own_seats, luck)
                 chances = self._bot.probabilities(picks)
-                drawn = draw(chances, luck, np.zeros(len(rows), np.int64), np.array(own_places))
+                drawn = draw(chances, luck, group, streams)
                 trainer, version, fallback, looked_ahead = self._bot.source_in_play(picks.topic)
                 for pick, (row_chances, choice) in enumerate(
                     zip(chances.tolist(), drawn.tolist(), strict=True)
@@ -228,4 +229,5 @@ def _seed(given: int | None) -> int:
         raise BotsysError(f"seed: give a whole number, not {given!r}") from error
 
 
+_NO_DEADLINE = nullcontext()
 _unseeded = random.SystemRandom()

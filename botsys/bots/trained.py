@@ -18,6 +18,7 @@ from botsys.models.registry import ModelSet
 from botsys.support.arrays import Bools, Floats
 from botsys.support.errors import BotsysError
 
+MOST_ROUTES = 100
 Q_LEAN = 0.1
 """The share of a state's largest Q-value that counts as a unit of log-odds, as leans are given."""
 
@@ -64,6 +65,7 @@ class TrainedBot(Bot):
         ]
         own = {each.name: adapted(models.models[each.name], each) for each in self.trainers}
         self.models = models if own == models.models else replace(models, models=own)
+        self._routes: dict[Topic, Trainer] = {}
         self.lean = dict(lean)
         self.temperature, self.guard = temperature, guard
         faults = {each.name: each.mismatch(own[each.name]) for each in self.trainers}
@@ -75,17 +77,19 @@ class TrainedBot(Bot):
 
     def trainer_for(self, topic: Topic) -> Trainer | None:
         """The trainer whose model answers on this topic, if one does."""
-        return None if topic.dominant else route(self.trainers, topic)
+        if trainer := self._routes.get(topic):
+            return trainer
+        trainer = None if topic.dominant else route(self.trainers, topic)
+        if trainer and not topic.text and len(self._routes) < MOST_ROUTES:  # Texts are endless.
+            self._routes[topic] = trainer
+        return trainer
 
     def probabilities(self, picks: Picks) -> Floats:
-        width = picks.legal.shape[1]
         if picks.topic.dominant:
-            certain = named_rows(picks.options[0], (picks.topic.dominant,), width)
+            certain = named_rows(picks.options[0], (picks.topic.dominant,), picks.legal.shape[1])
             return certain[:, :, 0].repeat(len(picks), axis=0)
-        trainer = route(self.trainers, picks.topic)
-        if trainer is None:
-            return uniform(picks)
-        return self.chances(trainer, picks)
+        trainer = self.trainer_for(picks.topic)
+        return self.chances(trainer, picks) if trainer else uniform(picks)
 
     def chances(self, trainer: Trainer, picks: Picks) -> Floats:
         temperature = 0.0 if self.models.models[trainer.name].greedy else self.temperature

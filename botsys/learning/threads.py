@@ -4,20 +4,25 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
+import scipy.linalg  # noqa: F401  A controller sees only the libraries that were loaded before it.
 from threadpoolctl import ThreadpoolController
 
-
-@cache
-def _controller() -> ThreadpoolController:
-    import sklearn.linear_model  # noqa: F401  A controller sees only the libraries loaded before it.
-
-    return ThreadpoolController()
+_controller = cache(ThreadpoolController)
 
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """Fit inside this. It also spares each of a generation's hundreds of fits some checks."""
+    with _controller().limit(limits=1):
+        yield
+
+
+@contextmanager
+def fitting() -> Iterator[None]:
+    """The same for scikit-learn, which is also spared its checks of each fit's parameters.
+
+    It is imported only here, since it would add 60 MB to every worker.
+    """
     from sklearn import config_context
 
-    with _controller().limit(limits=1), config_context(skip_parameter_validation=True):
+    with one_thread(), config_context(skip_parameter_validation=True):
         yield

@@ -26,6 +26,7 @@ def serve(settings: ServerSettings) -> None:
         uvicorn.Config,
         log_level="warning",
         access_log=False,  # uvicorn's would hold the link's token.
+        server_header=False,
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
     )
     with _listen(settings) as listener:

@@ -2,9 +2,11 @@
 
 import logging
 import os
-from collections import Counter as Tally
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import cache
+from itertools import groupby
+from operator import itemgetter
 from tempfile import TemporaryDirectory
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
@@ -16,6 +18,7 @@ from botsys.bots.decider import Decided
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 """The client library's own variable, which it reads when it is imported."""
 SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
+_SOURCE = itemgetter("model_version", "fallback")
 
 logger = logging.getLogger(__name__)
 
@@ -31,27 +34,28 @@ class ServerMetrics:
         own = None if os.environ.get(SHARED_FOLDER) else self._registry
         if own is None:
             MultiProcessCollector(self._registry)  # type: ignore[no-untyped-call]
-        self._decisions = Counter(
+        decisions = Counter(
             "botsys_decisions",
             "Decisions that the decide routes answered",
             ["game", "bot", "model_version", "fallback"],
             registry=own,
         )
-        self._latency = Histogram(
+        latency = Histogram(
             "botsys_request_duration_seconds",
             "The time from a request's arrival to the start of its answer",
             ["route", "status"],
             buckets=SECONDS,
             registry=own,
         )
+        # Finding a series by its labels takes longer than a decision's model does.
+        self._decisions, self._latency = cache(decisions.labels), cache(latency.labels)
 
     def count(self, game: str, bot: str, decisions: Sequence[Decided]) -> None:
-        sources = Tally((each["model_version"], each["fallback"]) for each in decisions)
-        for (version, fallback), count in sources.items():
-            self._decisions.labels(game, bot, version or "", str(fallback).lower()).inc(count)
+        for (version, fallback), own in groupby(decisions, _SOURCE):
+            self._decisions(game, bot, version or "", str(fallback).lower()).inc(len([*own]))
 
     def observe(self, route: str, status: int, seconds: float) -> None:
-        self._latency.labels(route, status).observe(seconds)
+        self._latency(route, status).observe(seconds)
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         about = "Tables whose game has not ended"

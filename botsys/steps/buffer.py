@@ -47,7 +47,7 @@ class ReplayBuffer:
         if not (steps := self.all()):
             return None
         kept = self._latest() & (steps.generations >= since) | self._latest_of_regions()
-        return steps.take(np.flatnonzero(kept)) if kept.any() else steps
+        return steps.take(np.flatnonzero(kept)) if kept.any() and not kept.all() else steps
 
     def all(self) -> StepTable | None:
         if len(self._tables) > 1:

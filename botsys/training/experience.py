@@ -3,7 +3,7 @@
 import time
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -157,7 +157,7 @@ def _logged_steps(
     rewards: Floats,
     match: Match,
     logged: int,
-) -> dict[Trainer, list[LearningStep]]:
+) -> dict[Trainer, Iterable[LearningStep]]:
     if (model := explorer.models.get(VALUE_TRAINER)) and VALUE_TRAINER in tables:
         rollout.set_values(
             explorer.value, explorer.value.values(model, tables[VALUE_TRAINER].state)
@@ -169,5 +169,5 @@ def _logged_steps(
     return (
         rollout.steps(rewards, logged)
         | rollout.only_logged.steps(rewards, logged)
-        | rollout.subsets
+        | dict(rollout.subsets)
     )

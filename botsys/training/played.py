@@ -1,8 +1,8 @@
 """What some games yield for learning: lines for the logs, and the same steps as arrays."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import compress
+from dataclasses import dataclass, field, replace
+from itertools import compress, islice
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from botsys.learning.trainer import COMPANIONS, Trainer
 from botsys.steps.step import LearningStep, LoggedDecision
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats, Ints
+
+STEPS_AT_ONCE = 512
+"""As Python objects, steps take several times the memory of their lines and arrays."""
 
 
 @dataclass(frozen=True)
@@ -28,21 +31,19 @@ class Played:
 
     @classmethod
     def of(
-        cls, steps: Mapping[Trainer, Sequence[LearningStep]], generation: int, games: int = 0
+        cls, steps: Mapping[Trainer, Iterable[LearningStep]], generation: int, games: int = 0
     ) -> "Played":
         """Stamp the steps with their generation and feature version, and convert them."""
+        parts = []
         for trainer, own in steps.items():
-            key = trainer.names.key
-            for step in own:
-                step.generation, step.feature_version = generation, trainer.full_version
-                step.names = key
-        replayed = ((t, own) for t, own in steps.items() if t.model_set != COMPANIONS)
-        return cls(
-            {t.name: b"".join(step.to_line() for step in own) for t, own in steps.items()},
-            {t.name: StepTable.of(own, t.layout.columns) for t, own in replayed if own},
-            games,
-            sum(map(len, steps.values())),
-        )
+            key, left = trainer.names.key, iter(own)
+            while some := [*islice(left, STEPS_AT_ONCE)]:
+                for step in some:
+                    step.generation, step.feature_version = generation, trainer.full_version
+                    step.names = key
+                lines = {trainer.name: b"".join(step.to_line() for step in some)}
+                parts.append(cls(lines, _replayed(trainer, some), steps=len(some)))
+        return replace(cls.join(parts), games=games)
 
     @classmethod
     def join(cls, parts: Sequence["Played"]) -> "Played":
@@ -54,6 +55,12 @@ class Played:
             sum(part.steps for part in parts),
             sum(part.stalled for part in parts),
         )
+
+
+def _replayed(trainer: Trainer, steps: Sequence[LearningStep]) -> dict[str, StepTable]:
+    if trainer.model_set == COMPANIONS:
+        return {}
+    return {trainer.name: StepTable.of(steps, trainer.layout.columns)}
 
 
 def join_tables(parts: Iterable[Mapping[str, StepTable]]) -> dict[str, StepTable]:

@@ -1,6 +1,7 @@
 """Keep every one of the learner's picks in a match, in the order that they were made."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -89,19 +90,15 @@ class Recorder:
             tables[trainer.name] = table
         return tables
 
-    def steps(self, rewards: Floats, games: int) -> dict[Trainer, list[LearningStep]]:
-        """To log: those of the match's first games."""
-        steps: dict[Trainer, list[LearningStep]] = defaultdict(list)
-        for trainer, own in self.taken.items():
-            for whole in own:
-                if len(which := np.flatnonzero(whole.games < games)):
-                    each = whole.among(which)
-                    earned, numbers = (
-                        rewards[each.games, each.seats],
-                        self._match.games.start + each.games,
-                    )
-                    playouts = None if each.playouts is None else each.playouts.round(5)
-                    steps[trainer] += steps_of(
-                        *each[:3], earned, numbers, each.seats, playouts, each.values
-                    )
-        return steps
+    def steps(self, rewards: Floats, games: int) -> dict[Trainer, Iterable[LearningStep]]:
+        """To log: those of the match's first games. Each is made when it is read."""
+        return {trainer: self._steps(own, rewards, games) for trainer, own in self.taken.items()}
+
+    def _steps(self, taken: list[Taken], rewards: Floats, games: int) -> Iterator[LearningStep]:
+        for whole in taken:
+            if len(which := np.flatnonzero(whole.games < games)):
+                each = whole.among(which)
+                earned = rewards[each.games, each.seats]
+                numbers = self._match.games.start + each.games
+                playouts = None if each.playouts is None else each.playouts.round(5)
+                yield from steps_of(*each[:3], earned, numbers, each.seats, playouts, each.values)

@@ -7,8 +7,7 @@ bodies, and they parse and check them themselves.
 import operator
 import re
 import time
-from collections.abc import Callable, Coroutine
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from typing import Annotated, Any
 
 import orjson
@@ -16,6 +15,8 @@ from fastapi import APIRouter, Body, Path, Request, Response
 from fastapi.openapi.models import Example
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field, GetPydanticSchema, ValidationError, create_model
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.types import Receive, Scope, Send
 
 from botsys.bots.decider import MOST_STATES, Decided, Decider
 from botsys.bots.definitions import plain_name
@@ -70,12 +71,16 @@ class Decisions(BaseModel):
 class _DirectRoute(APIRoute):
     """Hands its endpoint the raw body. It solves no dependencies, so nothing can guard it."""
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        async def handle(request: Request) -> Response:
-            answer = await self.endpoint(request, request.path_params["name"], await request.body())
-            return Response(answer, media_type="application/json")
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        self.app = self._answer
+        if self.max_body_size:
+            self.app = RequestBodyLimitMiddleware(self.app, max_body_size=self.max_body_size)
 
-        return handle
+    async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope, receive)
+        answer = await self.endpoint(request, scope["path_params"]["name"], await request.body())
+        await Response(answer, media_type="application/json")(scope, receive, send)
 
 
 def install(router: APIRouter, service: Service) -> None:
@@ -87,7 +92,7 @@ def install(router: APIRouter, service: Service) -> None:
             return asked, Decider(service.roster(asked.game), name)
 
         def work(asked: _One | _Many, decider: Decider) -> bytes:
-            decisions, bot = asked.decide(decider, arrived), re.split("[:@]", plain_name(name))[0]
+            decisions, bot = asked.decide(decider, arrived), _bare_name(name)
             service.metrics.count(asked.game or service.default_game, bot, decisions)
             return orjson.dumps(decisions[0] if schema is _One else {"decisions": decisions})
 
@@ -119,12 +124,18 @@ def install(router: APIRouter, service: Service) -> None:
         route_class_override=_DirectRoute,
     )
     add("/v1/bots/{name}/decide", decide, response_model=Decided)
+    router.routes.insert(0, router.routes.pop())  # Routes are tried in order.
     add(
         "/v1/bots/{name}/decide-batch",
         decide_batch,
         response_model=Decisions,
         max_body_size=MAX_BULK_BODY,
     )
+
+
+@lru_cache(maxsize=256)
+def _bare_name(spec: str) -> str:
+    return re.split("[:@]", plain_name(spec))[0]
 
 
 def _parse(schema: type[_One | _Many], body: bytes) -> _One | _Many:

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from botsys.learning.curriculum import CurriculumTrainer
-from botsys.learning.threads import one_thread
+from botsys.learning.threads import fitting
 from botsys.learning.trainer import COMPANIONS, Trainer
 from botsys.models.encoded import EncodedModel
 from botsys.models.encoding_file import quantised
@@ -61,7 +61,7 @@ class Learner(ABC):
     def fit_some(self, trainers: Sequence[Trainer], generation: int) -> dict[str, Model]:
         settings, models = self.settings, {}
         record = settings.model_dump(mode="json", exclude={settings.length, "minutes"})
-        with one_thread():
+        with fitting():
             for trainer in trainers:
                 if model := self._fit(trainer, generation):
                     training = {"generation": generation, **record}

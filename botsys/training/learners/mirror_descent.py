@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from botsys.learning.options import FitOptions
-from botsys.learning.threads import one_thread
+from botsys.learning.threads import fitting
 from botsys.learning.trainer import Trainer
 from botsys.models.model import Family, Model
 from botsys.steps.buffer import REPLAY_CAPACITY
@@ -49,7 +49,7 @@ class MirrorDescent(SamplingLearner):
         for name, old in self.inherited.items() if not generation else ():
             if type(old) is type(fitted.get(name)) and not old.greedy:
                 self.models[name] = old
-        with one_thread():
+        with fitting():
             practised = {
                 trainer.name: self._step(trainer, model, generation)
                 for trainer in self.players
