@@ -31,6 +31,9 @@ function careful({ trick }, seat, { options }) {
 
 export default {
   players: SEATS,
+  rulesText:
+    "Follow suit if you can. Spades are trumps. A trick scores 1, but its jacks cost: " +
+    "4 for hearts, 3 for diamonds, 2 for clubs and 1 for spades. The highest score wins.",
   strategies: { careful },
 
   deal(loadouts, rng) {

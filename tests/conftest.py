@@ -49,9 +49,10 @@ def short_preliminaries(monkeypatch):
     monkeypatch.setattr("botsys.training.calibration.SAMPLED_PICKS", 20)
     for name in "QUICK", "THOROUGH":
         monkeypatch.setattr(f"botsys.training.calibration.{name}", Allowance(8))
-    monkeypatch.setattr("botsys.training.search_trial.SECONDS_A_MOVE", 0)
+    monkeypatch.setattr("botsys.training.search_trial.MOST_SECONDS", 0)
+    monkeypatch.setattr("botsys.training.search_trial.SAMPLED_GAMES", 1)
     monkeypatch.setattr("botsys.training.search_trial.TIMED_POSITIONS", 1)
-    monkeypatch.setattr("botsys.training.symmetry.RESULTS_COMPARED", 400)
+    monkeypatch.setattr("botsys.training.symmetry.AFTERSTATES_COMPARED", 400)
     monkeypatch.setattr("botsys.cli.export.GAMES", 0)
 
 

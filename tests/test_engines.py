@@ -150,6 +150,11 @@ def test_the_docs_module_is_checked_trained_and_served(botsys, tmp_path, caplog)
             )
 
 
+def test_a_module_has_a_rules_card(tmp_path):
+    source = TWENTY.replace("houseRules:", 'rulesText: "Get near 20.", houseRules:')
+    assert load_game(module(tmp_path, source)).rules_text == "Get near 20."
+
+
 def test_act_takes_the_state_as_json(tmp_path):
     bot = botsys.load_bot("rule", module(tmp_path, TWENTY))
     assert [bot.act({"totals": [n, 0], "seat": 0, "limit": 20}) for n in (11, 12)] == [True, False]

@@ -48,7 +48,7 @@ CASES = {
         ("openspiel:pig(winscore=12)", "mlp", Valuation("win", picks_moves=True)),
         "rollouts",
     ),
-    "knaves": ((KNAVES, "mlp", Valuation("win", running=True), ActorTrainer), "rollouts"),
+    "knaves": ((KNAVES, "mlp", Valuation("win", running=True), ActorTrainer), "policy-rollouts"),
     "noughts": (V2 / "noughts-finished", None),
     "gamble": (V2 / "gamble-unfinished", None),
     "keeping": (V2 / "keeping", None),

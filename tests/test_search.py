@@ -22,6 +22,7 @@ from botsys.library.lineup import roster_of
 from botsys.models.registry import ModelRegistry
 from botsys.models.search_file import SearchPlan
 from botsys.support.workers import in_process
+from botsys.training import search_trial
 from botsys.training.search_trial import choose_search
 
 KNAVES = ROOT / "examples" / "knaves.py"
@@ -114,11 +115,51 @@ def test_in_poker_the_policy_answers_alone(tmp_path):
 )
 def test_bot_searches_in_the_way_that_wins_most(trained, monkeypatch, leads, chosen):
     trained(Noughts)
-    found = (SimpleNamespace(lead=Estimate.around(lead, 0.05)) for lead in leads)
+    found = (SimpleNamespace(effect=Estimate.around(lead, 0.05)) for lead in leads)
     monkeypatch.setattr("botsys.training.search_trial.compare", lambda *_: next(found))
     monkeypatch.setattr("botsys.training.search_trial._affordable", lambda *_: 500)
     instant = roster_of(Noughts, trained.folder, None, None).get("instant")
     assert choose_search(instant, Noughts().setup(), Allowance(9), in_process).search == chosen
+
+
+@pytest.mark.parametrize(
+    ("gain", "reach", "agreement", "chosen"),
+    [
+        (-0.05, 0.4, 0.9, "policy-rollouts"),
+        (-0.05, 0.4, 0.5, "rollouts"),
+        (-0.5, 0.4, 0.9, "none"),
+        (0.0, 0.05, 0.9, "none"),
+    ],
+)
+def test_rollouts_are_dropped_once_a_match_can_tell_that_they_gain_nothing(
+    trained, monkeypatch, gain, reach, agreement, chosen
+):
+    trained(KNAVES)
+    found = SimpleNamespace(effect=Estimate.around(gain, reach))
+    monkeypatch.setattr(search_trial, "compare", lambda *_: found)
+    monkeypatch.setattr(search_trial, "_affordable", lambda *_: 500)
+    monkeypatch.setattr(search_trial, "_agreement_with_policy", lambda *_: agreement)
+    instant = roster_of(KNAVES, trained.folder, None, None).get("instant")
+    assert choose_search(instant, instant.game.setup(), Allowance(9), in_process).search == chosen
+
+
+def test_a_search_gets_the_largest_budget_whose_rounds_fit_the_time(monkeypatch):
+    clock = SimpleNamespace(now=0.0)
+
+    def searcher(bot, search, budget):
+        def probabilities(picks):
+            clock.now += round_seconds * -(-budget // 200)
+
+        return SimpleNamespace(probabilities=probabilities)
+
+    monkeypatch.setattr(search_trial, "MOST_SECONDS", 0.04)
+    monkeypatch.setattr(search_trial, "SearchBot", searcher)
+    monkeypatch.setattr(search_trial, "time", SimpleNamespace(perf_counter=lambda: clock.now))
+    bot = SimpleNamespace(look=SimpleNamespace(cpu_seconds=lambda: clock.now))
+    round_seconds = 0.005
+    assert 1000 < search_trial._affordable(bot, "rollouts", [None]) <= 1600
+    round_seconds = 0.06
+    assert search_trial._affordable(bot, "rollouts", [None]) == 0
 
 
 def test_a_snapshot_says_how_bot_searches_and_publish_keeps_that(trained, botsys, tmp_path):

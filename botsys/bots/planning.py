@@ -1,6 +1,7 @@
 """The bots that search, and the choice of the bot that plays a set of models."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -22,12 +23,13 @@ from botsys.models.valuation import Search
 from botsys.search.critic import Found
 from botsys.search.mcts import mcts
 from botsys.search.minimax import minimax
-from botsys.search.rollouts import rollouts
+from botsys.search.rollouts import Playing, rollouts
 from botsys.support.arrays import Floats
 from botsys.support.errors import BotsysError
 
 BUDGETS: dict[Search, int] = {"none": 0, "minimax": 500, "rollouts": 500, "mcts": 1000}
 """Positions for each move, where neither a snapshot nor a bots file says."""
+POLICY_DEALS = 32
 
 
 class SearchBot(InstantBot):
@@ -38,6 +40,13 @@ class SearchBot(InstantBot):
     def __init__(self, instant: InstantBot, search: Search, budget: int) -> None:
         super().__init__(instant.game, instant.trainers, instant.models)
         self._instant, self.search, self.budget = instant, search, budget
+
+    @cached_property
+    def playing(self) -> Playing:
+        """The policy alone is several times as quick, and so gets through more deals."""
+        if self.search != "policy-rollouts":
+            return self._instant.in_rollouts
+        return Playing(TrainedBot(self.trainers, self.models), self.critic.values, POLICY_DEALS)
 
     @property
     def without_search(self) -> InstantBot:
@@ -69,14 +78,14 @@ class SearchBot(InstantBot):
         return super().source_in_play(topic)._replace(looked_ahead=not topic.dominant)
 
     def _search(self, picks: Picks) -> list[Found]:
-        look, budget, instant = self.look, self.budget, self._instant
+        look, budget = self.look, self.budget
         assert picks.origin
         starts = zip(*look.determinized(picks.origin), strict=True)
         if self.search == "minimax":
             return [minimax(look, self.critic, *start, budget, is_late) for start in starts]
         if self.search == "mcts":
             return [mcts(self.game, look, *start, budget, is_late) for start in starts]
-        means = self.game, look, instant.in_rollouts, self.critic.valuation
+        means = self.game, look, self.playing, self.critic.valuation
         first_chances = softmax(self.merits(picks), picks.legal, 1)
         return [
             Found(rollouts(*means, position, chances, key, budget, is_late))

@@ -75,6 +75,12 @@ class Comparison:
         return lead if has_spread else Estimate.around(lead.mean, math.inf)
 
     @property
+    def effect(self) -> Estimate:
+        """The lead, in standard deviations of one game's result."""
+        results = self.outcome.shares if self.outcome.goal == "win" else self.outcome.scores
+        return Estimate(*(each / (float(results.std()) or 1) for each in self.lead))
+
+    @property
     def standing(self) -> Standing:
         return "stronger" if self.lead.low > 0 else "weaker" if self.lead.high < 0 else "unclear"
 

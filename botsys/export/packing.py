@@ -102,7 +102,7 @@ class Packer:
         elif isinstance(bot, SearchBot):
             instant = bot.without_search
             fields |= {"bot": self.bot(instant), "search": bot.search, "budget": bot.budget}
-            fields["playing"] = self.playing(instant.in_rollouts)
+            fields["playing"] = self.playing(bot.playing)
         elif isinstance(bot, TrainedBot):
             fields["set"] = self.once("sets", bot.models.folder, lambda: self.set(bot))
             fields |= {"lean": [*bot.lean.items()], "temperature": bot.temperature}

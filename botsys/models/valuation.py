@@ -9,7 +9,7 @@ from botsys.engine.rules import Goal
 from botsys.engine.teams import Teams
 from botsys.support.arrays import Floats
 
-Search = Literal["none", "minimax", "rollouts", "mcts"]
+Search = Literal["none", "minimax", "rollouts", "policy-rollouts", "mcts"]
 
 MARGIN_SHARE = 0.5
 """Of a reward. Wins alone would tell a weak learner nothing, since it has none."""

@@ -1,31 +1,39 @@
 """Find how ~bot should search: for how many positions there is time, and whether that pays."""
 
+import time
 from dataclasses import replace
 
 import numpy as np
 
-from botsys.bots.instant import InstantBot
+from botsys.bots.instant import ActorBot, InstantBot
 from botsys.bots.planning import SearchBot
+from botsys.bots.trained import TrainedBot
 from botsys.decisions.picks import Picks
 from botsys.engine.bot import Bot
 from botsys.engine.play import Answers, play
 from botsys.engine.rules import Setup
 from botsys.evaluation.compare import Allowance, compare
+from botsys.evaluation.estimates import Estimate
 from botsys.evaluation.match import start_match
 from botsys.evaluation.seating import places_at
 from botsys.models.search_file import SearchPlan
 from botsys.models.valuation import Search
 from botsys.support.workers import Workers
 
-SECONDS_A_MOVE = 0.035
-"""In the slowest of a few sampled positions, which leaves room for others below 50 ms."""
-TIMED_POSITIONS = 5
-PROBES: dict[Search, int] = {"minimax": 200, "rollouts": 40, "mcts": 10}
-FEWEST: dict[Search, int] = {"minimax": 30, "rollouts": 16, "mcts": 100}
+SECONDS_A_MOVE, MOST_SECONDS = 0.032, 0.04
+"""The aim and the limit in the slowest of a few positions, so that others stay below 50 ms."""
+TIMED_POSITIONS, TIMINGS = 5, 3
+FEWEST: dict[Search, int] = {"minimax": 30, "rollouts": 16, "policy-rollouts": 16, "mcts": 100}
 LARGEST_BUDGET = 4000
-"""The budget at which a search is timed, the least that is worth having, and the most."""
+"""The least budget that is worth having, and the most."""
 TRIAL_SHARE, FEWEST_GAMES = 0.1, 8
 """Of its budget, for a search in a trial. With the whole there would be too few games."""
+SAMPLED_GAMES, AGREEMENT = 8, 0.8
+"""If the policy alone makes this share of the bot's moves, it plays the rollouts."""
+USUAL_GAIN, SPREAD_OF_GAINS, LEAST_GAIN = 0.07, 0.09, 0.02
+"""In standard deviations of a game's result: what is expected of rollouts before their trial, how
+far games differ in that, and the gain for which they are kept. 0.02 is about a point of win share.
+"""
 
 NO_SEARCH = SearchPlan(search="none", budget=0)
 
@@ -33,26 +41,55 @@ NO_SEARCH = SearchPlan(search="none", budget=0)
 def choose_search(
     bot: InstantBot, setup: Setup, allowance: Allowance, workers: Workers
 ) -> SearchPlan:
-    """Trials are short. Minimax has the benefit of the doubt, and MCTS the burden of proof."""
+    """Each search that fits the game, and the time, meets the best bot so far in a short match."""
     game, picks = bot.game, _picks_of_a_game(bot, setup)
     positions = picks[:: len(picks) // TIMED_POSITIONS + 1]
     seconds_a_game = SECONDS_A_MOVE * len(picks) / places_at(game, setup)
     first = bot.critic.valuation.fitting_search
+    if isinstance(bot, ActorBot) and _agreement_with_policy(bot, setup) >= AGREEMENT:
+        first = "policy-rollouts"
     searches: list[Search] = [first, "mcts"] if bot.look.is_open else [first]
     best, holder = NO_SEARCH, bot
     for search, share in zip(searches, allowance.split([1] * len(searches)), strict=True):
-        if (budget := _affordable(bot, search, positions)) < FEWEST[search]:
+        if not (budget := _affordable(bot, search, positions)):
             continue
         challenger = SearchBot(bot, search, max(round(TRIAL_SHARE * budget), FEWEST[search]))
         seconds = FEWEST_GAMES * seconds_a_game * challenger.budget / budget / workers.count
         pays = search == "minimax"
         if share.seconds is None or seconds < share.seconds:
             found = compare(game, setup, challenger, holder, share.for_search(), "search", workers)
-            lead = found.lead
-            pays = {"minimax": lead.high, "rollouts": lead.mean, "mcts": lead.low}[search] > 0
+            pays = _pays(search, found.effect)
         if pays:
             best, holder = SearchPlan(search=search, budget=budget), challenger
     return best
+
+
+def _pays(search: Search, gain: Estimate) -> bool:
+    """Minimax has the benefit of the doubt, and MCTS the burden of proof.
+
+    A short match cannot show the few points that rollouts gain, so their result is shrunk toward
+    the usual gain, the more so the fewer its games.
+    """
+    if search in ("minimax", "mcts"):
+        return (gain.high if search == "minimax" else gain.low) > 0
+    error = (gain.high - gain.low) / 4
+    trust = SPREAD_OF_GAINS**2 / (SPREAD_OF_GAINS**2 + error**2)
+    return USUAL_GAIN + trust * (gain.mean - USUAL_GAIN) > LEAST_GAIN
+
+
+def _agreement_with_policy(bot: InstantBot, setup: Setup) -> float:
+    policy, agreed = TrainedBot(bot.trainers, bot.models), list[bool]()
+
+    def note(answers: Answers) -> None:
+        if bot.takes_whole_answers(answers.picks.topic):  # The policy has other options there.
+            agreed.extend([False] * len(answers.picks))
+        else:
+            own = policy.probabilities(answers.picks).argmax(axis=1)
+            agreed.extend(own == answers.probabilities.argmax(axis=1))
+
+    lineup, games = [bot] * places_at(bot.game, setup), np.arange(SAMPLED_GAMES)
+    play(start_match(bot.game, setup, lineup, "search", games)[0], note)
+    return sum(agreed) / max(len(agreed), 1)
 
 
 def _picks_of_a_game(bot: InstantBot, setup: Setup) -> list[Picks]:
@@ -70,13 +107,26 @@ def _picks_of_a_game(bot: InstantBot, setup: Setup) -> list[Picks]:
 
 
 def _affordable(bot: InstantBot, search: Search, positions: list[Picks]) -> int:
+    """The largest budget that was timed within the limit, or 0.
+
+    A search works in rounds, so its time does not grow in proportion to its budget.
+    """
+
     def slowest(searcher: Bot) -> float:
         times = []
         for picks in positions:
-            started = bot.look.cpu_seconds()
+            # A busy machine stretches the wall time, and an engine's CPU time comes in ticks.
+            cpu, wall = bot.look.cpu_seconds(), time.perf_counter()
             searcher.probabilities(picks)
-            times.append(bot.look.cpu_seconds() - started)
+            times.append(min(time.perf_counter() - wall, bot.look.cpu_seconds() - cpu))
         return max(times, default=0) + 1e-6
 
-    seconds = slowest(SearchBot(bot, search, PROBES[search]))
-    return int(min(PROBES[search] * SECONDS_A_MOVE / seconds, LARGEST_BUDGET))
+    slowest(SearchBot(bot, search, 1))  # It loads the kernels.
+    best, budget = 0, FEWEST[search]
+    for _ in range(TIMINGS + 1):
+        seconds = slowest(SearchBot(bot, search, budget))
+        best = max(best, budget * (seconds <= MOST_SECONDS))
+        budget = min(int(budget * SECONDS_A_MOVE / seconds), LARGEST_BUDGET)
+        if not best or budget < 1.15 * best:
+            break
+    return best

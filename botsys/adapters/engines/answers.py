@@ -37,6 +37,7 @@ class Description(BaseModel):
     calls: frozenset[Literal["copy", "resample", "load", "show", "announce"]] = frozenset()
     """The optional ones that it answers."""
     view_is_state: bool = False
+    rules_text: str = Field("", max_length=20_000)
     library: str | None = None
     """That the game was written for, such as boardgame.io."""
 

@@ -35,6 +35,7 @@ class EngineRules(PlainGame[Handle]):
         self.name, self.version = description.name or launch.file.stem, description.version
         self.players = range(description.players[0], description.players[1] + 1)
         self.usual_players = description.usual_players or self.usual_players
+        self.rules_text = description.rules_text
         self.goal, self.teams = description.goal, description.teams
         self.perfect_information = description.perfect_information and "copy" in calls
         self.constructor_rules = {**description.house_rules, **(rules or {})}

@@ -99,11 +99,9 @@ class Trials:
     ) -> Estimate:
         """In standard deviations of a game's result."""
         bots = [TrainedBot(learner.trainers, ModelSet(None, each)) for each in (own, other)]
-        found = compare(
+        return compare(
             self.game, self.setup, bots[0], bots[1], self.allowance, "selection", self.workers
-        )
-        results = found.outcome.shares if found.outcome.goal == "win" else found.outcome.scores
-        return Estimate(*(each / (float(results.std()) or 1) for each in found.lead))
+        ).effect
 
 
 def _sample(steps: StepTable) -> StepTable:

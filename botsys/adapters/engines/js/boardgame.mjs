@@ -172,6 +172,7 @@ export function rulesOf(authored, library) {
     players: [fewest, most],
     perfectInformation: hidesNothing,
     goal: ai.goal,
+    rulesText: ai.rulesText,
     teams: ai.teams,
     houseRules: ai.houseRules,
     strategies: Object.fromEntries(strategies.map(([name, own]) => [name, strategyOf(own)])),

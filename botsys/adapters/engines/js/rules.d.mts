@@ -88,6 +88,8 @@ export interface Rules<State = any, Action = any> {
   perfectInformation?: boolean;
   /** Each seat wants the top score ("win", the default), or its own score high. */
   goal?: "win" | "score";
+  /** For the page's rules card. */
+  rulesText?: string;
   /** Seats that win together, as in [[0, 2], [1, 3]]. */
   teams?: number[][];
   /** The defaults of what `--rule NAME=VALUE` may set. */

@@ -130,6 +130,7 @@ function callsOf(rules, library) {
       usualPlayers: rules.usualPlayers,
       perfectInformation: rules.perfectInformation,
       goal: rules.goal,
+      rulesText: rules.rulesText,
       teams: rules.teams,
       houseRules: rules.houseRules,
       strategies: Object.keys(rules.strategies ?? {}),
