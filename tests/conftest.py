@@ -44,15 +44,15 @@ def short_verdict(request, monkeypatch):
 @pytest.fixture(autouse=True)
 def short_preliminaries(monkeypatch):
     """Levels, searches and symmetries would fill a short run. Their own tests override this."""
-    monkeypatch.setattr("botsys.training.calibration.AIMS", (0.5,))
-    monkeypatch.setattr("botsys.training.calibration.MOST_TABLES", 3)
-    monkeypatch.setattr("botsys.training.calibration.SAMPLED_PICKS", 20)
+    monkeypatch.setattr("botsys.training.ending.calibration.AIMS", (0.5,))
+    monkeypatch.setattr("botsys.training.ending.calibration.MOST_TABLES", 3)
+    monkeypatch.setattr("botsys.training.ending.calibration.SAMPLED_PICKS", 20)
     for name in "QUICK", "THOROUGH":
-        monkeypatch.setattr(f"botsys.training.calibration.{name}", Allowance(8))
-    monkeypatch.setattr("botsys.training.search_trial.MOST_SECONDS", 0)
-    monkeypatch.setattr("botsys.training.search_trial.SAMPLED_GAMES", 1)
-    monkeypatch.setattr("botsys.training.search_trial.TIMED_POSITIONS", 1)
-    monkeypatch.setattr("botsys.training.symmetry.AFTERSTATES_COMPARED", 400)
+        monkeypatch.setattr(f"botsys.training.ending.calibration.{name}", Allowance(8))
+    monkeypatch.setattr("botsys.training.ending.search_trial.MOST_SECONDS", 0)
+    monkeypatch.setattr("botsys.training.ending.search_trial.SAMPLED_GAMES", 1)
+    monkeypatch.setattr("botsys.training.ending.search_trial.TIMED_POSITIONS", 1)
+    monkeypatch.setattr("botsys.training.algorithms.symmetry.AFTERSTATES_COMPARED", 400)
     monkeypatch.setattr("botsys.cli.export.GAMES", 0)
 
 

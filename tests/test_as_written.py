@@ -33,7 +33,7 @@ def game_file(name):
 def market(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("botsys.training.run.MOST_ENDING_GAMES", 24)
-        patch.setattr("botsys.training.calibration.AIMS", (0.5,))
+        patch.setattr("botsys.training.ending.calibration.AIMS", (0.5,))
         folder = tmp_path_factory.mktemp("market")
         package.train(
             Market, models=folder, generations=1, games=2400, workers=1, model_family="mlp"

@@ -90,9 +90,9 @@ def test_the_manual_takes_a_game_to_a_fair_opponent_in_a_browser(
 ):
     shutil.copy(EXAMPLE / "caravan.js", tmp_path)
     (tmp_path / "node_modules").symlink_to(library)
-    monkeypatch.setattr("botsys.evaluation.conformance.GAMES", 4)
-    monkeypatch.setattr("botsys.evaluation.conformance.REPLAYED_GAMES", 2)
-    monkeypatch.setattr("botsys.evaluation.repeatability.REPLAYED_GAMES", 2)
+    monkeypatch.setattr("botsys.evaluation.checks.conformance.GAMES", 4)
+    monkeypatch.setattr("botsys.evaluation.checks.conformance.REPLAYED_GAMES", 2)
+    monkeypatch.setattr("botsys.evaluation.checks.repeatability.REPLAYED_GAMES", 2)
     monkeypatch.setattr("botsys.export.samples.GAMES", 2)
     monkeypatch.setattr("botsys.engine.play.RANDOM_GAMES", 4)
     monkeypatch.setattr("botsys.training.run.MOST_ENDING_GAMES", 8)

@@ -13,7 +13,7 @@ from botsys import BotsysError
 from botsys.evaluation.compare import Allowance
 from botsys.library.exploiting import exploitability
 from botsys.library.lineup import roster_of
-from botsys.training.verdict import give_verdict
+from botsys.training.ending.verdict import give_verdict
 
 SHORT = {"generations": 2, "games": 1200, "workers": 1}
 

@@ -22,8 +22,8 @@ from botsys.adapters.engines.session import _sessions, session_of
 from botsys.bots.catalog import load_game
 from botsys.bots.roster import Roster
 from botsys.engine.play import play
+from botsys.evaluation.checks.secrecy import check_secrecy
 from botsys.evaluation.match import sample_games
-from botsys.evaluation.secrecy import check_secrecy
 from botsys.training import run
 from botsys.training.folders import RunFolders
 

@@ -11,7 +11,7 @@ from manual import blocks
 
 import botsys
 from botsys.bots.catalog import load_game
-from botsys.evaluation.repeatability import check_elsewhere, check_repeats
+from botsys.evaluation.checks.repeatability import check_elsewhere, check_repeats
 from botsys.support.workers import open_workers
 
 TWENTY = blocks("your-own-game.md", "python")[0]

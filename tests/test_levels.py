@@ -20,7 +20,7 @@ from botsys.evaluation.match import play_match
 from botsys.evaluation.seating import lineup_of, spread_of_tables
 from botsys.models.levels_file import LEVELS_FILE, Dial, TableLevels, write_levels
 from botsys.models.registry import ModelRegistry
-from botsys.training.calibration import measure_levels
+from botsys.training.ending.calibration import measure_levels
 
 V2 = Path(__file__).parent / "fixtures" / "v2"
 
@@ -113,7 +113,7 @@ def test_the_shipped_easy_bot_banks_a_sure_win():
 def test_the_releases_levels_have_two_numbers_until_they_are_measured_again(
     botsys, monkeypatch, tmp_path
 ):
-    monkeypatch.setattr("botsys.training.calibration.THOROUGH", Allowance(100))
+    monkeypatch.setattr("botsys.training.ending.calibration.THOROUGH", Allowance(100))
     shutil.copytree(V2 / "bank-finished" / "bank", tmp_path / "models" / "bank")
     roster = Roster(load_game("bank"), ModelRegistry(tmp_path / "models"))
     assert roster.get("level:70").level == roster.get("medium").level
@@ -138,7 +138,7 @@ def test_a_level_is_named_by_its_number_or_in_a_bots_file(bank, tmp_path):
 def test_publish_keeps_levels_and_measures_them_for_a_set_that_has_none(
     botsys, monkeypatch, tmp_path
 ):
-    monkeypatch.setattr("botsys.training.calibration.THOROUGH", Allowance(100))
+    monkeypatch.setattr("botsys.training.ending.calibration.THOROUGH", Allowance(100))
     botsys("train", "--game", "pig", "--generations", 0, "--games", 100, "--workers", 1)
     (levels,) = tmp_path.glob(f"models/pig/bot/*/{LEVELS_FILE}")
     botsys("publish", "models", "--game", "pig", "--models", "kept")

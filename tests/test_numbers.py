@@ -8,7 +8,7 @@ from odd_games import Auction, Calls
 
 import botsys
 from botsys.engine.spec import GameSpec
-from botsys.evaluation.conformance import check_quickly
+from botsys.evaluation.checks.conformance import check_quickly
 from botsys.learning.features import winsorized
 from botsys.learning.options import FitOptions
 from botsys.models.file import ModelFile

@@ -313,8 +313,8 @@ def test_a_game_that_cannot_look_ahead_publishes_only_policies_and_values(tmp_pa
 @pytest.mark.parametrize("name", ["checkers", "backgammon"])
 def test_games_with_many_actions_train(tmp_path, name, monkeypatch):
     monkeypatch.setattr("botsys.training.run.MOST_ENDING_GAMES", 2)
-    monkeypatch.setattr("botsys.training.verdict.SIMULATIONS", [2])
-    monkeypatch.setattr("botsys.training.verdict.RANDOM_GAMES", 2)
+    monkeypatch.setattr("botsys.training.ending.verdict.SIMULATIONS", [2])
+    monkeypatch.setattr("botsys.training.ending.verdict.RANDOM_GAMES", 2)
     monkeypatch.setattr("botsys.training.learners.online.BOOTSTRAP_PICKS", 500)
     monkeypatch.setattr("botsys.training.learners.online.JUDGED_GAMES", (2, 2))
     game, short = f"openspiel:{name}", {"generations": 1, "games": 8, "model_family": "logistic"}

@@ -14,7 +14,7 @@ from manual import ROOT, blocks
 import botsys as package
 from botsys.bots.catalog import load_game
 from botsys.engine.bot import RandomBot
-from botsys.evaluation.conformance import check_game
+from botsys.evaluation.checks.conformance import check_game
 from botsys.evaluation.match import play_match, start_match
 from botsys.models.registry import ModelRegistry
 from botsys.support.errors import BotsysError

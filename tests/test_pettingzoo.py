@@ -14,9 +14,9 @@ import botsys
 from botsys.bots.catalog import load_game
 from botsys.engine.bot import RandomBot
 from botsys.engine.play import play
-from botsys.evaluation.conformance import check_game
+from botsys.evaluation.checks.conformance import check_game
+from botsys.evaluation.checks.repeatability import check_repeats
 from botsys.evaluation.match import sample_games
-from botsys.evaluation.repeatability import check_repeats
 from botsys.support.errors import BotsysError
 
 LADDER = "pettingzoo:environments"

@@ -22,8 +22,8 @@ from botsys.library.lineup import roster_of
 from botsys.models.registry import ModelRegistry
 from botsys.models.search_file import SearchPlan
 from botsys.support.workers import in_process
-from botsys.training import search_trial
-from botsys.training.search_trial import choose_search
+from botsys.training.ending import search_trial
+from botsys.training.ending.search_trial import choose_search
 
 KNAVES = ROOT / "examples" / "knaves.py"
 TTT = "openspiel:tic_tac_toe"
@@ -116,8 +116,8 @@ def test_in_poker_the_policy_answers_alone(tmp_path):
 def test_bot_searches_in_the_way_that_wins_most(trained, monkeypatch, leads, chosen):
     trained(Noughts)
     found = (SimpleNamespace(effect=Estimate.around(lead, 0.05)) for lead in leads)
-    monkeypatch.setattr("botsys.training.search_trial.compare", lambda *_: next(found))
-    monkeypatch.setattr("botsys.training.search_trial._affordable", lambda *_: 500)
+    monkeypatch.setattr("botsys.training.ending.search_trial.compare", lambda *_: next(found))
+    monkeypatch.setattr("botsys.training.ending.search_trial._affordable", lambda *_: 500)
     instant = roster_of(Noughts, trained.folder, None, None).get("instant")
     assert choose_search(instant, Noughts().setup(), Allowance(9), in_process).search == chosen
 

@@ -8,7 +8,7 @@ from botsys.engine.bot import RandomBot
 from botsys.engine.play import play
 from botsys.evaluation.match import start_match
 from botsys.models.registry import ModelRegistry
-from botsys.training.legs import play_in_legs
+from botsys.training.playouts.legs import play_in_legs
 
 
 def twice(bank, players, rules):

@@ -4,7 +4,7 @@ import pytest
 from small_games import Noughts
 
 from botsys.bots.catalog import load_game
-from botsys.training.symmetry import symmetries_of
+from botsys.training.algorithms.symmetry import symmetries_of
 
 
 @pytest.fixture

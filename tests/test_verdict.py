@@ -10,7 +10,7 @@ from botsys.bots.planning import trained_bot
 from botsys.bots.roster import Roster
 from botsys.bots.trained import TrainedBot
 from botsys.evaluation.compare import Allowance
-from botsys.training.verdict import give_verdict, rivals_of
+from botsys.training.ending.verdict import give_verdict, rivals_of
 
 
 def test_it_meets_the_strongest_rival_at_each_table_and_reports_the_worst(bank):

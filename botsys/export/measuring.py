@@ -15,7 +15,7 @@ from botsys.export.packing import looks_ahead
 from botsys.export.ports import can_be_ported
 from botsys.support.arrays import Floats
 from botsys.support.workers import in_process
-from botsys.training.verdict import default_rival, rivals_of
+from botsys.training.ending.verdict import default_rival, rivals_of
 
 SECONDS = 20
 SCREENING = 0.25

@@ -7,7 +7,7 @@ from botsys.adapters.plain.game import PlainGame
 from botsys.bots.catalog import DEFAULT_GAME, load_game
 from botsys.encoder.explanation import Reading
 from botsys.engine.spec import GameSpec
-from botsys.evaluation import conformance
+from botsys.evaluation.checks import conformance
 from botsys.evaluation.table import Table
 from botsys.library.keywords import AnyGame, public
 from botsys.library.progress import progress_bar

@@ -18,9 +18,9 @@ from botsys.support.errors import BotsysError
 from botsys.support.workers import open_workers
 from botsys.training import run
 from botsys.training.checkpoint import under_rules
+from botsys.training.ending.verdict import Verdict
 from botsys.training.folders import RunFolders
 from botsys.training.options import TrainingOptions, as_settings
-from botsys.training.verdict import Verdict
 
 MOST_ROWS = 12
 """Of a longer run, the result's table shows evenly spaced generations."""

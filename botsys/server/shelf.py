@@ -18,7 +18,7 @@ from botsys.server.service import Service
 from botsys.server.store import GONE
 from botsys.support.errors import BotsysError, NotFoundError
 from botsys.support.files import read_document, write_atomically
-from botsys.training.calibration import copy_snapshot
+from botsys.training.ending.calibration import copy_snapshot
 from botsys.training.folders import SERVERS_NOTES
 
 SET = "bot"

@@ -13,9 +13,9 @@ from botsys.migrations.checkpoints import migrated
 from botsys.models.file import ModelFile
 from botsys.models.model import Model
 from botsys.support.files import read_document, write_atomically
+from botsys.training.ending.verdict import Verdict
 from botsys.training.folders import RunFolders
 from botsys.training.plan import Plan
-from botsys.training.verdict import Verdict
 
 
 class Checkpoint(BaseModel):

@@ -13,8 +13,8 @@ from botsys.bots.planning import trained_bot
 from botsys.bots.roster import Roster
 from botsys.bots.trained import TrainedBot
 from botsys.engine.game import Game, playable
+from botsys.evaluation.checks.conformance import check_quickly
 from botsys.evaluation.compare import Allowance
-from botsys.evaluation.conformance import check_quickly
 from botsys.evaluation.metrics import Metrics
 from botsys.evaluation.seating import for_comparing, spread_of_tables
 from botsys.learning.options import Method
@@ -24,16 +24,16 @@ from botsys.models.registry import ModelRegistry, ModelSet, models_at
 from botsys.models.search_file import SearchPlan
 from botsys.support.errors import BotsysError
 from botsys.support.workers import Workers, in_process
-from botsys.training import calibration, verdict
 from botsys.training.archive import Archive, RunArchive
 from botsys.training.checkpoint import Checkpoint, under_rules
+from botsys.training.ending import calibration, verdict
+from botsys.training.ending.search_trial import choose_search
 from botsys.training.folders import RunFolders
 from botsys.training.learners import learner_class, resumed, settle
 from botsys.training.learners.outcomes import Outcomes
 from botsys.training.learners.sparring import SparringLearner, files_of
 from botsys.training.logs import log_files
 from botsys.training.loop import run_generations
-from botsys.training.search_trial import choose_search
 
 Report = Callable[[Metrics, int | None, float | None], None]
 """Hears of each generation, with the last one's number and the seconds left, if known."""

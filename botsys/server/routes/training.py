@@ -21,11 +21,11 @@ from botsys.server.service import Service
 from botsys.support.client_model import ClientModel
 from botsys.support.errors import BotsysError
 from botsys.training.checkpoint import Checkpoint
+from botsys.training.ending.verdict import Verdict
 from botsys.training.folders import RunFolders
 from botsys.training.learners import settle
 from botsys.training.options import as_settings, each_option
 from botsys.training.pool import check_pool, pool_of
-from botsys.training.verdict import Verdict
 
 OFFERED = "learner", "seed", "opponents", "learning_rate", "epsilon"
 LIMITS = {"minutes": 600, "generations": 1000, "games": 100_000, "episodes": 1_000_000}

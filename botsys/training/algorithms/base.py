@@ -16,7 +16,7 @@ from botsys.learning.value import VALUE_TRAINER, PositionValueTrainer
 from botsys.models.encoded import EncodedModel
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats
-from botsys.training.experience import Experience, Explorer
+from botsys.training.algorithms.experience import Experience, Explorer
 from botsys.training.plan import Plan
 
 LEAST_RATE = 0.03

@@ -23,7 +23,7 @@ from botsys.models.model import softmax
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats
 from botsys.training.algorithms.base import Algorithm, Diagnostics, standardised
-from botsys.training.experience import Experience, Explorer, Rollout
+from botsys.training.algorithms.experience import Experience, Explorer, Rollout
 from botsys.training.recorder import Taken
 
 MATCH_STEPS = 8000

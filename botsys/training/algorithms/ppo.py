@@ -32,7 +32,7 @@ from botsys.search.proposals import Breadth, afterstate_advantages
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats
 from botsys.training.algorithms.base import Algorithm, Diagnostics, standardised
-from botsys.training.experience import Experience, Explorer, Rollout
+from botsys.training.algorithms.experience import Experience, Explorer, Rollout
 from botsys.training.recorder import Taken
 
 PROPOSALS = Breadth(options=6, reach=8.0)

@@ -22,9 +22,9 @@ from botsys.search.critic import Critic, afterstate_features
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats, Ints
 from botsys.training.algorithms.base import Algorithm, Diagnostics
-from botsys.training.experience import Experience, Explorer, Rollout
+from botsys.training.algorithms.experience import Experience, Explorer, Rollout
+from botsys.training.algorithms.symmetry import symmetries_of
 from botsys.training.recorder import Taken
-from botsys.training.symmetry import symmetries_of
 
 MOST_EPSILON, RANDOM_MOVES = 0.12, 4
 """The chance of a random move, and the most that a game should have of those."""

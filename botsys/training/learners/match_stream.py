@@ -9,8 +9,8 @@ import numpy as np
 
 from botsys.steps.buffer import REPLAY_CAPACITY
 from botsys.training.algorithms.base import Algorithm
+from botsys.training.algorithms.experience import Experience, Explorer, gain_experience
 from botsys.training.clock import USUAL_MINUTES, Clock
-from botsys.training.experience import Experience, Explorer, gain_experience
 from botsys.training.learners.online_settings import OnlineSettings
 from botsys.training.learners.sparring import SparringLearner
 

@@ -28,10 +28,10 @@ from botsys.models.network import Network
 from botsys.models.registry import ModelSet
 from botsys.training.algorithms import ALGORITHMS
 from botsys.training.algorithms.base import Algorithm, Progress
+from botsys.training.algorithms.experience import gain_experience
+from botsys.training.algorithms.inheritance import take_after
 from botsys.training.checkpoint import Checkpoint
-from botsys.training.experience import gain_experience
 from botsys.training.folders import RunFolders
-from botsys.training.inheritance import take_after
 from botsys.training.judge import Judgement, against_record, judge
 from botsys.training.learners import selection
 from botsys.training.learners.match_stream import Matches

@@ -11,13 +11,13 @@ from botsys.engine.play import play
 from botsys.learning.trainer import Trainer
 from botsys.steps.buffer import REPLAY_CAPACITY
 from botsys.steps.step import LearningStep
-from botsys.training.forecast import Forecast
 from botsys.training.learners.sparring import SparringLearner, split
-from botsys.training.legs import part_of, play_in_legs
 from botsys.training.match import LEARNER, Match
 from botsys.training.played import Played, rewards_of, steps_of
-from botsys.training.playouts import play_out
-from botsys.training.reservoir import Reservoir
+from botsys.training.playouts.forecast import Forecast
+from botsys.training.playouts.legs import part_of, play_in_legs
+from botsys.training.playouts.reservoir import Reservoir
+from botsys.training.playouts.values import play_out
 from botsys.training.settings import GenerationSettings
 
 BOOTSTRAP_GAMES = 1000

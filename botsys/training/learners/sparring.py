@@ -29,6 +29,7 @@ from botsys.support.workers import Workers
 from botsys.training.checkpoint import Checkpoint
 from botsys.training.clock import Clock
 from botsys.training.curriculum import Curriculum, curriculum_trainer
+from botsys.training.ending.verdict import rivals_of
 from botsys.training.folders import RunFolders
 from botsys.training.judge import Judgement, against_record, judge
 from botsys.training.learners.base import Learner
@@ -36,7 +37,6 @@ from botsys.training.logs import LogReader
 from botsys.training.match import Match
 from botsys.training.pool import check_pool, draw_opponents, draw_setup, pool_of
 from botsys.training.settings import MOST_GENERATIONS, Settings
-from botsys.training.verdict import rivals_of
 
 TARGET = "target"
 

@@ -6,9 +6,9 @@ from botsys.decisions.picks import Picks
 from botsys.engine.luck import game_keys
 from botsys.engine.play import Batch, play
 from botsys.support.arrays import Floats, Ints
-from botsys.training.forecast import Forecast
-from botsys.training.legs import play_leg
-from botsys.training.reservoir import Sample
+from botsys.training.playouts.forecast import Forecast
+from botsys.training.playouts.legs import play_leg
+from botsys.training.playouts.reservoir import Sample
 
 MOST_OPTIONS = 4
 """Of a longer list, the action and a sample that favours the likelier options are played out."""

@@ -22,15 +22,15 @@ from botsys.engine.game import Game
 from botsys.engine.play import play
 from botsys.engine.rules import final_scores
 from botsys.engine.spec import GameSpec
-from botsys.evaluation.goals import check_goal
-from botsys.evaluation.match import sample_games
-from botsys.evaluation.repeatability import (
+from botsys.evaluation.checks.goals import check_goal
+from botsys.evaluation.checks.repeatability import (
     REPLAYED_GAMES,
     check_copies,
     check_elsewhere,
     check_repeats,
 )
-from botsys.evaluation.secrecy import check_secrecy
+from botsys.evaluation.checks.secrecy import check_secrecy
+from botsys.evaluation.match import sample_games
 from botsys.learning.trainer import Trainer
 from botsys.support.arrays import Floats
 from botsys.support.authors import placing_errors

@@ -30,7 +30,7 @@ from botsys.models.search_file import SearchPlan
 from botsys.support.arrays import Floats
 from botsys.support.files import write_atomically
 from botsys.support.workers import Workers, in_process
-from botsys.training.strength_curve import STEPS, StrengthCurve, Trial, lapses
+from botsys.training.ending.strength_curve import STEPS, StrengthCurve, Trial, lapses
 
 QUICK, THOROUGH = Allowance(20_000, 3), Allowance(400_000, 60)
 MOST_TABLES, SAMPLED_PICKS = 7, 200
