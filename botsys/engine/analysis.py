@@ -23,11 +23,11 @@ class Grid:
 
     title: str
     option: str
-    """The option whose chance is worth drawing."""
+    """The option whose probability the heatmap shows."""
     x: Axis
     y: Axis
     picks: Picks
-    """One for each cell, a row of x values at a time."""
+    """A pick for each cell, with x varying fastest."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Start:
     """An uneven position at the start of a round."""
 
     lead: int
-    """The bot's."""
+    """The bot's lead in points; negative if it is behind."""
     rounds_left: int
     gain: float
     """A best response's win share from there, less what it would get against perfect play."""
@@ -47,7 +47,7 @@ class Analysis(GameSpec):
         raise BotsysError(f"{self.name} does not say which round a game is in")
 
     def decisions_made(self, states: States) -> Ints | None:
-        """How many each game has had, if the rules make the forced ones without asking."""
+        """Each game's count of decisions, forced ones included. None if none is made unasked."""
         return None
 
     def grids(self, setup: Setup, in_round: int) -> Sequence[Grid]:

@@ -22,7 +22,7 @@ class Pick(NamedTuple):
 class Answer(NamedTuple):
     action: Any
     picks: list[Pick]
-    """The picks that led to it, without those that had only one option."""
+    """The picks that led to the action, without those that had only one option."""
     source: Source
 
 

@@ -1,4 +1,4 @@
-"""Work out from sampled moves whose a board's marks are, and what the moves call its squares."""
+"""Infer from sampled moves which seat owns each mark on a board, and how moves name squares."""
 
 import re
 from collections import Counter, defaultdict
@@ -34,7 +34,7 @@ def filled_square(before: Marks, after: Marks) -> Square | None:
 
 
 def legend_of(moves: Sequence[SampledMove]) -> dict[str, Any]:
-    """`sides`, and the names of the `rows` and `columns`, or else of the `squares`, if any."""
+    """Each mark's seat (`sides`), and the moves' names for `rows` and `columns`, or `squares`."""
     legend: dict[str, Any] = {"sides": _owners(moves)}
     placed = [(at, move.label) for move in moves if (at := filled_square(move.before, move.after))]
     if not placed:
@@ -50,7 +50,7 @@ def legend_of(moves: Sequence[SampledMove]) -> dict[str, Any]:
 
 
 def named_square(board: dict[str, Any], label: str) -> Square | None:
-    """The empty square that a board's legend calls so, or the lowest in a column of that name."""
+    """The empty square that the board's legend calls `label`; for a column, its lowest one."""
     empty = [(row, column) for row, column in np.argwhere(np.array(board["marks"]) == "").tolist()]
     if names := board.get("squares"):
         return next(((row, column) for row, column in empty if names[row][column] == label), None)
@@ -69,7 +69,10 @@ def _owners(moves: Iterable[SampledMove]) -> dict[str, int]:
 
 
 def _axis(placed: Sequence[tuple[int, str]], length: int) -> list[str] | None:
-    """The letter or number in the labels that goes with each line. A destination comes last."""
+    """The name of each row (or column), from move labels such as "e2e4".
+
+    Their letters and numbers are tried from the end, since a move's destination comes last.
+    """
     tokens = [(line, _TOKENS.findall(label)[::-1]) for line, label in placed]
     for place in range(max(len(own) for _, own in tokens)):
         pairs = [(line, own[place] if place < len(own) else "") for line, own in tokens]
@@ -79,7 +82,7 @@ def _axis(placed: Sequence[tuple[int, str]], length: int) -> list[str] | None:
 
 
 def _filled_in(names: dict[Square, str], height: int, width: int) -> Marks:
-    """Squares that are numbered row by row need not all have been sampled."""
+    """Every square's name. If the sampled names count up row by row, the rest are inferred."""
     for first in 0, 1:
         numbers = (first + np.arange(height * width)).astype(str).reshape(height, width)
         if all(numbers[square] == name for square, name in names.items()):

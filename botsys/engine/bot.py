@@ -26,7 +26,7 @@ class Bot(ABC):
     slow = False
     """Whether an answer may take seconds, as when a game must first be solved."""
     searches = False
-    """Whether every pick takes it a long while, however many it is asked at once."""
+    """Whether it runs a search for each pick, so that batching picks saves no time."""
     takes_dominant = False
     """Whether it always takes a topic's dominant option, so that it need not be asked."""
 
@@ -35,14 +35,14 @@ class Bot(ABC):
         """(picks, options): the chance of each option, 0 where it is not legal."""
 
     def takes_whole_answers(self, topic: Topic) -> bool:
-        """Whether it wants this subset as one pick among whole answers, if those are few enough."""
+        """Whether to ask it a `Subset` as one pick among complete subsets; see `WholeSubset`."""
         return False
 
     def source(self, topic: Topic) -> Source:
         return Source()
 
     def source_in_play(self, topic: Topic) -> Source:
-        """The same, for picks that come with their game's state."""
+        """Like `source`, for picks that carry their game's state, so that a bot may look ahead."""
         return self.source(topic)
 
 
@@ -52,7 +52,7 @@ class RandomBot(Bot):
 
 
 class Exploring(Bot):
-    """Another bot's move or, with chance `epsilon`, any."""
+    """Epsilon-greedy: another bot's move or, with chance `epsilon`, a uniformly random one."""
 
     def __init__(self, bot: Bot, epsilon: float) -> None:
         self.bot, self.epsilon, self.takes_dominant = bot, epsilon, bot.takes_dominant

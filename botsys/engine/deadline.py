@@ -22,7 +22,7 @@ class Deadline:
 
 
 class Abandoned(BaseException):
-    """Like a cancellation, it is no error, and no handler of errors should catch it."""
+    """Nobody waits for this work any more. As a BaseException, it escapes `except Exception`."""
 
 
 _deadline: ContextVar[Deadline | None] = ContextVar("deadline", default=None)
@@ -65,7 +65,7 @@ def give_way() -> None:
 
 
 def is_late() -> bool:
-    """A search calls this between its steps, in place of `give_way`."""
+    """Whether the deadline has passed. Searches call it between steps; it calls `give_way`."""
     give_way()
     deadline = _deadline.get()
     if deadline is None or time.monotonic() < deadline.at:

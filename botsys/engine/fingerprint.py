@@ -1,6 +1,6 @@
 """Digests of how a game behaves in seeded random play, to notice that it has changed.
 
-The rules are kept apart from what bots see. Wording, such as `show` and a decision's text, is in
+The rules and the features get separate digests. Wording, such as `show` or a decision's text, is in
 neither. A change that random play never meets is not noticed.
 """
 
@@ -28,7 +28,7 @@ LONGEST_GAME = 1000
 class FeatureDigest(NamedTuple):
     values: str
     ranks: str
-    """Of the order of its values, which a new offset or scale keeps."""
+    """A digest of the values' ranks, which does not change if the feature is shifted or scaled."""
 
 
 class Fingerprint(BaseModel):
@@ -41,14 +41,14 @@ class Fingerprint(BaseModel):
     rules: dict[str, str]
     """A digest each of the `decisions` asked, the `options` offered, and the final `scores`."""
     features: dict[str, FeatureDigest]
-    """By name. They can be compared only if the rules are the same, and so the games were."""
+    """By feature name. Comparable only if `rules` match, since only then were the games alike."""
 
     def changed_rules(self, now: "Fingerprint") -> list[str]:
         return [part for part, digest in self.rules.items() if now.rules.get(part) != digest]
 
 
 def fingerprint_of(game: Game, setup: Setup | None = None) -> Fingerprint | None:
-    """At this table, or the usual one. None if a seed does not repeat a game, or the rules fail."""
+    """`setup` defaults to the usual one. None if a seed does not repeat a game, or play raises."""
     setup = setup or game.setup()
     known, key = vars(game).setdefault("_fingerprints", {}), str(vars(setup))
     if key not in known:
@@ -140,7 +140,7 @@ class _Record:
 
 
 def _rounded(numbers: Floats) -> Floats:
-    """To 20 bits, so that the last digits of a machine's arithmetic make no difference."""
+    """Round to 20 significant bits, so that floating-point noise does not change a digest."""
     fractions, exponents = np.frexp(np.asarray(numbers, np.float64))
     rounded: Floats = np.ldexp(np.round(fractions * 2**20), exponents - 20) + 0.0
     return rounded

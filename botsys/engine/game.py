@@ -29,9 +29,9 @@ class Game(Narration, Rules, Practice, Analysis):
         return Presenter(self)
 
     def win_shares(self, states: States) -> Floats:
-        """Where scores only ever say won or lost, the winners are a side, and each of them gets 1.
+        """As in `Rules`, but if scores take only two values (won, lost), joint winners each get 1.
 
-        A game's shares then add up to more than 1.
+        They count as a side that won together, so a game's shares can add up to more than 1.
         """
         teams, shares = teams_of(self), super().win_shares(states)
         is_shared = ((shares > 0) & (shares < 1)).any(axis=1) & (shares == 0).any(axis=1)
@@ -52,7 +52,7 @@ class Game(Narration, Rules, Practice, Analysis):
 
 
 def playable(game: GameSpec) -> Game:
-    """The game itself, unless its rules are another engine's."""
+    """`game` as a `Game`. Raises if botsys does not have its rules, as for an external engine."""
     if not isinstance(game, Game):
         raise BotsysError(
             f"{game.name} is played by its own engine: serve it, post its episodes, and retrain"

@@ -16,7 +16,7 @@ from botsys.support.arrays import Floats, Ints, States
 Position = TypeVar("Position")
 
 OVER, CHANCE = -4, -1
-"""Who moves when no seat does. OpenSpiel has the same numbers."""
+"""What `mover` returns at the end of a game and at a chance node, as in OpenSpiel."""
 
 
 class Afterstates(NamedTuple, Generic[Position]):
@@ -26,13 +26,16 @@ class Afterstates(NamedTuple, Generic[Position]):
     parents: Ints
     options: Ints
     seats: Ints
-    """Who chose it."""
+    """The seat that chose the option."""
     movers: Ints
     """Who moves next."""
 
 
 class Lookahead(ABC, Generic[Position]):
-    """A bot looks ahead only in what `determinized` gives it, and with luck of its own."""
+    """Bots search only the positions from `determinized`, with random keys of their own.
+
+    So they see neither hidden information nor the real game's coming dice.
+    """
 
     is_open: bool
     """Whether the game has perfect information."""
@@ -43,7 +46,7 @@ class Lookahead(ABC, Generic[Position]):
 
     @abstractmethod
     def positions(self, states: States) -> list[Position]:
-        """The real ones. They must not be changed."""
+        """The batch's true positions, hidden information included. Callers must not change them."""
 
     @abstractmethod
     def batch(self, positions: Sequence[Position]) -> States: ...
@@ -58,27 +61,27 @@ class Lookahead(ABC, Generic[Position]):
 
     @abstractmethod
     def topic(self, position: Position) -> int:
-        """What the mover is asked."""
+        """The index in `Game.topics` of the mover's decision."""
 
     @abstractmethod
     def options(self, position: Position) -> Sequence[int]:
         """The mover's legal choices."""
 
     def names(self, position: Position) -> Sequence[Hashable]:
-        """For each option, what it is known by in any deal."""
+        """A key for each option that identifies the same move in every determinization."""
         return self.options(position)
 
     def question(self, position: Position) -> dict[str, object]:
-        """All that the mover is told beside its features, by what a person would call it."""
+        """What the mover is told besides its features, labelled for `check-game`'s messages."""
         return {"the seat to move": self.mover(position), "the options": self.options(position)}
 
     @abstractmethod
     def child(self, position: Position, option: int, key: int) -> Position:
-        """A copy after this choice, stopped short of chance if the game can stop there."""
+        """A copy with `option` applied. A game with chance nodes stops before chance moves."""
 
     @abstractmethod
     def advance(self, position: Position, option: int, key: int) -> bool:
-        """Take this choice in place, and chance's after it. Says whether luck played a part."""
+        """Apply `option` and any chance moves after it, in place. True if chance played a part."""
 
     @abstractmethod
     def rollout(self, position: Position, rng: random.Random) -> None:
@@ -111,7 +114,7 @@ class Lookahead(ABC, Generic[Position]):
         keys: Sequence[int],
         options: Sequence[Sequence[int]] | None = None,
     ) -> Afterstates[Position]:
-        """Of the given options of each position, or of all. Its options all meet the same luck."""
+        """The afterstates of `options`, or of all legal ones. Siblings share one random key."""
         options = options or [*map(self.options, positions)]
         parents = np.arange(len(positions)).repeat([*map(len, options)])
         places, taken = parents.tolist(), [*chain.from_iterable(options)]
@@ -129,5 +132,5 @@ class Lookahead(ABC, Generic[Position]):
     def children(
         self, positions: Sequence[Position], options: Sequence[int], keys: Sequence[int]
     ) -> list[Position]:
-        """Many of `child` at once."""
+        """`child` for each position, option and key. An adapter may batch the calls."""
         return [*map(self.child, positions, options, keys)]

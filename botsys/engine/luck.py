@@ -9,7 +9,7 @@ from botsys.support.arrays import Floats, Ints, Keys
 from botsys.support.compiled import kernel
 
 _OWN_STREAMS = 2**40
-"""Far past the outputs of a move's luck that seats and dice draw."""
+"""Where bots' private keys start in a move's random stream, far past the seats' draws."""
 
 
 def derive_seed(*parts: object) -> int:
@@ -24,7 +24,7 @@ def game_keys(seed: int, games: Ints) -> Keys:
 
 
 def own_keys(origin: Origin) -> Keys:
-    """For each pick, luck for the bot's own use, which says nothing of the dice to come."""
+    """A random key for each pick, for the bot's own use. It reveals nothing of the coming dice."""
     return fold(origin.luck[origin.rows], _OWN_STREAMS + origin.seats)
 
 
@@ -48,7 +48,7 @@ def fold(keys: Keys, numbers: Ints) -> Keys:
 
 @kernel
 def fraction(luck: np.uint64, seat: int) -> float:
-    """A seat's own number from 0 up to 1, for the move that has this luck."""
+    """A uniform draw in [0, 1) for this seat, from the move's random key `luck`."""
     return float(mix(luck, seat) >> np.uint64(11)) * 2.0**-53
 
 

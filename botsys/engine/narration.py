@@ -40,7 +40,7 @@ class Narration(Rules):
     def narrate_secrets(
         self, states: States, choices: Ints, luck: Keys, names: Sequence[str]
     ) -> Iterable[str]:
-        """The same for someone who may know all. By default, `narrate` is taken to hide nothing."""
+        """Like `narrate`, with secret choices included. By default it is `narrate` itself."""
         return self.narrate(states, choices, luck, names)
 
     def picks_of(self, states: States, seat: int) -> Picks:

@@ -18,7 +18,8 @@ from botsys.support.errors import BotsysError
 
 RANDOM_GAMES = 24
 STALL, LEAST_LIMIT = 20, 200
-"""A game has stalled at this many times the longest random one, but never before so many picks."""
+"""A game has stalled after STALL times the picks of the longest random game, or LEAST_LIMIT if
+that is more."""
 
 
 @dataclass
@@ -32,7 +33,7 @@ class Batch:
     seating: Ints
     """(games, seats): an index into `bots`."""
     most_picks: int | None = None
-    """Games stop there, unfinished. With no limit, an endless game is an error."""
+    """Games stop after this many picks, even unfinished. If None, an endless game is an error."""
 
     @classmethod
     def start(
@@ -43,7 +44,7 @@ class Batch:
 
 
 class Answers(NamedTuple):
-    """One bot's answers on one topic, in the states that it gave them."""
+    """One bot's answers on one topic, with the states in which it was asked."""
 
     states: States
     rows: Ints
@@ -147,7 +148,7 @@ def random_games(game: Rules, setup: Setup) -> tuple[States, int]:
 
 
 def pick_limit(game: Rules, setup: Setup) -> int:
-    """When a game has stalled: good players may wait for ever, where random ones soon act."""
+    """The picks after which a game is cut off, since good players may wait each other out."""
     if game.most_picks:
         return game.most_picks
     limits, key = game._pick_limits, str(vars(setup))
@@ -164,7 +165,7 @@ def _dealt(game: Rules, setup: Setup, keys: Keys, bots: Sequence[Bot], seating: 
 def _group(asked: Ints, seating: Ints, topics: int, bots: int) -> tuple[Ints, Ints, Ints]:
     """Sort the asked seats by topic, then bot: their rows, their seats, each group's bounds."""
     # Seats that are not asked form groups too, ahead of the rest: sorting them beats a branch.
-    # Each group has four counters that take turns, so that no count waits for the one before.
+    # Each group has four counters, used in turn, so that no increment waits for the one before.
     flat_asked, flat_seating = asked.ravel(), seating.ravel()
     lanes, free = np.empty(asked.size, np.uint32), np.zeros(4 * (topics + 1) * bots + 1, np.uint32)
     last = 0

@@ -22,11 +22,11 @@ class Sparring:
     weight: float = 1.0
     rounds: tuple[int, ...] = ()
     horizon: int = 1
-    """Playouts stop at the pause that is this many ahead. A far one is noisy, but less biased."""
+    """How many pauses ahead a playout stops. More gives noisier but less biased estimates."""
     since: int = 0
     """The generation from which it is in the pool."""
     scattered: bool = True
-    """Whether some of its games start from unusual positions."""
+    """Whether some of its games start from the unusual positions that `scatter` makes."""
 
     @property
     def label(self) -> str:
@@ -39,7 +39,7 @@ class Pauses:
     """Moments, such as between rounds, from which a few numbers predict how a game will end."""
 
     reached: Callable[[States], Bools]
-    """Nobody is asked at a pause, and a finished game is not at one."""
+    """Which games are at a pause. No seat is asked there, and a finished game is not at one."""
     outlook: Callable[[States, Ints, Ints], Floats]
     """For these rows and seats, features in which the payoff's log-odds are about linear."""
     sprint: Callable[[States, Keys, Sequence[Bot], Ints, Ints | None], bool] | None = None
@@ -56,11 +56,12 @@ class Practice:
     training: Mapping[str, Any] = MappingProxyType({})
     """Training settings that suit this game better than the general defaults."""
     is_quick_to_play_out = True
-    """If so it learns from playouts by default, and if not, through a value model."""
+    """If true, training learns from playouts by default; otherwise through a value model."""
     pauses: Pauses | None = None
     """Where playouts may stop short of the end."""
     bad_habit: str | None = None
-    """An option that loses if it is overdone, for low levels where careless play wins too often."""
+    """An option that loses if overused, such as "roll" in BANK. The lowest levels may fall back on
+    it, where merely careless play still wins too often."""
 
     def scatter(self, states: States, rng: np.random.Generator) -> None:
         """Move new games to unusual positions, so that training sees those too. Optional."""

@@ -34,12 +34,12 @@ class Reply(NamedTuple):
 
     chosen: Chosen
     chances: list[float]
-    """What its first pick was drawn from."""
+    """The probabilities from which the decision's first pick was drawn."""
     source: Source
 
 
 class Company(NamedTuple):
-    """Who plays on from a position, when a coach or a review looks ahead."""
+    """The bots that play the game out when a coach or a review evaluates a position."""
 
     adviser: Bot
     """Plays the seat that is advised."""
@@ -48,10 +48,10 @@ class Company(NamedTuple):
 
 
 class Presenter:
-    """This one suits any game that is written for batches. Its `states` are a batch of one."""
+    """The default presenter, for any batched game. Its `states` are always a batch of one game."""
 
     late_option: str | None = None
-    """What is taken for whoever misses a deadline. Without one, ~instant decides."""
+    """The option taken for a player who misses a deadline. If None, ~instant decides."""
 
     def __init__(self, game: Narration) -> None:
         self.game = game
@@ -99,16 +99,16 @@ class Presenter:
         return {}
 
     def view(self, states: States, seat: int, names: Sequence[str]) -> Json | None:
-        """What this seat may see, or None if there is nothing to add to what it has."""
+        """What this seat may see, or None to leave its last view as it is."""
         is_asked = not self.is_over(states) and self.game.asked(states)[0, seat] != NOT_ASKED
         return {"text": self.game.describe(states, seat, names)} if is_asked else None
 
     def squares(self, states: States, seat: int) -> list[tuple[int, int] | None]:
-        """For each option of the seat's first pick, the square of the first board that it fills."""
+        """The square that each option of the seat's next pick would fill, on the first board."""
         return []
 
     def audition(self, bot: Bot, states: States, seat: int) -> None:
-        """Have a bot refuse this new game, or solve it, before anyone is kept waiting."""
+        """Try the bot on a new game, so that any refusal or slow set-up comes before play."""
 
     def coach(self, company: Company, states: States, seat: int, key: int) -> Json:
         """What an asked seat should do, and why. The same key gives the same advice."""

@@ -29,7 +29,7 @@ class OwnState:
     restore: Callable[[Any], Any]
     """From the key's value to the game's own state."""
     as_json: Callable[[Any, Any], Any]
-    """From that state and an action to the answer's `action`."""
+    """From the game's state and the chosen action to the JSON of the response's `action`."""
 
 
 @dataclass(frozen=True, eq=False)

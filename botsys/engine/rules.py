@@ -51,11 +51,11 @@ class Rules(GameSpec, ABC):
     can_be_copied = True
     """Whether anything may call `copy`."""
     most_picks: int | None = None
-    """After this many, a game is scored as it stands. None: far more than random play takes."""
+    """The picks after which a game is scored as it stands. If None, `pick_limit` estimates it."""
 
     @cached_property
     def _pick_limits(self) -> dict[str, int]:
-        """What `most_picks` has been found to be, by setup."""
+        """The cache of `pick_limit`'s estimates, by setup."""
         return {}
 
     @property
@@ -103,7 +103,8 @@ class Rules(GameSpec, ABC):
     def moves(self, states: States) -> Ints:
         """A number for the coming move that its game never uses twice. Luck is keyed by it.
 
-        Playouts are less noisy if lines of play that part share their numbers again later.
+        Playouts are less noisy if diverging lines of play go on to use the same numbers, and so
+        meet the same dice (common random numbers).
         """
 
     @abstractmethod
@@ -136,7 +137,7 @@ class Rules(GameSpec, ABC):
         return states[rows]
 
     def offer_whole_answers(self, states: States, rows: Ints) -> list[tuple[WholeSubset, Chosen]]:
-        """Ask these games' subsets in their whole form. Gives each, and its picks so far."""
+        """Turn these games' pending `Subset`s into `WholeSubset`s. Gives each, and its picks."""
         return []
 
     def action_for(self, state: Any, pick: Picker, players: int | None = None) -> Any:
@@ -154,7 +155,7 @@ class Rules(GameSpec, ABC):
         return options[pick(states, int(seats[0]))]
 
     def sprint(self, states: States, keys: Keys, bots: Sequence[Bot], seating: Ints) -> bool:
-        """Play to the end by a faster way to the very same games, or return False. Optional."""
+        """An optional fast path: play the same games as `play` would, in place, or return False."""
         return False
 
 

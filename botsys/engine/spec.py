@@ -42,25 +42,26 @@ class GameSpec:
     board_layouts: Sequence[Board] = ()
     """Where boards lie among the features, so that a model can look for patterns on them."""
     record_layouts: Sequence[Ints] = ()
-    """(records, fields) of features, for each list of like things, so that they share weights."""
+    """For each list of like things, such as cards, its feature indexes as (records, fields).
+    A model can then share weights between the records."""
     options: tuple[str, ...] = ()
     """Every option's name, if there is a fixed list. It lets a misspelt one be caught."""
     trainers: Sequence[type] = ()
     """Trainer classes, in addition to those found through entry points."""
     default_trainers: Sequence[Callable[["GameSpec"], Any]] = ()
-    """Makers of trainers for the decisions that no other takes."""
+    """Factories of trainers, for the decisions to which no declared trainer applies."""
     constructor_rules: Mapping[str, Any] = MappingProxyType({})
-    """The house rules that this game was made with, if it takes them so."""
+    """The house rules in force, for a game whose constructor takes them as keywords."""
     strategies: Mapping[str, Bot | Callable[..., Bot]] = MappingProxyType({})
     """Rule-based bots, or their classes, by name. A class takes a setting as its argument."""
     bots_file: Path | None = None
     """A TOML file with the game's named bots."""
     added_features: tuple[float, ...] = ()
-    """What stands in for the last features in steps that were logged before they were added."""
+    """Defaults for the last features, to pad steps that were logged before those were added."""
     state_schema: StateSchema | None = None
     """How the decide routes take a position. Without it they take features and a decision."""
     own_state: OwnState | None = None
-    """Another form that they then take."""
+    """A further form of request, which carries the game's whole state."""
     rules_library: str | None = None
     """The library that has the rules, with its version, if their author is not the user."""
     is_played_here = False
@@ -75,7 +76,7 @@ class GameSpec:
         return stem if is_named else re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
 
     def with_rules(self, rules: Mapping[str, Any] | None) -> Self:
-        """The game under these house rules. One that takes them in its `setup` stays as it is."""
+        """The game under these house rules. A game that takes them in `setup` returns itself."""
         return self
 
     def encode_request(self, state: ViewState) -> tuple[list[float], Decision]:
@@ -83,9 +84,9 @@ class GameSpec:
         raise BotsysError(f"{self.name} takes no `view`; send its `features`")
 
     def blunders(self, picks: Picks) -> Bools:
-        """(picks, options): those that the features alone show to throw the game away.
+        """(picks, options): true where the features alone show that an option throws the game.
 
-        Every pick must have a legal option that is none.
+        Every pick must keep a legal option that is not a blunder.
         """
         return np.zeros((len(picks), picks.legal.shape[1]), np.bool_)
 

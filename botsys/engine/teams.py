@@ -12,10 +12,10 @@ from botsys.support.errors import BotsysError
 
 @dataclass(frozen=True)
 class Teams:
-    """Scores are always (games, seats), and so is what the methods make of them."""
+    """Which seats are partners. Methods on scores take and return (games, seats) arrays."""
 
     members: tuple[tuple[int, ...], ...] = ()
-    """Seats that a smaller table lacks are left out there."""
+    """The seats of each team. At a smaller table, seats that do not exist are ignored."""
 
     def __post_init__(self) -> None:
         seats = [*chain.from_iterable(self.members)]
@@ -29,14 +29,14 @@ class Teams:
         return sorted([*filter(None, named), *([seat] for seat in alone)])
 
     def pooled(self, scores: Floats) -> Floats:
-        """Each seat's team's mean."""
+        """The scores, with each seat's replaced by its team's mean."""
         if not self.members:
             return scores
         means = [scores[:, team].mean(axis=1) for team in self.at(scores.shape[1])]
         return np.column_stack(means)[:, self.of_seats(scores.shape[1])]
 
     def shares(self, amounts: Floats) -> Floats:
-        """Each team's part of what all teams have."""
+        """Each seat's amount over the sum for all teams, in which a team counts once."""
         shares: Floats = amounts / self._totals(amounts)
         return shares
 
@@ -93,7 +93,7 @@ def teams_in(declared: object) -> Teams:
 
 
 def partners_in(scores: Floats) -> tuple[tuple[int, ...], ...]:
-    """The teams that these final scores show, if the seats fall into equal groups that agree."""
+    """Infer teams from final scores: equal-sized groups of seats that always score the same."""
     groups = np.unique(scores.T, axis=0, return_inverse=True)[1].ravel()
     teams = sorted(tuple(np.flatnonzero(groups == group).tolist()) for group in {*groups})
     return tuple(teams) if 1 < len(teams) < len(groups) and len({*map(len, teams)}) == 1 else ()

@@ -27,7 +27,7 @@ def tell(text: str) -> None:
 
 
 def seat_name(seat: int) -> str:
-    """Stands for a seat, counted from 0, in any text for people. They see its player's name."""
+    """A placeholder for a seat, counted from 0, in text for people. They see the player's name."""
     return f"{{seat {seat}}}"
 
 
@@ -50,7 +50,7 @@ def listening() -> Iterator[list[str]]:
 def documented_rules(game_class: type) -> str:
     """The docstrings of an author's game and of the games that it extends.
 
-    Each class gives its own or its file's, whichever is longer.
+    Each class contributes its own docstring or its file's, whichever is longer.
     """
     texts = []
     for cls in game_class.__mro__:

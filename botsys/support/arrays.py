@@ -17,6 +17,6 @@ Columns = TypeVar("Columns", bound=tuple[Any, ...])
 
 
 def concatenated(parts: Iterable[Columns]) -> Columns:
-    """Named tuples of arrays as one, field by field."""
+    """Concatenate named tuples of arrays, field by field."""
     first, *rest = parts
     return type(first)(*map(np.concatenate, zip(first, *rest, strict=True)))

@@ -24,7 +24,7 @@ _LIBRARIES: tuple[Path | str, ...] = (
 
 
 class AuthorError(BotsysError):
-    """A fault in an author's code, already placed by file and line."""
+    """A fault in a game author's code, whose message already names the file and line."""
 
 
 class EngineError(AuthorError):

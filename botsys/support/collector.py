@@ -6,5 +6,5 @@ NEW_OBJECTS = 50_000
 
 
 def collect_seldom() -> None:
-    """Games make many small containers and few cycles, and so does importing numba and scipy."""
+    """Run the collector less often: games, numba and scipy make many objects but few cycles."""
     gc.set_threshold(NEW_OBJECTS)

@@ -32,7 +32,7 @@ def _kernel_dir(packages: frozenset[Path]) -> str:
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
-    """It only saves time, so a damaged file or a full disk costs a compile and nothing more."""
+    """numba's disk cache, except that a damaged file or a full disk only costs a recompile."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:

@@ -17,7 +17,7 @@ _ATOMS |= {FunctionType, ModuleType}
 _MAPPINGS = {dict, Counter, OrderedDict, defaultdict}
 _HOOKS = "__deepcopy__", "__reduce_ex__", "__reduce__", "__getstate__", "__setstate__", "__new__"
 _frozen: dict[int, object] = {}
-"""Values that are known to be immutable. Holding them keeps their ids their own."""
+"""Values known to be immutable, by id. Holding a reference stops an id from being reused."""
 
 
 def is_immutable(value: Any) -> bool:
@@ -72,7 +72,7 @@ def _copy(value: Any, memo: dict[int, Any]) -> Any:
     elif kind is BuiltinFunctionType:  # `copy` would leave a method bound to the original.
         owner = _copy(value.__self__, memo)
         own = value if owner is value.__self__ else getattr(owner, value.__name__)
-    elif isinstance(value, random.Random):  # Its state is one long tuple of numbers.
+    elif isinstance(value, random.Random):  # Its state is immutable, so a shallow copy will do.
         own = memo[key] = copy.copy(value)
     else:
         own = copy.deepcopy(value, memo)

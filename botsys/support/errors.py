@@ -33,13 +33,13 @@ class CannotWriteError(BotsysError):
 
 
 def worded(pattern: str, form: str) -> str:
-    """A field's regular expression, for which refusals will show this form in its place."""
+    """Return `pattern`, and register `form` as the words that validation errors show for it."""
     _WORDED[f"{_MISMATCH}'{pattern}'"] = f"it must be {form}"
     return pattern
 
 
 def explain(error: ValidationError, *within: str) -> str:
-    """The first fault in validated input, which may itself be a field of something larger."""
+    """The first validation error, in words. `within` is the path to the validated value."""
     fault = error.errors(include_url=False)[0]
     return fault_in_words((*within, *fault["loc"]), fault["msg"])
 

@@ -20,9 +20,9 @@ class HangError(BotsysError):
 
 @contextmanager
 def ending_hangs() -> Iterator[bool]:
-    """Gives whether it is the outermost such block.
+    """Raise HangError if a call of the rules runs too long. Yields True in the outermost block.
 
-    It needs an interval timer, which Windows lacks and only the main thread can have.
+    It needs an interval timer, so on Windows or off the main thread it only yields False.
     """
     if (
         not hasattr(signal, "setitimer")

@@ -12,7 +12,7 @@ AGAIN_AFTER = 0.05
 
 @contextmanager
 def insisting_on_interrupts() -> Iterator[None]:
-    """Python drops one that falls in a finaliser or a callback from C, of which numba has many."""
+    """Resend any Ctrl-C that Python drops in a finaliser or a C callback; numba has many."""
     usual = sys.unraisablehook
 
     def hook(dropped: "sys.UnraisableHookArgs") -> None:
@@ -30,7 +30,7 @@ def insisting_on_interrupts() -> Iterator[None]:
 
 @contextmanager
 def stopping_workers_quietly() -> Iterator[None]:
-    """When joblib drops its jobs, its thread may still look for one that was just handed in."""
+    """Hide the KeyError that joblib's manager thread may raise when queued jobs are cancelled."""
     usual = threading.excepthook
 
     def hook(failure: threading.ExceptHookArgs) -> None:

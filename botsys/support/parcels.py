@@ -47,7 +47,7 @@ def pack(value: object) -> Parcel:
 
 
 class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
-    """A game's file travels as source, and a notebook's or a loose file's code by value."""
+    """Pickles a game's file as source, and code from a notebook or other script by value."""
 
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)

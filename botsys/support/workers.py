@@ -54,7 +54,7 @@ class Workers:
 
 in_process = Workers()
 _idle: dict[int, ProcessPoolExecutor] = {}
-"""By their size. Loky's own reusable pool belongs to `joblib.Parallel`, which users may call."""
+"""Idle pools by worker count. Loky's reusable pool is left to the user's `joblib.Parallel`."""
 
 
 class _Pool(Workers):
@@ -80,7 +80,7 @@ def open_workers(count: int | None = None, scheduler: str | None = None) -> Iter
         with _cluster(scheduler) if scheduler else _processes(count) as workers:
             yield workers
     except Exception as error:
-        # Dask's is known by its name, since Dask may not be installed.
+        # Dask's error is matched by name, since Dask may not be installed.
         if isinstance(error, BrokenExecutor) or type(error).__name__ == "KilledWorker":
             raise BotsysError(
                 "a worker died: the system may have run out of memory, or the game's code "
@@ -91,7 +91,7 @@ def open_workers(count: int | None = None, scheduler: str | None = None) -> Iter
 
 @contextmanager
 def _processes(count: int) -> Iterator[Workers]:
-    """They are kept for the next caller, unless a job failed or is unfinished."""
+    """A pool of local processes, kept for the next caller unless a job failed or is unfinished."""
     executor = _idle.pop(count, None) or ProcessPoolExecutor(
         count, timeout=IDLE_SECONDS, initializer=follow, initargs=(os.getpid(),), env=ONE_THREAD
     )
@@ -107,7 +107,7 @@ def _processes(count: int) -> Iterator[Workers]:
 
 @contextmanager
 def _cluster(scheduler: str) -> Iterator[Workers]:
-    """Jobs carry their own data: what is scattered ahead would be lost with its worker."""
+    """Dask's workers. Jobs carry their data, since `Client.scatter`'s is lost if a worker dies."""
     with _connect(scheduler) as client:
         yield _Pool(client.get_executor(pure=False), max(sum(client.nthreads().values()), 1))
 
@@ -136,7 +136,7 @@ def _connect(scheduler: str) -> Any:
 def follow(parent: int) -> None:
     """Leave Ctrl-C to the process that started this one, and do not outlive it.
 
-    `os.getppid` cannot tell: on Windows it never changes, and may be a venv's launcher.
+    It polls `parent`, since on Windows `os.getppid` never changes, and may be a venv's launcher.
     """
 
     def wait_and_exit() -> None:
