@@ -39,11 +39,11 @@ class Choice(Decision):
 
     @cached_property
     def suits_copies(self) -> bool:
-        """Whether a copy of the state can take these very moves."""
+        """Whether the moves are immutable, so that a copy of the state can reuse them."""
         return all(map(is_immutable, self.moves))
 
     def by_name(self) -> MultipleChoice:
-        """The same picks, for people."""
+        """The same decision as a choice among the moves' names, to show to people."""
         return MultipleChoice(self.name, self.names, phase=self.phase, text=self.text)
 
     def menu(self, chosen: Chosen) -> Menu | None:
@@ -53,7 +53,7 @@ class Choice(Decision):
         return self.moves[chosen[0]]
 
     def _choices(self, action: Any) -> Chosen:
-        """Named tuples of different classes are equal, so the class counts first."""
+        """Among equal moves prefer the same object, then the same class, as named tuples need."""
         equal = [at for at, move in enumerate(self.moves) if move is action or move == action]
         if not equal:
             raise ValueError(f"{action!r} is not among its moves")
@@ -65,7 +65,7 @@ class Choice(Decision):
 
 
 class _LazyNames(Sequence[str]):
-    """Most positions that a bot looks ahead to are never asked for more than their number."""
+    """The moves' names, made on first use: look-ahead mostly needs only how many there are."""
 
     def __init__(self, choice: Choice) -> None:
         self._choice = choice
@@ -82,7 +82,7 @@ class _LazyNames(Sequence[str]):
 
 @dataclass(frozen=True)
 class EncodedChoice(Choice):
-    """One that a request described, whose moves have been through the game's encoder."""
+    """A `Choice` from a request, with the menu that the game's move encoder made for it."""
 
     encoded: Menu
 

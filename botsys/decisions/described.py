@@ -17,7 +17,7 @@ from botsys.support.errors import BotsysError, TooLargeError, explain
 LONGEST_LIST = 20_000
 MOST_OPTIONS = 200_000
 MOST_NUMBERS = 5_000_000
-"""What one request's picks may hold in all: subsets and assignments grow with the square."""
+"""Limits for one request. A subset's or an assignment's options grow with its length squared."""
 
 _LISTS = {"candidates", "items", "slots"}
 
@@ -179,7 +179,7 @@ _UNSET: dict[str, tuple[object, ...]] = {
     for kind in DescribedDecision.__subclasses__()
     for name, field in kind.model_fields.items()
 }
-"""For each field of any kind, the values that say nothing."""
+"""For each field of any kind of decision, the values that count as unset."""
 
 
 Featured = YesNo | MultipleChoice | Integer | CandidateChoice | Subset | Assignment

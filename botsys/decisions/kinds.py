@@ -283,7 +283,7 @@ class Assignment(Decision):
 
     @staticmethod
     def columns(item_features: Sequence[str], slot_features: Sequence[str]) -> tuple[str, ...]:
-        # An item's features alone are the same in every slot: only the products can match them.
+        # An item's features are the same for every slot, so only the products can rank slots by it.
         items = [f"item {feature}" for feature in item_features]
         slots = [f"slot {feature}" for feature in slot_features]
         products = (f"{item} × {slot}" for item in items for slot in slots)
@@ -328,7 +328,7 @@ class Assignment(Decision):
 
 
 def _find(wanted: object, offered: Sequence[object]) -> int:
-    """The very object if it is there, since equal cards may lie in different places."""
+    """The index of `wanted`, by identity first, since equal cards may lie in different places."""
     for index, each in enumerate(offered):
         if each is wanted:
             return index

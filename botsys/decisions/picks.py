@@ -40,7 +40,7 @@ class Origin(NamedTuple):
     rows: Ints
     seats: Ints
     luck: Keys
-    """For each row of `states`. A bot's own draws come from `engine.luck.own_keys`."""
+    """The move's random key for each row of `states`. Bots draw from `engine.luck.own_keys`."""
 
 
 @dataclass(slots=True)
@@ -107,9 +107,9 @@ class Picks:
         return rows
 
     def legal_options(self, columns: tuple[str, ...]) -> tuple[Ints, Ints, Ints, Floats]:
-        """For each legal option of each pick: its pick, its place, its column and its features.
+        """Four arrays, with an entry for each legal option: pick, index in it, column, features.
 
-        Its column is the one that has its name, or -1. Its features fill the last columns.
+        The column is the one with the option's name, or -1. The features fill the last columns.
         """
         legal, candidates = self.legal, self.candidates
         rows, places = np.nonzero(legal if len(legal) == len(self) else legal.repeat(len(self), 0))

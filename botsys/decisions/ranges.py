@@ -1,4 +1,4 @@
-"""A range of integers as picks: a wide one is split into parts, and then the chosen part."""
+"""A range of integers as picks. A wide range is split into parts, and the chosen part again."""
 
 import math
 from functools import lru_cache
@@ -20,10 +20,13 @@ def parts_of(first: int, last: int) -> list[tuple[int, int]]:
 
 @lru_cache(maxsize=1024)
 def range_menu(low: int, high: int, first: int, last: int) -> Menu:
-    """Each part of first..last, described by its middle. The squares let a best value be inside."""
+    """An option for each part of first..last, with features of its midpoint within low..high.
+
+    The squared features let a linear model prefer a value in the middle of the range.
+    """
     options, rows = [], []
     for start, end in parts_of(first, last):
-        # From -2 to 2: centred, it and its square are told apart by a penalised fit.
+        # From -2 to 2. Centring decorrelates it from its square, which helps a penalised fit.
         place = 2 * (start + end - low - high) / (high - low or 1)
         size = math.asinh((start + end) / 2)
         options.append(f"{start}" if start == end else f"{start} to {end}")

@@ -1,4 +1,4 @@
-"""A subset as one pick among whole answers, so that a bot can try each answer out."""
+"""A `Subset` as one pick among complete answers, so that a bot can try each answer out."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ class WholeSubset(Decision):
     kind = "subset"
     subset: Subset
     answers: Sequence[Answer]
-    """Empty if it is picked one candidate at a time."""
+    """The candidates of each option. Empty if the subset is picked one candidate at a time."""
     whole_menu: Menu | None
 
     @classmethod
@@ -71,7 +71,7 @@ class WholeSubset(Decision):
 
 
 def in_form_of(model: Decision, decision: Decision) -> Decision:
-    """`decision`, which is the same one in a copy of the game, with the picks that `model` has."""
+    """`decision` as a `WholeSubset` if `model`, the same decision in the original game, is one."""
     if isinstance(model, WholeSubset) and isinstance(decision, Subset):
         return WholeSubset(model.name, decision, model.answers, model.whole_menu)
     return decision

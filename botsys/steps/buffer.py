@@ -13,7 +13,7 @@ HISTORY_CAPACITY = 300_000
 
 
 class Buffer(Protocol):
-    """What it holds depends on the steps and their order, and not on how they were batched."""
+    """A store of steps. Its contents depend on their order, but not on how they were batched."""
 
     def add(self, steps: StepTable) -> None: ...
 
@@ -26,7 +26,7 @@ class Buffer(Protocol):
 class ReplayBuffer:
     """The latest `capacity` steps and, however old they are, the latest `fewest` of each region.
 
-    Play leaves some regions behind as it improves. Those then keep what they knew.
+    Better play stops visiting some regions. Their old steps keep refits from forgetting them.
     """
 
     def __init__(

@@ -24,12 +24,12 @@ _SCHEMA = f"""
 class Episode(NamedTuple):
     id: str
     posted: bytes
-    """What the client sent, which tells a repeat from another episode under the same id."""
+    """The posted bytes, whose digest tells a retry from a different episode with the same id."""
     lines: Mapping[StepLog, bytes]
 
 
 def ledger_of(folder: Path, game: str) -> Path:
-    """It lies beside the logs, and exists only where episodes were posted."""
+    """The path of the ledger, an SQLite file beside the logs that lists the posted episodes."""
     return folder / f"{game}-{LEDGER}"
 
 

@@ -1,4 +1,4 @@
-"""Read the lines of GEMP's own logs, whose keys its code and its documentation spell apart."""
+"""Read the lines of GEMP's own logs, with keys as either its code or its docs spell them."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from botsys.steps.taken import steps_taken
 
 
 class UnusableError(Exception):
-    """A sound line that teaches nothing. Like lines give one message, to be counted by."""
+    """A valid line that yields no step. Skipped lines are counted by this error's message."""
 
 
 class _Decision(BaseModel):

@@ -53,7 +53,7 @@ class StepLog:
         if not self.path.exists():
             return
         left = self.size() if size is None else size
-        # Only text is split at every kind of line end, and Latin-1 keeps its bytes as they are.
+        # Text mode splits at every kind of line end, and Latin-1 leaves the bytes unchanged.
         with self.path.open(encoding="latin-1", newline="") as file:
             for number, line in enumerate(file, start=1):
                 if left <= 0:

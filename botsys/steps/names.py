@@ -15,13 +15,13 @@ from botsys.support.files import read_document, write_atomically
 
 class Names(NamedTuple):
     features: tuple[str, ...]
-    """Of a step's state."""
+    """The names of the numbers in a step's state."""
     columns: tuple[str, ...]
-    """Of each of its candidates."""
+    """The names of the numbers in each candidate's row."""
 
     @property
     def key(self) -> str:
-        """What a step holds in their place."""
+        """A short hash, which each logged step stores in place of the names."""
         return hashlib.blake2b(orjson.dumps([*self]), digest_size=4).hexdigest()
 
 
@@ -30,7 +30,7 @@ class NamesFile(BaseModel):
     names: dict[str, Names] = {}
     """By key."""
     unkeyed: str | None = None
-    """The key of the steps that hold none."""
+    """The key to assume for logged steps that have no `namesKey`."""
 
     @staticmethod
     def beside(log: StepLog) -> Path:
@@ -42,7 +42,7 @@ class NamesFile(BaseModel):
 
 
 def record_names(log: StepLog, names: Names) -> None:
-    """Before steps are added. The first names are also those of the steps that are there."""
+    """Call it before appending steps. The first names recorded also cover steps already logged."""
     file = NamesFile.of(log)
     if names.key not in file.names:
         file.unkeyed = names.key if not file.names and log.size() else file.unkeyed
@@ -69,12 +69,12 @@ class Translation:
         ]
 
     def missing(self, fields: dict[str, Any]) -> str | None:
-        """A name that this decoded line has no number for."""
+        """A current feature or column that this decoded line has no number for, if any."""
         wanted = [*self._features.items(), *(self._columns.items() if self._rows(fields) else ())]
         return next((name for name, place in wanted if place is None), None)
 
     def apply(self, fields: dict[str, Any]) -> None:
-        """In place. A malformed line is left as it is, for its parser to refuse."""
+        """Reorder the line's numbers in place. The parser refuses any malformed part later."""
         state = fields.get("stateVector")
         if isinstance(state, list) and len(state) == len(self._then.features):
             state[:] = [state[place] for place in self._features.values() if place is not None]
@@ -89,7 +89,7 @@ class Translation:
 
 
 def _places(then: Sequence[str], now: Sequence[str]) -> dict[str, int | None]:
-    """Where each of today's names was. If nothing moved, a new name in an old place is a rename."""
+    """Each current name's old index, or None. If no name moved, new names count as renames."""
     then, now = numbered(then), numbered(now)
     old = {name: place for place, name in enumerate(then)}
     is_still = len(then) == len(now) and all(old.get(n, at) == at for at, n in enumerate(now))
@@ -97,7 +97,7 @@ def _places(then: Sequence[str], now: Sequence[str]) -> dict[str, int | None]:
 
 
 def numbered(names: Sequence[str]) -> list[str]:
-    """An item and a slot may each have a feature of one name."""
+    """The names with repeats numbered, as in "cost (2)": an item and a slot may share a name."""
     counts, distinct = Counter[str](), []
     for name in names:
         counts[name] += 1

@@ -42,7 +42,7 @@ class LearningStep:
     playouts: list[Number | None] | None = None
     """Each option's mean payoff when the game was played out from here; None if it was not."""
     value: Number | None = None
-    """What the value model made of the position, before the choice."""
+    """The value model's estimate for the position, before the choice."""
     seat: Annotated[int, Field(ge=0, lt=MOST_SEATS)] | None = None
     feature_version: Annotated[str | None, Field(validation_alias="featureVersion")] = None
     names: Annotated[str | None, Field(validation_alias="namesKey")] = None

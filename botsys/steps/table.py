@@ -26,7 +26,7 @@ class StepTable:
     """The action's place among its step's options."""
     generations: Ints
     episodes: Ints
-    """The same number for the steps of one seat in one game."""
+    """An episode id, shared by the steps of one seat in one game."""
     values: Floats
     """NaN where the log has none."""
     named: Ints
@@ -34,7 +34,7 @@ class StepTable:
     candidates: Floats
     """The option's features, if it has more than a name. They fill the last columns."""
     probabilities: Floats
-    """Where the log has none, 1 for the action: the actions then show how the policy played."""
+    """The policy's probability of each option or, where the log has none, the action one-hot."""
     playouts: Floats
     """NaN where the option was not played out."""
 
@@ -68,7 +68,7 @@ class StepTable:
 
     @classmethod
     def of(cls, steps: Sequence[LearningStep], columns: tuple[str, ...]) -> "StepTable":
-        """All that is logged comes through here, so a refit sees the very same numbers."""
+        """The one conversion from logged steps, so a refit sees the same numbers as the run did."""
         places = {name: place for place, name in enumerate(columns)}
         width = max(len((step.decision.candidates or [[]])[0]) for step in steps)
         named, candidates, probabilities, playouts = [], [], [], []
@@ -97,7 +97,7 @@ class StepTable:
     def of_picks(
         cls, answered: Sequence[tuple[Picks, Floats, Ints]], columns: tuple[str, ...]
     ) -> "StepTable":
-        """From picks, their chances and their choices, without a log. The rest is blank."""
+        """From (picks, probabilities, choices), without a log. The other fields are 0 or NaN."""
         parts = []
         for picks, chances, choices in answered:
             steps, options, named, candidates = picks.legal_options(columns)

@@ -14,7 +14,7 @@ def steps_taken(
     reward: float,
     chances: Sequence[Mapping[str, float]] | None = None,
 ) -> list[LearningStep]:
-    """A step for each pick that was not forced. `chances` has each one's, by option, if known."""
+    """A step for each unforced pick. `chances` has each step's probabilities, by option name."""
     menus = ((decision.menu(chosen[:made]), choice) for made, choice in enumerate(chosen))
     steps = []
     for menu, choice in menus:
