@@ -14,11 +14,11 @@ class Missing:
 
 
 MISSING = Missing()
-"""Stands for a field that a view lacks. No reader takes it."""
+"""Stands for a field that a view lacks. Every reader turns it into zeros."""
 
 
 def listed(value: Any) -> Sequence[Any]:
-    """The items of a list, in an order that a set keeps from one process to the next."""
+    """A collection's items; empty for other values. Sets are sorted, to be alike in any process."""
     if isinstance(value, list | tuple):
         return value
     if isinstance(value, np.ndarray):
@@ -42,7 +42,7 @@ def by_words(mapping: Mapping[Any, Any]) -> Mapping[str, Any]:
 
 
 def turned(entries: Any, seat: int, players: int) -> Sequence[Any]:
-    """One for each seat, from a list or from a mapping by seat number, starting with this one's."""
+    """A list or mapping with an entry for each seat, as a list that starts at `seat`'s entry."""
     if isinstance(entries, Mapping):
         by_seat = by_words(entries)
         entries = [by_seat.get(str(each), MISSING) for each in range(players)]

@@ -23,13 +23,13 @@ MOST_NAMED, FLAGGED_NUMBERS, SPARES = 1024, 32, 16
 class _Encoded(NamedTuple):
     row: bytes
     numbers: list[tuple[int, ...] | None]
-    """For each pointer."""
+    """For each pointer, the move's indexes into that pointer's list; None if it does not apply."""
 
 
 @dataclass(frozen=True)
 class MoveEncoder:
     named: Mapping[str, Any]
-    """The moves that have weights of their own, by name."""
+    """The moves that get a one-hot column, and so weights of their own: their data, by name."""
     reader: Reader
     pointers: tuple[Pointer, ...]
     sole_class: str | None = None
@@ -45,7 +45,7 @@ class MoveEncoder:
         context = Context(flagged_numbers=FLAGGED_NUMBERS)
         # A move's row must not depend on who makes it, so its numbers are never taken for seats.
         reader = fit([Sample(each.value.data, each.game, 0, 1) for each in moves], context)
-        if all(form_of(type(each)) == "scalar" for each in data.values()):  # Its name says all.
+        if all(form_of(type(each)) == "scalar" for each in data.values()):  # Names suffice.
             has_numbers = any(isinstance(each, int | float) for each in data.values())
             reader = Reader((Scalar(number=has_numbers, spares=SPARES),))
         types = [each.get(TYPE) for each in data.values() if isinstance(each, dict)]
@@ -61,7 +61,7 @@ class MoveEncoder:
     def rows(
         self, offers: Sequence[Sequence[Move]], views: Sequence[Any], viewers: Viewers
     ) -> Floats:
-        """(moves, features), for the moves of one decision after those of another."""
+        """(moves, features): a row for every move of every offer, with the offers concatenated."""
         encoded = self._encoded([*chain.from_iterable(offers)])
         own = np.frombuffer(b"".join([each.row for each in encoded]))
         parts = [own.reshape(len(encoded), self.reader.width)]
@@ -77,7 +77,7 @@ class MoveEncoder:
         return np.hstack(parts)
 
     def names_from_json(self, moves: Sequence[Move]) -> tuple[str, ...]:
-        """What the game calls these moves. JSON has lost the classes that their names came from."""
+        """The game's names for moves sent as JSON, which lacks the classes that name them."""
         return told_apart(
             move.name if isinstance(move.data, str) else self._names.get(own.row, move.name)
             for move, own in zip(moves, self._encoded(moves), strict=True)
@@ -85,7 +85,7 @@ class MoveEncoder:
 
     @cached_property
     def known_by_row(self) -> dict[str, Any]:
-        """The named moves whose JSON does not give their name, but whose features do."""
+        """The named moves that JSON cannot name, but that a unique row of features identifies."""
         rows = self._rows([*self.named.values()]) if self.named else []
         counts, pairs = Counter(rows), zip(self.named.items(), rows, strict=True)
         return {name: data for (name, data), row in pairs if counts[row] == 1 and not is_json(data)}

@@ -32,9 +32,9 @@ class Fields(Part):
 
     fields: Mapping[str, Reader]
     by: Literal["name", "place", "seat"] = "name"
-    """By seat, the viewer's entry comes first."""
+    """How entries are keyed. With "seat" they are rotated, so that the viewer's comes first."""
     order: tuple[str, ...] = ()
-    """Of a named tuple's fields, which JSON may hold as a list."""
+    """A named tuple's field names in order, since JSON may hold the tuple as a list."""
     kind: str = "fields"
 
     def takes(self, form: Form) -> bool:
@@ -103,7 +103,7 @@ class Fields(Part):
 
 @dataclass(frozen=True)
 class Grid(Part):
-    """Lists of a fixed shape. Each column of a cell makes a plane of that shape."""
+    """Nested lists of a fixed shape. Each feature of a cell becomes one plane of that shape."""
 
     shape: tuple[int, ...]
     cell: Reader
@@ -132,8 +132,8 @@ class Grid(Part):
         return by_cell.swapaxes(1, 2).reshape(len(values), self.width)
 
     def _as_numbers(self, values: Values) -> np.ndarray | None:
-        """If they all have the shape, and hold nothing else."""
-        with suppress(TypeError, ValueError):  # Flags and counts convert six times faster so.
+        """A fast path: the values as one array, or None unless all are numbers in this shape."""
+        with suppress(TypeError, ValueError):  # As bytes, small integers convert 6 times faster.
             if {*map(type, values)} <= {list, tuple} and {*map(len, values)} == {self.width}:
                 return np.frombuffer(b"".join(map(bytearray, values)), np.uint8)
         with suppress(TypeError, ValueError, OverflowError):
@@ -149,10 +149,10 @@ class Items(Part):
     item: Reader
     length: bool = False
     places: int = 0
-    """So many items from the start have columns of their own."""
+    """How many items from the start of the list get columns of their own."""
     last: bool = False
     sums: bool = False
-    """Of the items' columns. For categories, that counts each."""
+    """Whether to add the sum of the items' columns, which for categories is a count of each."""
     counted: Mapping[str, Any] = field(default_factory=dict)
     """Whole items, such as cards, by name. Each has a column that counts it."""
     is_unordered: bool = False
@@ -207,7 +207,7 @@ class Items(Part):
         return value if is_ready else listed(value)
 
     def _item_rows(self, items: list[Any], viewers: Viewers) -> Floats:
-        """States often share their cards, and then each is read once."""
+        """Each item's row. An object that several states share, such as a card, is read once."""
         if not items:
             return np.zeros((0, self.item.width))
         if self.item.is_relative or self.item.is_scalar:
@@ -218,6 +218,6 @@ class Items(Part):
 
     @cached_property
     def _kinds(self) -> dict[bytes, int]:
-        """A counted item is known by what it reads as."""
+        """The index of each counted item, keyed by the bytes of its row of features."""
         rows = self.item.read([*self.counted.values()], np.zeros((len(self.counted), 2), np.int64))
         return {key: place for place, key in enumerate(row_keys(rows))}

@@ -17,7 +17,7 @@ import numpy as np
 from botsys.support.errors import TooLargeError
 
 MOST_VALUES, DEEPEST = 100_000, 32
-"""In one view or move."""
+"""The most values, and the deepest nesting, that one view or move may have."""
 TYPE = "type"
 """The key under which a record's class is named, unless it has such a field."""
 NUMBERS = frozenset({int, float, bool})
@@ -43,7 +43,7 @@ class ClassName(str):
 
 
 class Unreadable(str):
-    """In place of what is no data, such as a function or a random generator."""
+    """A placeholder for a value that is not data, such as a function or a random generator."""
 
 
 class Unordered(list[Any]):
@@ -54,7 +54,7 @@ class Record(dict[str, Any]):
     """An object's fields."""
 
     label: str | None = None
-    """What its own `__str__` says."""
+    """The object's `str`, if its class defines `__str__`."""
     class_name = ""
     is_tuple = False
 
@@ -83,7 +83,7 @@ _NO_DATA = {
 
 
 def field_names(value: Any) -> list[str]:
-    """Of a record that is no mapping."""
+    """The field names of a named tuple, a dataclass or another object that is not a mapping."""
     if hasattr(value, "_fields"):
         return [*value._fields]
     if dataclasses.is_dataclass(value):
@@ -178,7 +178,7 @@ def _scalar(value: Any) -> Any:
 
 
 def number(value: Any) -> float:
-    """0 for what is none."""
+    """`value` as a float, or 0 if it cannot be converted."""
     try:
         return float(value)
     except (TypeError, ValueError, OverflowError):

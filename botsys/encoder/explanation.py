@@ -44,7 +44,7 @@ def _explain(reader: Reader, path: str) -> Iterator[Reading]:
 
 
 def _explain_fields(part: Fields, path: str) -> Iterator[Reading]:
-    """Rivals' entries are shown only as far as they differ from the viewer's."""
+    """In a field by seat, an entry that is read just like the one before it is not repeated."""
     before: list[str] = []
     for key, field in part.fields.items():
         own = [*_explain(field, part.path_of(path, key))]

@@ -29,7 +29,8 @@ SPARES = 4
 SHORT, MOST_PLACES, MOST_FIXED_PLACES = 4, 16, 128
 """Lengths up to which each place is read: of any list; of records; of a list of fixed length."""
 SMALL_RECORD = 2
-"""Fields. Counting such cards says all that reading each could."""
+"""A record with at most this many fields, such as a card's rank and suit, is small. A list of
+small records is read mainly by counting each distinct one."""
 
 
 class Sample(NamedTuple):
@@ -45,14 +46,14 @@ class Sample(NamedTuple):
 
 @dataclass(frozen=True)
 class Context:
-    """Where a field lies."""
+    """Where a field lies in the view, and how that affects the choice of its reader."""
 
     by_seat: Collection[Path] = ()
     path: Path = ()
     flagged_numbers: int = 0
-    """A whole number with at most so many values gets a flag for each."""
+    """An integer field with at most this many distinct values is also read one-hot."""
     is_item: bool = False
-    """Whether it is within a list, where each column is paid for many times."""
+    """Whether the field is inside a list, where each of its columns is repeated for many items."""
 
     def into(self, key: str, **changes: Any) -> "Context":
         return replace(self, path=(*self.path, key), **changes)
@@ -102,7 +103,7 @@ def fit_scalar(samples: Sequence[Sample], context: Context) -> Scalar | str:
 
 
 def _seats_among(samples: Sequence[Sample], values: list[Any], context: Context) -> int:
-    """How many seats there are, if the values are just their numbers, or else 0."""
+    """The number of seats if the field seems to hold a seat's number, or else 0."""
     players, given = max(each.players for each in samples), [v for v in values if v is not None]
     if players < 2 or {*map(token, given)} != {*map(str, range(players))}:
         return 0
@@ -174,7 +175,7 @@ def _fit_list(samples: Sequence[Sample], context: Context) -> Part | str:
 def _fit_grid(
     samples: Sequence[Sample], shape: tuple[int, ...], cells: list[Any], context: Context
 ) -> Grid | None:
-    """For a board, or for numbers that each have their own meaning."""
+    """A `Grid` for a board or a fixed-shape array of numbers; None for others, such as dice."""
     if not shape or not cells or (*context.path, ITEM) in context.by_seat:
         return None
     board = board_in(shape, cells)
@@ -226,7 +227,7 @@ def _is_typed(items: Sequence[Sample]) -> bool:
 
 
 def _whole_items(items: Sequence[Sample], reader: Reader) -> dict[str, Any]:
-    """By name, if the same ones come up game after game."""
+    """The distinct items by name, if the same ones recur from game to game; otherwise empty."""
     values = [each.value for each in items]
     keys = row_keys(reader.read(values, np.zeros((len(values), 2), np.int64)))
     examples = dict(zip(keys, values, strict=True))

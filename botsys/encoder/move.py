@@ -11,7 +11,7 @@ MOST_REMEMBERED = 50_000
 
 
 class Move:
-    """A move as plain data. Equal moves are mostly one object, so that they are encoded once."""
+    """A move as plain data. `of` interns equal moves where it can, so each is encoded once."""
 
     __slots__ = "data", "name"
 
@@ -29,7 +29,7 @@ class Move:
             move, is_hashable = _moves.get(key := repr(value)), False
         if move is None:
             move = Move(value)
-            # An object that is known by its address may change, or give way to another.
+            # Never cache by address: the object may change, or its address be reused.
             if is_immutable(value) if is_hashable else _is_told_by_repr(value):
                 remember(_moves, key, move)
         return move

@@ -31,11 +31,11 @@ class Pointer:
     """Links a move such as ("buy", 3) to the thing that it numbers: card 3 of the market."""
 
     tag: tuple[str, ...]
-    """The strings of the moves that it is for."""
+    """The kind of move that it applies to, such as ("buy",); see `_tag`."""
     indexes: tuple[Key | None, ...]
-    """The move's fields that number a row, a column and so on. None is the move itself."""
+    """The move's fields that hold the indexes, outermost first. None means the move itself."""
     path: Path
-    """Of the list in the view. ITEM stands for the viewer's own entry."""
+    """The path of the list in the view. ITEM stands for the viewer's own entry."""
     reader: Reader = field(default_factory=Reader)
 
     @property
@@ -76,7 +76,7 @@ def _tag(move: Any) -> tuple[str, ...]:
 
 
 def find_pointers(offers: Sequence[Offer], by_seat: Collection[Path]) -> tuple[Pointer, ...]:
-    """A field points into a list if it always fits there, and reaches the list's end."""
+    """A move's field points into a list if it is always a valid index, and at times the last."""
     fields = dict[tuple[tuple[str, ...], tuple[Key | None, ...]], None]()
     for move in {move: 0 for offer in offers for move in offer.moves}:
         keys = [key for key, value in _fields_of(move.data) if type(value) is int]
@@ -99,7 +99,7 @@ def find_pointers(offers: Sequence[Offer], by_seat: Collection[Path]) -> tuple[P
 def _tried(
     pointer: Pointer, asked: Sequence[tuple[Sample, list[Any]]], by_seat: Collection[Path]
 ) -> Iterator[tuple[tuple[bool, float], Pointer]]:
-    """The pointer with its reader, if it fits. Lists of things rank before lists of numbers."""
+    """Yield (rank, pointer with a fitted reader) if it fits. Lists of bare numbers rank last."""
     things, reached, longest = list[Sample](), list[bool](), 0
     for view, offered in asked:
         items = pointer.list_in(view.value, view.seat, view.players)

@@ -29,7 +29,7 @@ MOST_REMEMBERED = 4096
 
 
 class Part(ABC):
-    """Reads the values of one form."""
+    """Reads those of a field's values that have one form: scalar, record or list."""
 
     kind: str
 
@@ -38,7 +38,7 @@ class Part(ABC):
 
     @abstractmethod
     def names(self, path: str) -> list[str]:
-        """Of its columns. Models know their inputs by these."""
+        """The names of its columns, by which models match their inputs."""
 
     @abstractmethod
     def read(self, values: Values, viewers: Viewers) -> Floats:
@@ -53,13 +53,13 @@ class Part(ABC):
 
     @cached_property
     def is_relative(self) -> bool:
-        """Whether what it gives depends on who is looking."""
+        """Whether its columns depend on which seat is viewing."""
         return any(part.is_relative for child in self.children() for part in child.parts)
 
 
 @dataclass(frozen=True)
 class Reader:
-    """One field. It has several parts if, say, the field is a card or else None."""
+    """Reads one field. It has several parts if, say, the field is either a card or None."""
 
     parts: tuple[Part, ...] = ()
     left_out: str | None = None
@@ -108,11 +108,11 @@ class Scalar(Part):
     number: bool = False
     categories: tuple[str, ...] = ()
     aliases: Mapping[str, str] = field(default_factory=dict)
-    """An enum's values, which JSON may hold in place of its names."""
+    """An enum's member names by value, since JSON may hold the values."""
     spares: int = 0
-    """Flags that other strings share by their hash, so that training can still tell them apart."""
+    """How many hash buckets there are for values outside `categories` (the hashing trick)."""
     seats: int = 0
-    """If it is a seat's number: flags that say how many seats after the viewer's it is."""
+    """For a field that holds a seat: the number of one-hot flags, counted from the viewer."""
     kind: str = "scalar"
 
     def takes(self, form: Form) -> bool:
@@ -146,7 +146,7 @@ class Scalar(Part):
         return rows
 
     def column_of(self, value: Any) -> int:
-        """Or -1. A seat's is as seat 0 sees it."""
+        """The one-hot column for `value`, or -1. `read` then rotates seat columns to the viewer."""
         name = self.aliases.get(name := token(value), name)
         if name in self.categories:
             return self.number + self.categories.index(name)

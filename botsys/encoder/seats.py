@@ -24,13 +24,13 @@ class Probe(NamedTuple):
     players: int
     before: Any
     after: Any
-    """By the seat that moved."""
+    """The mover's view after the move."""
     others: Any
-    """Before the move, by another seat."""
+    """The next seat's view before the move."""
 
 
 def fields_by_seat(probes: Sequence[Probe], path: Path = ()) -> Iterator[Path]:
-    """A list that a game has already turned toward its viewer is not one of them."""
+    """The paths of fields indexed by seat, but not of lists already rotated to the viewer."""
     is_by_seat = _is_by_seat([p for p in probes if isinstance(p.before, list | dict)])
     if is_by_seat:
         yield path
@@ -46,7 +46,7 @@ def fields_by_seat(probes: Sequence[Probe], path: Path = ()) -> Iterator[Path]:
 
 
 def seat_numbers(probes: Sequence[Probe], path: Path = ()) -> Iterator[Path]:
-    """The fields that name a seat, as `dealer` does, and do not count it from the viewer."""
+    """The paths of fields that hold an absolute seat number, such as `dealer`."""
     inner = defaultdict[str, list[Probe]](list)
     for probe in probes:
         for key, before in probe.before.items() if isinstance(probe.before, dict) else ():
@@ -77,7 +77,7 @@ def _is_by_seat(probes: Sequence[Probe]) -> bool:
 
 
 def _follows_the_mover(probes: Sequence[Probe]) -> bool:
-    """Whether every seat's moves change its own entry more often than the others, or less."""
+    """Whether a move changes the mover's entry consistently more, or less, than the others."""
     leans = defaultdict[int, list[float]](list)
     for seat, players, before, after, _ in probes:
         if isinstance(after, list) and len(after) == players and after != before:

@@ -8,13 +8,13 @@ from typing import Any
 from botsys.encoder.data import form_of
 
 FOLDED_MARKS, MOST_MARKS = 4, 32
-"""That the squares of a board may show, if it is one long list, and if it is a list of rows."""
+"""The most distinct marks that a board may have: as one flat list, and as a list of rows."""
 MOST_FACES, MOST_CARDS, LARGEST_HAND = 8, 256, 16
 LONGEST_TUPLE, MOST_ROWS = 8, 32
 
 
 def shape_of(values: list[Any]) -> tuple[tuple[int, ...], list[Any]]:
-    """As far as the values are lists of one length: their shape, and all their cells."""
+    """The shape that the values share as nested lists, and all their cells at that depth."""
     shape: list[int] = []
     while {*map(type, values)} == {list} and len(lengths := {*map(len, values)}) == 1:
         shape.append(lengths.pop())
@@ -27,7 +27,10 @@ def are_numbers(cells: Iterable[Any]) -> bool:
 
 
 def board_in(shape: tuple[int, ...], cells: list[Any]) -> tuple[int, int] | None:
-    """A grid whose columns hold the same few things. One long list of marks is folded."""
+    """(rows, columns) if the lists look like a board, with the same few marks in every column.
+
+    A flat list of marks is folded into a near-square: nine cells become 3 × 3.
+    """
     if not all(form_of(kind) == "scalar" for kind in set(map(type, cells))):
         is_sparse = cells.count(None) > len(cells) / 3
         return (shape[-2], shape[-1]) if is_sparse and len(shape) > 1 else None

@@ -20,7 +20,7 @@ from botsys.support.errors import BotsysError, TooLargeError
 MOST_FEATURES = 20_000
 FEWEST_RECORDS, MOST_LISTS, WIDEST_RECORD = 3, 4, 256
 LARGEST_CONSTANT = 64
-"""Features. A larger field that never changes, such as a table of cards, is left out."""
+"""A field that never changes, such as a table of cards, is left out if it has more features."""
 _NUMBER = Reader((Scalar(number=True),))
 
 
@@ -28,7 +28,7 @@ _NUMBER = Reader((Scalar(number=True),))
 class ViewEncoder:
     reader: Reader
     seats: int = 0
-    """Flags that follow the reader's columns, and say which seat is looking."""
+    """How many one-hot flags follow the reader's columns, to say which seat is viewing."""
     is_flat: bool = False
     """Whether the features are just the view's numbers, in order."""
     required: tuple[str, ...] = ()
@@ -85,7 +85,7 @@ class ViewEncoder:
 
     @cached_property
     def boards(self) -> list[tuple[int, int, int, int]]:
-        """For each: its first feature, its planes, its rows and its columns."""
+        """For each board: its first feature's index, and how many planes, rows and columns."""
         return [
             (first, part.width // prod(part.board), *part.board)
             for _, first, part in self.parts()
@@ -94,7 +94,7 @@ class ViewEncoder:
 
     @cached_property
     def records(self) -> list[Ints]:
-        """(records, fields) of features, for each of the largest lists of like things."""
+        """For each of the largest lists of like things, its feature indexes: (records, fields)."""
         found = [first + own for _, first, part in self.parts() for own in _records_in(part)]
         usable = [o for o in found if len(o) >= FEWEST_RECORDS and 1 < o.shape[1] <= WIDEST_RECORD]
         return sorted(usable, key=lambda own: -own.size)[:MOST_LISTS]
@@ -157,7 +157,7 @@ def _parts(reader: Reader, path: str, first: int) -> Iterator[tuple[str, int, Pa
 
 
 def _records_in(part: Part) -> list[Ints]:
-    """Rows of cards, as in a market with several tiers, count as one list."""
+    """A list's feature indexes as (records, fields). Nested lists of cards count as one list."""
     if not (isinstance(part, Items) and part.places) or part.item.is_scalar:
         return []
     starts = part.length + part.item.width * np.arange(part.places)

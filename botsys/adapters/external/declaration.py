@@ -42,7 +42,7 @@ class DeclaredDecision(BaseModel):
     phase: str | None = Field(None, min_length=1)
     phrase: str | None = Field(None, min_length=1)
     features: Names | None = None
-    """In place of the game's."""
+    """This decision's own features, in place of the game's."""
     pairwise: bool = False
     options: Names = Field((), min_length=1)
     candidate_features: Names = ()

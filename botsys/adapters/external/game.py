@@ -31,7 +31,7 @@ class _DeclaredTrainer(Trainer):
         super().__init__(as_seen)
 
     def applies_to(self, topic: Topic) -> bool:
-        """By its name or else, where they are declared, by its phase and phrase."""
+        """Match a topic by its name or else, if they are declared, by its phase and phrase."""
         if topic.name == self.declared_name:
             return topic.kind == self.kind
         return bool(self.phase or self.phrase) and super().applies_to(topic)

@@ -10,7 +10,7 @@ from botsys.support.arrays import Floats
 
 LONGEST_UNFOLDED = 2048
 COMMON, MOST_KEPT = 0.04, 512
-"""A cell that is set in this share of the views is kept as it is, up to so many."""
+"""A cell that is non-zero in at least COMMON of the views is kept unfolded, up to MOST_KEPT."""
 PERIODS, CLEAR_PERIOD = range(16, 129), 0.6
 LATEST = 4
 
@@ -29,13 +29,13 @@ class FoldedHistory:
         views, cells = np.nonzero((tensors != 0) & self._is_rare)
 
         def crowding(period: int) -> float:
-            """Flags that fall on each other, as a multiple of what chance would give."""
+            """How many set cells collide modulo `period`, scaled to make periods comparable."""
             counts = np.bincount(views * period + cells % period)
             return float(counts @ (counts - 1)) * period
 
         crowdings = [*map(crowding, PERIODS)]
         self.is_periodic = bool(min(crowdings) < CLEAR_PERIOD * np.median(crowdings))
-        """If not, folding would only blur the tensor."""
+        """Whether one period has clearly fewer collisions. If not, folding would only blur."""
         self._period = period = PERIODS[np.argmin(crowdings)]
         self._blocks = -(-size // period)
         self.features = (

@@ -13,7 +13,7 @@ MOST_FEATURES = 8192
 
 
 def load(spec: str) -> tuple[str, Any]:
-    """For a name such as `connect_four(rows=5,columns=6)`: its one spelling, and the game."""
+    """The canonical spelling and the game, for a name such as `connect_four(rows=5,columns=6)`."""
     try:
         import pyspiel
     except ImportError as error:
@@ -58,7 +58,7 @@ def goal_of(game: Any) -> str:
 def tensor_of(game: Any) -> tuple[str, list[int]]:
     """The method that shows a state to one player, and the shape of what it returns.
 
-    Where something is hidden, what a player has seen so far matters, and not only the table.
+    With hidden information the history matters too, so the information state is preferred.
     """
     kind = game.get_type()
     if kind.provides_observation_tensor and (

@@ -25,10 +25,10 @@ SOUND_RESAMPLERS: dict[str, dict[str, Any]] = {
     "kuhn_poker": {},
     "leduc_poker": {},
 }
-"""The games whose resampler keeps no secret, with the parameters that each needs for that.
+"""The games whose `resample_from_infostate` leaks nothing, with the parameters needed for that.
 
-The tests hold them to it. Of the others, some keep real hidden cards, as euchre does its kitty,
-and some end the process, so they cannot even be tried.
+Tests check each. Of the other games, some keep real hidden cards, as euchre does its kitty,
+and some abort the process, so they cannot be probed at run time.
 """
 
 
@@ -99,7 +99,7 @@ class SpielLookahead(Lookahead[Any]):
         return returns
 
     def views(self, positions: Sequence[Any], seats: Sequence[int]) -> Floats:
-        """Each seat's tensor, and then its number."""
+        """Each seat's tensor, with the seat's number as a last column."""
         tensors = self._tensors(positions, seats)
         tensors = self.history.summarise(tensors) if self.history else tensors
         views = np.empty((len(seats), tensors.shape[1] + 1))
@@ -116,7 +116,7 @@ class SpielLookahead(Lookahead[Any]):
         return np.array([getattr(position, self._tensor)(seat) for position, seat in pairs])
 
     def _observer(self) -> tuple[Any, Any]:
-        """One for each thread, since it writes into a buffer of its own."""
+        """This thread's observer, as (fill function, buffer). Threads cannot share the buffer."""
         if not hasattr(self._own, "observer"):
             from open_spiel.python.observation import INFO_STATE_OBS_TYPE, make_observation
 
@@ -132,7 +132,7 @@ def has_sound_resampler(spiel: Any) -> bool:
 
 
 def random_positions(spiel: Any) -> Iterator[Any]:
-    """Each decision of endless seeded games. The state is changed once the next is asked for."""
+    """Each decision state of endless seeded random games. A yielded state is then mutated."""
     rng = random.Random(0)
     while True:
         state = spiel.new_initial_state()

@@ -95,7 +95,7 @@ class Leduc(Kuhn):
         return [n for n in range(self.players) if self.FOLD not in self.moves_of(state, n)]
 
     def stakes(self, state: Any) -> list[int]:
-        """The game's `money` has the winnings in it at the end, but this text does not."""
+        """Each seat's stake, parsed from text, since `money` includes the winnings at the end."""
         antes = state.observation_string(0).rpartition("Ante: ")[2]
         return [*map(int, antes.rstrip("]").split())]
 

@@ -17,7 +17,7 @@ from botsys.support.arrays import States
 _ROW_NUMBERS = re.compile(r"^\s*\d+|\d+\s*$")
 _PREAMBLE = re.compile(r"^(Player: \d+ Action: |player=\d+ move=|Play )")
 _EMPTY = ".-+"
-"""What games print for an empty square. The first that a new game shows is its own."""
+"""Marks that may mean an empty square. The first found on a game's opening board is used."""
 
 
 class SpielPresenter(Presenter):

@@ -99,7 +99,7 @@ class SpielRules(Game):
         return payoffs
 
     def win_shares(self, states: States) -> Floats:
-        """Where one seat's gain is another's loss, its share of the payoffs.
+        """In a constant-sum game, each seat's share of the payoffs, and not of the wins.
 
         Counting hands won would favour a poker bot that never folds over a perfect one.
         """
@@ -133,5 +133,5 @@ class SpielRules(Game):
 
 
 def _identity(spiel: Any) -> tuple[str, dict[str, Any]]:
-    """The same for two games that differ only in which defaults were spelt out."""
+    """A key that is equal for two games that differ only in which defaults were spelt out."""
     return spiel.get_type().short_name, spiel.get_parameters()

@@ -39,7 +39,7 @@ class WideLookahead(SpielLookahead):
 
 
 class WideActions:
-    """It is fitted on seeded random games, so a game always gets the same one."""
+    """Names and features for a wide game's actions, fitted repeatably on seeded random games."""
 
     def __init__(self, spiel: Any) -> None:
         offered, written = Counter[int](), Counter[str]()

@@ -73,7 +73,7 @@ def random_moves(spiel: Any) -> Iterator[tuple[Any, int]]:
 
 @cache
 def _shows_every_move(game: SpielRules) -> bool:
-    """A game that is too slow to sample, as bridge is to score, is taken to hide some."""
+    """Whether all sampled moves are public. False if sampling is too slow, as in bridge."""
     sampled, end = islice(random_moves(game.spiel), SAMPLED_STATES), monotonic() + PATIENCE
     return all(monotonic() < end and _is_told_apart(game.spiel, *move) for move in sampled)
 

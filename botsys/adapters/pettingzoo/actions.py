@@ -14,7 +14,7 @@ MOST_ACTIONS = 8192
 
 
 class Actions:
-    """One that has several parts is called by their numbers, as in "2 0 1"."""
+    """Names a space's actions. An action with several parts joins their numbers, as in "2 0 1"."""
 
     def __init__(self, space: Any) -> None:
         self.space, self._parts = space, [*_parts_of(space)]
@@ -26,7 +26,7 @@ class Actions:
         self.names = _names(self._parts)
 
     def legal(self, mask: Any) -> Sequence[str]:
-        """`mask` is None, or as the space's `sample` takes it."""
+        """The names of the legal actions. `mask` is None, or as the space's `sample` takes it."""
         if mask is None:
             return self.names
         try:
@@ -39,7 +39,7 @@ class Actions:
         return _names(allowed)
 
     def action(self, name: str) -> Any:
-        """As the environment's `step` takes it."""
+        """The named action, in the form that the environment's `step` takes."""
         return _built(self.space, map(int, name.split()))
 
 

@@ -9,7 +9,7 @@ from botsys.support.errors import BotsysError
 
 
 class Episode:
-    """Who is to act, and what that seat sees. This one has no environment, and cannot go on."""
+    """Who is to act, and what that seat sees. The base class has no environment to step."""
 
     def __init__(
         self, seats: int, seat: int = 0, observation: Any = None, mask: Any = None
@@ -17,18 +17,18 @@ class Episode:
         self.env: Any = None
         self.returns = [0.0] * seats
         self.seat: int | None = seat
-        """None once the episode is over."""
+        """The seat to act, or None once the episode is over."""
         self.mask, self._observations = mask, {seat: observation}
 
     def observation(self, seat: int) -> Any:
-        """None for an agent that has not come in yet."""
+        """The seat's latest observation, or None for an agent that has not had one yet."""
         return self._observations.get(seat)
 
     def step(self, action: Any) -> None:
         raise NotImplementedError
 
     def release(self) -> Any:
-        """Give up the environment, whose next episode may write into its old observations."""
+        """Hand the environment back for reuse. Observations are copied: it may overwrite them."""
         env, self.env, self._observations = self.env, None, deep_copy(self._observations)
         return env
 
@@ -39,7 +39,7 @@ class Episode:
 
 
 class SoloEpisode(Episode):
-    """Of a `gymnasium.Env`."""
+    """An episode of a `gymnasium.Env`."""
 
     def __init__(self, env: Any, seed: int) -> None:
         super().__init__(1)
@@ -56,7 +56,7 @@ class SoloEpisode(Episode):
 
 
 class AgentCycle(Episode):
-    """Of a `pettingzoo.AECEnv`. Seats are the places of its `possible_agents`."""
+    """An episode of a `pettingzoo.AECEnv`. A seat is an index into its `possible_agents`."""
 
     def __init__(self, env: Any, seed: int) -> None:
         self._agents = [*env.possible_agents]
@@ -66,7 +66,7 @@ class AgentCycle(Episode):
         self._ask_next()
 
     def observation(self, seat: int) -> Any:
-        """An agent that has left keeps its last one."""
+        """An agent that has left the episode keeps its last observation."""
         if self.seat not in (None, seat) and self._agents[seat] in self.env.agents:
             return self.env.observe(self._agents[seat])
         return super().observation(seat)

@@ -135,7 +135,7 @@ class Environment(PlainGame[Episode]):
         return type(self)(self._source, {k: v for k, v in asked.items() if v != usual[k]})
 
     def _new_env(self) -> Any:
-        """A constructor's draws must not shift the luck of the game that happened to need it."""
+        """Make an environment in isolation, so that its constructor's draws affect no game."""
         try:
             return Isolation(True, True, True).call(0, lambda: self._source.make(**self._changes))
         except (TypeError, ValueError, LookupError, AssertionError) as error:
@@ -156,7 +156,7 @@ class Environment(PlainGame[Episode]):
 
 @lru_cache(maxsize=8)
 def _idle_envs(identity: uuid.UUID) -> deque[Any]:
-    """To be reset and used again. They outlast the copy of the game that each job brings."""
+    """A game's spare environments, kept globally since each job gets a new copy of the game."""
     return deque(maxlen=MOST_IDLE)
 
 

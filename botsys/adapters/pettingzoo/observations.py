@@ -19,7 +19,7 @@ class Field(NamedTuple):
 
     name: str
     keys: tuple[str | int, ...]
-    """That lead to it in an observation."""
+    """The keys that lead to this leaf in an observation."""
     space: Any
 
     @property
@@ -51,7 +51,7 @@ class Field(NamedTuple):
         return np.asarray(flags.ravel() if value.ndim == 1 else flags, np.float64)
 
     def in_words(self, observation: Any) -> str:
-        """A board whose planes are flags shows the number of the plane that holds each square."""
+        """The value as text. One-hot planes print as one grid of plane numbers, from 1."""
         value = _planes_first(self.value_in(observation))
         if value.ndim == 3 and np.isin([*value, value.sum(axis=0)], (0, 1)).all():
             value = np.tensordot(np.arange(1, len(value) + 1), value, 1)
@@ -75,7 +75,7 @@ class Field(NamedTuple):
 
 
 def fields_of(space: Any) -> list[Field]:
-    """The action mask is none of them, unless it is all that there is."""
+    """The leaves of an observation space, without the action mask unless it is the only leaf."""
     every = [*_leaves(space, ())]
     fields = [field for field in every if field.keys[:1] != (MASK,)] or every
     if (size := sum(field.size for field in fields)) > MOST_FEATURES:
@@ -103,7 +103,10 @@ def _leaves(space: Any, keys: tuple[str | int, ...]) -> Iterator[Field]:
 
 
 def _planes_first(value: Floats) -> Floats:
-    """Of three axes, two equal neighbours are the board. Otherwise the shorter end is planes."""
+    """Put a 3-D array's planes axis first. If two adjacent axes are equal, they are the board.
+
+    Otherwise the shorter of the first and last axes is taken for the planes.
+    """
     if value.ndim != 3:
         return value
     first, middle, last = value.shape

@@ -17,7 +17,7 @@ class Role(NamedTuple):
     """Agents with the same spaces. They share a policy, since an observation names no agent."""
 
     seat: int
-    """Of the first of them."""
+    """The seat of the first agent with this role."""
     actions: Actions
     space: Any
     fields: Sequence[Field]
@@ -26,7 +26,7 @@ class Role(NamedTuple):
         return isinstance(self.space, Mapping) and key in [*self.space]
 
     def observation_in(self, given: Any) -> Any:
-        """It may be wrapped in a dict, to have a mask beside it."""
+        """The bare observation, which may have come in a dict with its action mask."""
         is_wrapped = isinstance(given, Mapping) and "observation" in given
         return given["observation"] if is_wrapped and not self.has_key("observation") else given
 
@@ -65,7 +65,7 @@ class Roles:
         return view
 
     def of(self, observation: Any, agent: Any) -> Role:
-        """The named agent's, or else the one whose space the observation fits."""
+        """The role of the named agent, or else the only role whose space fits the observation."""
         if observation is None:
             raise BotsysError("give the observation, not None")
         if len(self._distinct) == 1:

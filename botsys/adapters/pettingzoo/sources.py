@@ -32,7 +32,7 @@ class Source:
     make: Callable[..., Any]
     """It gives a `gymnasium.Env` or a `pettingzoo.AECEnv`."""
     keywords: Mapping[str, Any] = field(default_factory=dict)
-    """Those of `make` that are house rules, with their defaults."""
+    """The keywords of `make` that are house rules, with their defaults."""
 
 
 def in_gymnasium(name: str) -> Source:
@@ -108,7 +108,7 @@ def _in_turns(creator: Callable[..., Any], /, **keywords: Any) -> Any:
 def _keywords(
     creator: Callable[..., Any], make: Callable[[], Any], given: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """A creator that takes any keyword is taken to pass it on to the environment's class."""
+    """The house rules and their defaults. With `**kwargs`, the environment class's count too."""
     own = [*inspect.signature(creator).parameters.values()]
     if any(each.kind is each.VAR_KEYWORD for each in own):
         env = make()
@@ -122,7 +122,7 @@ def _short_name(env_id: str) -> str:
 
 
 def _imported(name: str) -> ModuleType | None:
-    """Installed, or else in the current folder. None if there is no such module."""
+    """Import a module that is installed or in the current folder. None if there is none."""
     if not all(part.isidentifier() for part in name.split(".")):
         return None
     if (here := str(Path.cwd())) not in sys.path:

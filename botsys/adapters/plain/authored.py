@@ -17,7 +17,7 @@ class AuthoredRules(ABC, Generic[State]):
     perfect_information = False
     """Set it if the state hides nothing, not even the order of a deck. Bots may then look ahead."""
     _left_out: Collection[str] = ()
-    """Optional methods that an adapter has, but the game that it adapts does not."""
+    """Optional methods that an adapter class defines, but that the game it wraps lacks."""
 
     @abstractmethod
     def deal(self, loadouts: Sequence[Mapping[str, Any]], rng: random.Random) -> State:

@@ -20,10 +20,10 @@ from botsys.engine.boards import SAMPLED_MOVES, Marks, SampledMove, legend_of
 from botsys.engine.presenter import Json
 
 _BLANKS = {"0", "-1", "None", "False", "", " ", ".", "-", "_", "EMPTY", "empty", "NONE"}
-"""What may stand for an empty square. A new game's commonest is the game's own."""
+"""Values that may mean an empty square. The commonest on a game's opening board is used."""
 
 Layers = dict[str, np.ndarray]
-"""Grids of words, by name."""
+"""Each board plane as a 2-D array of strings, by name."""
 
 
 class Step(NamedTuple):
@@ -36,7 +36,7 @@ class Step(NamedTuple):
 
 
 class Boards:
-    """How one seat's views are drawn. Whose a mark is may depend on who looks."""
+    """Draws the boards in one seat's views. A mark's owner may depend on who is viewing."""
 
     def __init__(
         self, places: Sequence[tuple[Path, tuple[int, int]]], opening: Any, steps: Sequence[Step]
@@ -77,7 +77,7 @@ class Boards:
         return marks | {name: layers[name].tolist() for name in rest}
 
     def _says_nothing(self, name: str, layers: Layers) -> bool:
-        """As a layer does that shows whose turn it is, or which squares are empty."""
+        """Whether a layer adds nothing to the pieces: it is uniform, or marks the empty squares."""
         is_on, taken = layers[name] != "", np.any([layers[n] != "" for n in self._owners], axis=0)
         return bool(is_on.all() or not is_on.any() or np.array_equal(is_on, ~taken))
 

@@ -137,7 +137,7 @@ def _snapshot(value: Any) -> object:
 
 
 class _Snapshot(pickle.Pickler):
-    """Equal for equal values, whichever of their parts are one object."""
+    """Pickles without a memo, so equal values give equal bytes even if they share objects."""
 
     def __init__(self) -> None:
         self.parts = list[bytes]()

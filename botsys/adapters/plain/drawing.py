@@ -17,19 +17,19 @@ from botsys.engine.telling import seat_name
 
 @dataclass(frozen=True)
 class Layout:
-    """What the fields of a game's views are, as far as one view cannot show it."""
+    """What sampled play showed about a game's view fields, which a single view cannot show."""
 
     by_seat: Collection[Path] = ()
     seat_numbers: Collection[Path] = ()
     bags: Collection[Path] = ()
-    """Lists of like things, even if those are numbers."""
+    """Lists to draw as separate items, such as dice, even when the items are numbers."""
     numbered: Mapping[Path, str | None] = field(default_factory=dict)
-    """Lists whose places the moves name, as in "buy 3", each with that verb if it has only one."""
+    """Lists that moves index, as in "buy 3", each with its verb, or None if it has several."""
     boards: tuple[tuple[Path, tuple[int, int]], ...] = ()
-    """Each with its rows and columns. They are drawn apart from the rest."""
+    """Each board's path, and its rows and columns. Boards are drawn apart from other fields."""
 
     def draw(self, shown: Any, seen: Any, players: int) -> Json:
-        """The fields of what `show` gave. Only those that `observe` gives too are known here."""
+        """Draw `shown`, from `show`. The layout applies only to fields that `seen` has too."""
         if not isinstance(shown, dict) or self._by_seat(shown, (), players):
             layout = self if shown == seen else Layout()
             return {} if () in dict(layout.boards) else {"": layout._value(shown, (), players)}

@@ -35,12 +35,12 @@ _UNTRAINED = Topic("untrained", "candidate")
 
 
 class EncodedRules(AuthoredRules[State], Game):
-    """All of it is worked out when it is first needed, so a constructor need not call this one."""
+    """Everything here is computed lazily, so a subclass need not call `super().__init__`."""
 
     _arguments: tuple[tuple[Any, ...], dict[str, Any]]
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
-        # A game is known by its identity, though a dataclass's decorator says otherwise.
+        # Games hash and compare by identity, even if a subclass is a dataclass.
         cls.__hash__, cls.__eq__ = object.__hash__, object.__eq__  # type: ignore[method-assign]
         game = super().__new__(cls)
         game._arguments = args, kwargs
@@ -119,7 +119,7 @@ class EncodedRules(AuthoredRules[State], Game):
 
     @cached_property
     def topics(self) -> Sequence[Topic]:  # type: ignore[override]
-        """One for each trainer, since the game's own may be endless: "Pay 3?", "Pay 4?", ..."""
+        """A topic for each trainer, since a game's own may be countless: "Pay 3?", "Pay 4?", ..."""
         own = self._trainers
         topics = (Topic(t.decision or t.kind, t.kind, t.phase or "", t.phrase or "") for t in own)
         return *topics, _UNTRAINED
@@ -148,7 +148,7 @@ class EncodedRules(AuthoredRules[State], Game):
             self.bots_reading.view.rows(views, viewers),
             [p.menu for p in positions if p.menu],
         )
-        if topic == len(self._trainers):  # Unrelated decisions meet here, and no model reads them.
+        if topic == len(self._trainers):  # Decisions with no trainer: no model needs their rows.
             return Picks.of(positions[0].decision.topic, seen, [Menu(m.options) for m in menus])
         picks = Picks.of(self.topics[topic], seen, menus)
         if encoder := self.move_encoders.get(topic):

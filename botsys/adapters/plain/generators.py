@@ -20,7 +20,7 @@ Generator = random.Random | np.random.RandomState | np.random.Generator
 
 
 def holds_generators(game: LockstepRules[Any]) -> bool:
-    """Whether any state of a few random games does. It is found out once for each game."""
+    """Whether any state in a few random games holds a random generator. Cached on the game."""
     if "_holds_generators" not in vars(game):
         vars(game)["_holds_generators"] = _meets_generators(game)
     return bool(vars(game)["_holds_generators"])
@@ -49,7 +49,7 @@ def _meets_generators(game: LockstepRules[Any]) -> bool:
 
 
 def generators_in(state: object, game: object) -> list[Generator]:
-    """At any depth. Code is not searched, and nor is the game, if the state refers to it."""
+    """The random generators at any depth in `state`, without searching code or `game`."""
     found: list[Generator] = []
     waiting, seen = [state], {id(game)}
     while waiting:

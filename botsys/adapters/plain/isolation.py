@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 _globals_in_use = threading.RLock()
-"""The generators and `sys.stdout` belong to the whole process, and so to a server's threads."""
+"""Guards the global generators and `sys.stdout`, which all of a server's threads share."""
 _LUCKY = "deal", "apply", "resample"
 _OTHERS = "decision", "score", "observe", "winners", "clone"
 
@@ -25,14 +25,14 @@ class _Sink(io.TextIOBase):
 
 
 class Isolation(NamedTuple):
-    """What some rules reach for outside their state."""
+    """Which globals a game's rules use: `random`, `numpy.random`, and standard output."""
 
     random: bool = False
     numpy: bool = False
     prints: bool = False
 
     def call(self, seed: int | None, function: Callable[..., Any], *arguments: Any) -> Any:
-        """Seeded and silent. The caller's own generators are left as they were."""
+        """Call `function` with those generators seeded and prints dropped, then restore them."""
         seeds_random, seeds_numpy = (own and seed is not None for own in self[:2])
         with _globals_in_use:
             stdout = sys.stdout
@@ -71,7 +71,7 @@ class _Isolated(NamedTuple):
 
 @contextmanager
 def watched() -> Iterator[Callable[[], Isolation]]:
-    """Isolate a whole block. What it gives tells what the block has reached for so far."""
+    """Seed and silence a block. Yields a function that reports which globals it has used."""
     with _globals_in_use:
         before = random.getstate(), np.random.get_state(), sys.stdout
         random.seed(0)

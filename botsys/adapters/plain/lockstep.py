@@ -45,7 +45,7 @@ class LockstepRules(EncodedRules[State]):
         return self.picks_at(states[rows].tolist(), topic)
 
     def moves(self, states: States) -> Ints:
-        # By turn, so that answers which take more picks or fewer meet the same luck later.
+        # Numbered by turn, so later luck does not depend on how many picks a decision took.
         return np.array([p.turn * PICKS_A_TURN + len(p.chosen) for p in states], np.int64)
 
     def step(self, states: States, choices: Ints, luck: Keys) -> None:
@@ -107,7 +107,7 @@ class LockstepRules(EncodedRules[State]):
         return np.fromiter([position], object)
 
     def scores_at(self, position: Position) -> Sequence[float]:
-        """Before the end, `score` need not work. Where it does not, the seats are level."""
+        """Each seat's score. If `score` fails in an unfinished game, all seats get 0."""
         try:
             scores = [self.score(position.state, seat) for seat in range(position.players)]
         except Exception as error:
@@ -171,7 +171,7 @@ class LockstepRules(EncodedRules[State]):
         return True
 
     def _count_seats(self, state: State) -> int:
-        """A state does not say, so go by the first seat that the rules cannot look up in it."""
+        """Guess a state's player count: the first seat for which the rules raise a LookupError."""
         for players in self.players if len(self.players) > 1 else ():
             try:
                 self.observe(state, players)

@@ -33,13 +33,13 @@ class Position:
     """None once the game is over."""
     planner: object = None
     plan: Chosen = ()
-    """All the picks of the current decision, if a bot has settled them at once, and which bot."""
+    """All the picks of the current decision, if a bot (`planner`) has chosen them at once."""
     story: list[tuple[int, str]] | None = None
-    """If it is kept: each seat that has answered since, and its answer in words."""
+    """Unless None, a log to which each applied answer is added, as (seat, answer in words)."""
 
 
 class OwnRandom(random.Random):
-    """One game's own, which `deal` may keep in the state."""
+    """A generator that belongs to one game, so `deal` may keep it in the state."""
 
     def gauss(self, mu: float = 0.0, sigma: float = 1.0) -> float:
         return self.normalvariate(mu, sigma)  # The inherited one keeps a draw for the next call.
@@ -73,7 +73,7 @@ class LazyRandom(OwnRandom):
 
 
 def seats_in(winners: object, players: int) -> Bools:
-    """(1, seats): which of them `winners` returned."""
+    """(1, seats): a mask of the seats in `winners`, which the author's method returned."""
     seats: list[Any] = [*winners] if isinstance(winners, Iterable) else [None]
     if any(isinstance(seat, bool | np.bool_) or seat not in range(players) for seat in seats):
         raise BotsysError(

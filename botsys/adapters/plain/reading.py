@@ -19,14 +19,14 @@ from botsys.learning.kinds import BASES
 from botsys.learning.trainer import Trainer
 
 GLANCE, THOROUGH = 400, 4000
-"""Picks of a survey. The first is enough where the author has made all features and trainers."""
+"""How many picks to sample. GLANCE is enough if the author wrote all features and trainers."""
 MOST_NAMES = 24
-"""A kind of decision with more, as in "pay 3" and "pay 4", gets one trainer for them all."""
+"""A kind of decision with more names than this ("pay 3", "pay 4", ...) gets a single trainer."""
 _TAKEN = {"positionvaluetrainer", "curriculumpicktrainer"}
 
 
 class DefaultTrainer(NamedTuple):
-    """It makes the trainer that an author would have had to write."""
+    """A factory of the trainer for a decision for which the author wrote none."""
 
     name: str
     kind: str
@@ -105,7 +105,7 @@ def _untaken(
 
 
 def _trainer_name(decision: str, taken: set[str]) -> str:
-    """It names files, so it must differ from the others in more than its letters' case."""
+    """A trainer name not in `taken`, ignoring case, since it is used in file names."""
     stem = re.sub(r"[\W_]", "", decision.title())[:40]
     names = (f"{stem}{number or ''}Trainer" for number in (0, *range(2, len(taken) + 3)))
     return next(name for name in names if name.lower() not in taken)

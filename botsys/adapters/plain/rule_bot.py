@@ -57,7 +57,7 @@ class RuleBot(Bot):
         rng.key = key
         decision: Decision = position.decision
         arguments = position.state, position.seat, decision, rng
-        if any(position.isolation):  # An engine's own bots have the habits of its rules.
+        if any(position.isolation):  # If the rules use global luck or print, so may their bots.
             action = position.isolation.call(rng.getrandbits(64), self.choose, *arguments)
         else:
             action = self.choose(*arguments)

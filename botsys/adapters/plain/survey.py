@@ -20,15 +20,15 @@ from botsys.support.errors import TooLargeError
 from botsys.support.hangs import HangError, ending_hangs
 
 FEWEST_GAMES, MOST_GAMES, LONGEST_GAME = 24, 400, 1500
-"""The last is in decisions. Nothing here needs a game to end."""
+"""LONGEST_GAME is in decisions. A longer game is cut off, since sampling needs no result."""
 OVERRUN = 4
-"""Long games may take this many times the picks that were asked for, to be so many."""
+"""To reach the number of games asked for, a survey may take this many times the picks."""
 OPTIONS_A_PICK = 50
-"""A pick among so many more options takes as long as another pick, and counts as one."""
+"""For the survey's budget, this many options cost as much time as one more pick."""
 KEPT_VALUES, FEWEST_VIEWS, MOST_VIEWS, MOST_PROBES = 250_000, 200, 1200, 300
 HABIT = 2.0
-"""Every second game is played with likes and dislikes, in log-odds of about this size. Players
-who always buy the same card reach positions that even chances never do."""
+"""In every second game, options get random biases with this standard deviation in log-odds.
+Players who always buy the same card reach positions that uniform play never does."""
 
 
 @dataclass
@@ -39,15 +39,15 @@ class Met:
     """How many features its candidates, items or slots have."""
     options: set[str] = field(default_factory=set)
     moves: dict[tuple[str, int], Sample] = field(default_factory=dict)
-    """By name and game."""
+    """A sample of each move offered, keyed by the move's name and the game's number."""
     offers: list[Offer] = field(default_factory=list)
 
 
 class Survey:
-    """It is seeded, so the same rules always give the same samples."""
+    """Samples views and decisions from random play. It is seeded, and so repeatable."""
 
     def __init__(self, rules: AuthoredRules[Any], sizes: Sequence[int]) -> None:
-        """`sizes` are the tables to take in turn."""
+        """`sizes` are the player counts, which successive games cycle through."""
         self._rules, self._sizes, self._rng = rules, sizes, random.Random(0)
         self._games = self._picks = 0
         self._share = 1.0
@@ -55,12 +55,13 @@ class Survey:
         self.met = defaultdict[Topic, Met](Met)
 
     def play(self, picks: int, games: int) -> None:
-        """Go on until there have been so many of each."""
+        """Play until the survey has this many picks and games in all, or reaches a limit."""
         with ending_hangs() as is_unwatched:
             try:
                 self._play(picks, games)
             except HangError:
-                # A command fails at once. A server starts, since no table may ever meet the hang.
+                # A command, which has its own hang guard, fails at once. A server goes on with the
+                # samples so far, since its tables may never meet the hang.
                 if not (is_unwatched and self.views):
                     raise
                 self._games = MOST_GAMES
