@@ -11,6 +11,6 @@ class SharkContinueTrainer(YesNoTrainer):
     yes = "bank"
     regions, terms = habits.REGIONS, habits.TERMS
     expand = staticmethod(habits.expand)
-    damping = (0,) * len(regions)  # Its rivals do not learn, so nothing circles.
+    damping = (0,) * len(regions)  # Its rivals do not learn, so training cannot cycle.
     feature_version = 2
     earlier = (first_features.FirstSharkTrainer,)

@@ -51,7 +51,7 @@ class ExpectedValue(Baseline):
 class Leader(Baseline):
     rule = LEADER
     setting: float = 0
-    """How far ahead banking must put it."""
+    """It banks only when that takes its lead from at most this to more than this."""
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""The chance of winning after each call, from games played on to their end."""
+"""The chance of winning after each call (roll or bank), estimated by playouts to the end."""
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -16,20 +16,20 @@ from botsys.games.bank.rules import BANK, POT, ROLL, ROLL_ON, ROUND, ROUNDS, SCO
 from botsys.support.arrays import Bools, Floats, Ints
 
 MOST_PLAYOUTS, FEWEST_PLAYOUTS = 2000, 100
-"""After each call. A long game at a large table gets fewer, so as to take no longer."""
+"""Playouts for each call. A long game at a large table gets fewer, so as to take no longer."""
 MOST_WORK = 2000 * 4 * 10 * 9
-"""In rolls of one seat: enough for all the playouts of the usual game."""
+"""The budget of an estimate, in playouts × seats × rolls. It covers the usual game in full."""
 SECOND_LOOK = 3
-"""So many times more playouts settle a gap that would matter, but may be luck."""
+"""How many times more playouts are added when a gap would matter, but may be noise."""
 STANDARD_ERRORS = 3
-"""More than is usual, since one game has dozens of calls for luck to single out."""
+"""The margin of error. It is wide, since a game has dozens of calls to test."""
 SLIGHT = 0.08
 """A gap in log-odds that is not worth a thought: 2 points at even chances."""
 _RISKY_ROLLS = 6
 _LEAST_POT, _SPREAD = 75, 5.75
-"""Until people show otherwise, they bank between this pot and so many times it."""
+"""With no history, a person is taken to bank between _LEAST_POT and _SPREAD times that."""
 _HABITS = 3
-"""A person has one of these in half the playouts, and in the others plays as the adviser does."""
+"""How many threshold bots stand in for a person. In half the playouts the adviser does instead."""
 
 
 class Chances(BaseModel):
@@ -47,7 +47,7 @@ class Chances(BaseModel):
         def by_call(values: Floats | Bools) -> dict[Call, float]:
             return {"roll": float(values[ROLL_ON].mean()), "bank": float(values[BANK].mean())}
 
-        # One more pair, as far apart as can be, keeps a few that agree from looking certain.
+        # A made-up pair with the largest gap keeps a small, unanimous sample from looking certain.
         gaps = np.append(shares[BANK] - shares[ROLL_ON], 1)
         return Chances(
             win_chances=by_call(shares),
@@ -78,7 +78,7 @@ class Chances(BaseModel):
 
 
 def estimate(game: Game, company: Company, state: Ints, seat: int) -> Chances:
-    """`state` is one game's. It fixes the dice, so that the review finds what the coach found."""
+    """Both calls' chances in one game's `state`. It seeds the dice, so review and coach agree."""
     seed = derive_seed("playouts", seat, *state[TABLE, [ROUND, ROLL, POT]].tolist())
     games = playouts_for(state)
     shares = play_out(game, company, state, seat, seed, range(games))
@@ -86,7 +86,7 @@ def estimate(game: Game, company: Company, state: Ints, seat: int) -> Chances:
         more = play_out(game, company, state, seat, seed, range(games, games + SECOND_LOOK * games))
         shares = np.hstack([shares, more])
     is_safe = state[TABLE, ROLL] < state[TABLE, rules.SAFE_ROLLS]
-    if is_safe and Chances.of(shares).better == "bank":  # Whoever rolls can still bank no less.
+    if is_safe and Chances.of(shares).better == "bank":  # A safe roll is never worse than banking.
         shares[ROLL_ON] = shares[BANK]
     return Chances.of(shares)
 
@@ -125,7 +125,10 @@ def play_out(
 def _seated(
     company: Company, state: Ints, seat: int, games: int, rng: np.random.Generator
 ) -> tuple[list[Bot], Ints]:
-    """Bots play as themselves. Advice that took every rival for the adviser would lose to most."""
+    """The bots and the seating for playouts. Rival bots play as themselves, unless they search.
+
+    People get a mix of styles: advice that took every rival for the adviser would lose to most.
+    """
     adviser, bots = company.adviser, list[Bot]()
     seating = np.empty((games, len(company.seats)), np.int64)
     draws, scores = rng.integers(2 * _HABITS, size=seating.shape), state[:TABLE, SCORE].tolist()
@@ -136,14 +139,14 @@ def _seated(
             styles = [bot] if bot else [*_habits_of(state, other), *[adviser] * _HABITS]
         for style in styles:
             bots += [] if style in bots else [style]
-        # People who have banked their way to one score play alike, and so share a draw.
+        # People with the same non-zero score have probably played alike, so they share a style.
         drawn = draws[:, scores.index(scores[other]) if scores[other] else other]
         seating[:, other] = np.take([bots.index(style) for style in styles], drawn % len(styles))
     return bots, seating
 
 
 def _habits_of(state: Ints, seat: int) -> list[Threshold]:
-    """Spread between the highest pot that the seat has passed and the lowest that it has banked."""
+    """Threshold bots for a person, between the highest pot they passed and the lowest banked."""
     so_far = state[None].copy()
     rules.remember(so_far, 0, seat, state[seat, rules.BANKED_AT], state[seat, rules.PASSED])
     banked, passed = so_far[0, seat, [rules.LOWEST_BANKED, rules.HIGHEST_PASSED]].tolist()

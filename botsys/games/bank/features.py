@@ -122,13 +122,13 @@ def describe(state: Floats, terms: Floats, pick: int) -> int:
     standing = 1 if (ahead_of_in < 0) & (rivals_in > 0) else standing
     standing = 0 if ahead + points <= 0 else standing
     stage = int(left > 1) + (int(left > 2) + int(left > 5)) * int(players <= 5)
-    # Rivals who stay tied all play one way, and are best met otherwise than a mixed table.
+    # Rivals who stay tied all play alike, which calls for other play than a varied table does.
     table = 3 if players > 5 else int(players > 2) * (1 + int(state[pick, RIVALS_TIED] > 0))
     return (table * len(_STAGES) + stage) * len(STANDINGS) + int(standing)
 
 
 def damping(region: str) -> float:
-    """Where a rival is still in. Play is mixed heads-up, and wherever one bank can undo another."""
+    """A region's `Trainer.damping`: high where play is mixed, as heads-up or in a close race."""
     table, _, standing = region.split(", ")
     is_contested = standing in ("banking leads unless a rival banks too", "ahead but catchable")
     return 1 if table == "heads-up" else 0.5 if table == "3-5 players" and is_contested else 0.06

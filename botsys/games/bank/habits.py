@@ -68,7 +68,7 @@ def add_habits(state: Floats, terms: Floats, pick: int, region: int) -> int:
     terms[pick, _OWN + 6] = 2 * eased(pot - expected, 15)
     terms[pick, _OWN + 7] = 2 * eased(lead - expected, 30)
     terms[pick, _OWN + 8] = 2 * eased(lead + pot - expected, 30)
-    # The rival has passed the pot before this one too, though no history says what that was.
+    # The rival also passed the previous pot, which is not recorded: guess a throw or a doubling.
     terms[pick, _OWN + 9] = _due(habit, pot, max(passed, pot - _MEAN_THROW), expected)
     terms[pick, _OWN + 10] = (int(pot) % 2 == 0) * _due(habit, pot, max(passed, pot / 2), expected)
 
@@ -81,5 +81,5 @@ def add_habits(state: Floats, terms: Floats, pick: int, region: int) -> int:
 
 @kernel
 def _due(habit: int, pot: float, passed: float, banked: float) -> float:
-    """Twice the chance that the rival banks now, if any pot between the two is as likely."""
+    """Twice the chance that the rival banks now, if its threshold is uniform in passed..banked."""
     return 2 * (pot - passed) / (banked - passed) if habit == MAY_BANK else 0.0

@@ -14,7 +14,7 @@ LEADS = Axis("lead", tuple(range(-400, 401, 20)))
 RIVALS_APART = 50
 """The lead is over the best rival. Each further one trails the one before by this much."""
 RIVALS_HISTORY = 150, 140
-"""What rivals have banked and let ride, after round 1. Some bots are lost without a history."""
+"""Each rival's lowest bank and highest pass after round 1, for bots that read history."""
 
 
 def grids(game: Game, setup: Setup, in_round: int) -> list[Grid]:

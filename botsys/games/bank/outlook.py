@@ -12,7 +12,8 @@ from botsys.support.arrays import Bools, Floats, Ints
 from botsys.support.compiled import kernel
 
 _SIGNALS, _HEADS_UP, _STAGES = 19, 6, 3
-"""Heads-up, the first few signals say it all. Each is crossed with how late in the game it is."""
+"""There are _SIGNALS signals, of which heads-up uses the first _HEADS_UP. Each appears _STAGES
+times: alone, and multiplied by each of two measures of how late in the game it is."""
 
 
 @kernel

@@ -1,7 +1,7 @@
-"""A position in a lay person's words. They are in phrases.json, which js/phrases.js reads too.
+"""A position in a lay person's words, from phrases.json, which js/phrases.js reads too.
 
 A phrase is a list of [conditions, text], and the first whose conditions all hold is said. In a
-text, `{name}` is another phrase or the size of a fact, and `{#name}` spells a small one out.
+text, `{name}` is another phrase or a fact's absolute value; `{#name}` spells a small number out.
 """
 
 import json
@@ -56,7 +56,7 @@ def facts_of(state: Ints, seat: int) -> Facts:
 
 
 def reasons_for(call: Call, facts: Facts) -> list[Reason]:
-    """The first two that have something to say."""
+    """The first two reasons for the call whose sentences are not empty in this position."""
     reasons = (
         Reason(about=sentence(phrase, facts), weight=weight)
         for phrase, weight in _BOOK["reasons"][call].items()

@@ -52,7 +52,7 @@ class BankPresenter(Presenter):
             yield Happening("rolled", [], after, throw)
 
     def audition(self, bot: Bot, states: States, seat: int) -> None:
-        """Ask for one risky call."""
+        """Ask the bot for a call before a risky roll, which makes ~perfect solve or refuse."""
         states = states.copy()
         table = states[0, rules.TABLE]
         table[rules.ROLL], table[rules.CALLER] = table[rules.SAFE_ROLLS] + 1, seat

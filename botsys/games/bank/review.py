@@ -25,7 +25,7 @@ from botsys.support.arrays import Floats, Ints
 MOST_ESTIMATES, MOST_REVIEW_WORK = 100, 30 * MOST_WORK
 """Enough for one person's calls in the usual game."""
 MOST_SECONDS = 10
-"""For bots that are slow to play out. It can shorten the list, but changes no estimate."""
+"""A time limit for slow bots. It can shorten the list of calls, but changes no estimate."""
 _SNAKE_EYES, _SEVEN = as_keys(0), as_keys(5)
 
 Caller = Literal["person", "bot", "clock"]
@@ -40,7 +40,7 @@ class CallMade(NamedTuple):
     joined: int
     """The rivals who were in, as far as the seat could see, and banked on the same roll."""
     moment: int
-    """The call's place among the game's events. For a bot's, that of the roll."""
+    """The call's index in the game's events. A bot's call has the index of the roll before it."""
 
 
 class Stint(NamedTuple):
@@ -86,7 +86,7 @@ def review(game: Game, setup: Setup, events: Sequence[Happening], company: Compa
 
 
 def calls_made(game: Game, setup: Setup, events: Sequence[Happening]) -> Iterator[CallMade]:
-    """Play the game again, since its events do not show the habits that the rules keep."""
+    """Replay the game to recover each call's state, since events omit the seats' histories."""
     states = game.presenter.start(setup, 0, [{}] * setup.players)
     state, rolls = states[0], [at for at, event in enumerate(events) if event.type == "rolled"]
     for start, stop in pairwise([*rolls, len(events)]):
@@ -120,7 +120,7 @@ def _is_a_choice(made: CallMade) -> bool:
 def _stints(events: Sequence[Happening]) -> Iterator[Stint]:
     since, people = dict[int, int](), set[int]()
     for moment, event in enumerate(events):
-        if event.type == "asked":  # Only people are.
+        if event.type == "asked":  # Only people get this event.
             people.update(event.seats)
         elif event.type in ("joined", "replaced"):
             (seat,) = event.seats

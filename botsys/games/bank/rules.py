@@ -117,8 +117,11 @@ def remember(states: Ints, game: int, seat: int, banked_at: int, passed: int) ->
 
 @kernel
 def move(states: Ints, game: int) -> int:
-    """Under seat-order calls a roll takes several steps. They may share one move's luck, since
-    each seat's draw is its own and the dice are thrown once."""
+    """The move's number, which keys its luck: one for each roll of each round.
+
+    Under seat-order calls a roll takes several steps. They may share one move's luck, since
+    each seat's draw is its own and the dice are thrown once.
+    """
     return int(states[game, TABLE, ROLL] * (MAX_ROUNDS + 1) + states[game, TABLE, ROUND])
 
 

@@ -30,14 +30,14 @@ _HABITS = {None: NO_HABIT, "roll": ROLL_ON, "bank": BANK}
 _SLICES = 1024
 with np.errstate(divide="ignore"):
     _BARS = np.log(np.linspace(1, 0, _SLICES + 1) / np.linspace(0, 1, _SLICES + 1))
-"""The log-odds that it takes to bank, for draws at even strides from 0 to 1."""
+"""For evenly spaced draws from 0 to 1, the log-odds above which that draw means banking."""
 
 
 class Player(NamedTuple):
     """A bot as the kernel sees it."""
 
     way: int
-    """One of the baselines' rules, or the features that its models weigh."""
+    """A baseline's rule, or MODEL or HABIT_MODEL for a logistic model on those features."""
     setting: float = 0.0
     first: int = 0
     """Where its rows of weights start: for each region, one for each of the two topics."""
@@ -61,7 +61,7 @@ def sprint(
     *,
     one_round: bool = False,
 ) -> bool:
-    """False if a bot is neither a baseline nor logistic on the newest features."""
+    """Play in place. False if a bot is neither a baseline nor logistic on the newest features."""
     rows = [np.empty((0, _TERMS))]
     players = [_player(bot, seating.shape[1], rows) for bot in bots]
     if not all(players):
@@ -72,7 +72,7 @@ def sprint(
 
 
 def _player(bot: Bot, seats: int, rows: list[Floats]) -> Player | None:
-    """Also adds its weights to `rows`."""
+    """The bot as a `Player`, or None if the kernel cannot play it. Adds its weights to `rows`."""
     if isinstance(bot, Baseline):
         return Player(bot.rule, bot.setting)
     if type(bot) is Weakened:
@@ -132,7 +132,7 @@ def _play(
                     banks = drawn >= 1 - chance_of_banking(player.way, player.setting, seen, 0)
                 else:
                     first = player.first + topic - BANK_NOW
-                    # Each branch describes for itself, so that fewer terms leave the registers.
+                    # Each branch calls `describe` itself, so more terms stay in registers.
                     if player.way == MODEL:
                         region = features.describe(seen, terms, 0)
                         log_odds = _dot(weights, first + 2 * region, terms, len(features.TERMS))
@@ -166,7 +166,7 @@ def _dot(weights: Floats, row: int, terms: Floats, count: int) -> float:
 
 @kernel
 def _chance_of_rolling(player: Player, log_odds: float, seen: Floats) -> float:
-    """Of a level so low that it has lapses."""
+    """`Weakened`'s chance of rolling, for a level with lapses: deliberately bad calls."""
     rarer = max(np.exp(-abs(log_odds) * player.sharpness), 1 - abs(log_odds) / player.slack)
     rolls = (rarer if log_odds > 0 else 1) / (1 + rarer)
     by_habit = 1.0 * (player.habit == ROLL_ON)
@@ -180,7 +180,7 @@ def _chance_of_rolling(player: Player, log_odds: float, seen: Floats) -> float:
 
 @kernel
 def _banks(player: Player, log_odds: float, drawn: float) -> bool:
-    """By `TrainedBot`'s and `Weakened`'s formulas. Most draws are settled without them."""
+    """Whether the draw banks, as `TrainedBot` or `Weakened` would. `_BARS` mostly saves `exp`."""
     log_odds += player.lean
     tempered, place = log_odds * player.sharpness, np.uint64(drawn * _SLICES)
     is_close = (tempered <= _BARS[place]) & (tempered >= _BARS[place + np.uint64(1)])

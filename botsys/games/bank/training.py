@@ -7,7 +7,7 @@ from botsys.games.bank.rules import POT, ROLL, ROUND, ROUNDS, SAFE_ROLLS, SCORE,
 from botsys.support.arrays import Floats, Ints
 
 NARROW, MID_ROUND = 0.25, 0.3
-"""The shares of gaps between scores that are within a few throws, and of starts in mid-round."""
+"""In `scatter`: the share of score gaps that are tiny, and of games that start in mid-round."""
 
 _LENGTHS = (10, 10, 10, 10, 10, 10, 15, 20)
 _SMALL, _LARGE = (3, 4, 4, 4, 5), (6, 7, 8, 10, 13, 17, 20)
@@ -19,7 +19,7 @@ POOLS = {
         Sparring(("self",), (2,), 7, _LENGTHS),
         Sparring(("past",), (2,), 0.5, _LENGTHS),
         Sparring(("threshold:60..1200", "leader", "random"), (2,), 0.7, _LENGTHS),
-        # By the forecast, equals do well to bank in step, and a lone rival then beats them all.
+        # Short playouts favour banking in step with equal rivals, but one who deviates then wins.
         # Only playouts to the end show that.
         Sparring(("self",), _SMALL, 1.5, (10,), horizon=10),
         Sparring(("threshold:120..200",), _SMALL, 1.3, _LENGTHS, scattered=False),
@@ -27,7 +27,7 @@ POOLS = {
         Sparring(("leader:1..400", "threshold:150..800"), _SMALL, 1, _LENGTHS),
         Sparring(_CROWD, _SMALL, 1.5, _LENGTHS),
         Sparring(_CROWD, _LARGE, 4, _LENGTHS),
-        # Those are slow, so most are left to long runs.
+        # Playouts to the end are slow, so most of them are left to long runs.
         Sparring(("self",), _SMALL, 13, (10,), horizon=10, since=41),
         Sparring(("self",), (2,), 4, _LENGTHS, since=41),
     ),
@@ -54,7 +54,7 @@ TRAINING = {
     "scattered": 0.6,  # From level scores good players wait for each other, and little happens.
     "steps_per_game": 1.75,
     "playouts": 12,
-    # Mixed play circles its equilibrium. Steps that look ahead, and logits that shrink, damp that.
+    # Self-play cycles round a mixed equilibrium. Optimistic steps and shrinking logits damp that.
     "learning_rate": 6,
     "half_life": 100,
     "optimism": 3,
@@ -75,7 +75,7 @@ def scatter(states: Ints, rng: np.random.Generator) -> None:
     table[:, ROUND] = rounds - (rounds * rng.random(games) ** 2).astype(np.int64)
     gaps = between(20, 3000, games, 1) * rng.exponential(size=(games, seats))
     gaps /= np.arange(seats, 0, -1)  # As between exponential scores that have been sorted.
-    # A lead of one point is a game of its own, and chance alone would seldom set it up.
+    # A lead of a point or two needs its own strategy, and random gaps would seldom be so small.
     gaps = np.where(rng.random(gaps.shape) < NARROW, between(0.3, 40, games, seats), gaps)
     states[:, :TABLE, SCORE] = rng.permuted(gaps.astype(np.int64).cumsum(axis=1), axis=1)
     midway = np.flatnonzero(rng.random(games) < MID_ROUND)

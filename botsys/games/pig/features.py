@@ -1,7 +1,7 @@
-"""How Pig's trainer expands a state vector: a region by both scores, and a plane within it.
+"""How Pig's trainer expands a state vector: a region by both scores, and linear terms.
 
-The own score is the one that holding would give. Near the goal it pays to roll on past a total
-at which it paid to hold, and no single plane can say that.
+The mover's score includes the turn total. Near the goal it pays to roll on past a total
+at which it paid to hold, and no single linear model can say that.
 """
 
 from itertools import product

@@ -81,7 +81,7 @@ class Pig(Game):
         return PigPresenter(self)
 
     def exploits(self, bot: Bot, setup: Setup) -> tuple[float, tuple[()]]:
-        """With each seat taken as often as the other."""
+        """The best response's win share, averaged over going first and going second."""
         score, _, total = grid = np.indices((GOAL, GOAL, GOAL))
         asked = (total > 0) & (score + total < GOAL)
         states = request.states_at(grid[:, asked].T)

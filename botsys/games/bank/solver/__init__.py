@@ -1,1 +1,1 @@
-"""Heads-up BANK with sealed calls, solved by backward induction. It measures; it never teaches."""
+"""Heads-up BANK with sealed calls, solved by backward induction. No model is trained on it."""

@@ -29,7 +29,7 @@ _LEFT_OUT = {view.ROLL: 30, view.LOWEST_BANKED: 600, view.HIGHEST_PASSED: 600}
 
 
 def best_responses(game: Game, bot: Bot, setup: Setup) -> list[Floats]:
-    """For each number of rounds left, from 0, its win share by its own lead."""
+    """For each number of rounds left, from 0: the best response's win share, by its lead."""
     house_rules = HouseRules.model_validate(setup.rules)
     if setup.players != 2 or house_rules.calls != "sealed":
         raise BotsysError("bank's best response is exact only for two players with sealed calls")
@@ -43,7 +43,10 @@ def best_responses(game: Game, bot: Bot, setup: Setup) -> list[Floats]:
 
 
 def uneven_starts(wins: Sequence[Floats], setup: Setup) -> Iterator[Start]:
-    """Forty, unless the game is shorter. From a level one strong players wait, and hide errors."""
+    """The best response's gain from each of START_ROUNDS × START_LEADS that fits the game.
+
+    From level scores strong players wait for each other, which hides their errors.
+    """
     house_rules = HouseRules.model_validate(setup.rules)
     for rounds_left in (left for left in START_ROUNDS if left < len(wins)):
         gains = wins[rounds_left] - solved(house_rules, rounds_left).wins

@@ -48,7 +48,7 @@ class Throws(NamedTuple):
     bust: float
     """The chance that it ends the round."""
     chances: Floats
-    """(outcomes): of each other outcome."""
+    """(outcomes,): the chance of each outcome that does not end the round."""
     pots: Places
     """(pots, outcomes): the pot after it."""
     margins: Places

@@ -15,8 +15,8 @@ FINAL: Floats = (np.sign(MARGINS) + 1) / 2
 """The win share by lead when no round is left."""
 
 Habits = Callable[[int, int], Floats]
-"""From safe rolls left and a number of pots, a rival's chance of banking by the rival's own margin:
-(2, pots, margins), first in alone and then together."""
+"""(safe rolls left, number of pots) -> a rival's chance of banking, as (2, pots, margins).
+Index 0 is for the rival in alone, and 1 for both in. Margins are from the rival's side."""
 
 
 class Stage(NamedTuple):

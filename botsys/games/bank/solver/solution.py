@@ -24,7 +24,7 @@ from botsys.support.files import write_atomically
 VERSION = 2
 """Raise it when the rules, the grid or the sweeps change their results."""
 CERTAIN = 2**16 - 1
-"""Chances are kept in two bytes. One is too coarse for the rare bluffs of a player far ahead."""
+"""The stored value of probability 1. One byte is too coarse for a far leader's rare bluffs."""
 _MOST_KEPT, _MOST_FILES = MAX_ROUNDS, 5 * MAX_ROUNDS
 
 
@@ -40,7 +40,7 @@ _solving = threading.Lock()
 
 
 def solved(rules: HouseRules, rounds_left: int) -> Round:
-    """The round with this many left, itself included."""
+    """The solution of a round, where `rounds_left` includes that round."""
     if found := _kept.get((rules, rounds_left)):
         return found
     known = rounds_left

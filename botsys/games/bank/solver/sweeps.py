@@ -19,7 +19,7 @@ _SETTLED, _MOST_PASSES = 1e-7, 50
 
 @kernel
 def _mix(first: float, second: float, share: float) -> float:
-    return first + share * (float(second) - float(first))  # Unsigned ones would wrap round.
+    return first + share * (float(second) - float(first))  # uint16 values would wrap round.
 
 
 @kernel
@@ -90,7 +90,7 @@ def together(
     only_rival: Floats,
     habit: Floats | None,
 ) -> Floats:
-    """The tables of a player at their best, whose rival banks with chance `habit` or is so too.
+    """The tables of best play with both in. The rival banks with chance `habit`, or plays best.
 
     `ended` is their win chance by margin if the round ends for both at once; `only_i` and
     `only_rival` are tables of it when one of them banks.
