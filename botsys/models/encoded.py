@@ -14,33 +14,33 @@ from botsys.support.arrays import Floats, Ints
 
 
 class Options(NamedTuple):
-    """The legal options of some picks, one pick's after another's."""
+    """The legal options of a batch of picks, concatenated in the order of the picks."""
 
     bounds: Ints
-    """Where each pick's options start, and then how many there are in all."""
+    """The options of pick i are the rows from `bounds[i]` up to `bounds[i + 1]`."""
     named: Ints
-    """The column that has the option's name, or -1."""
+    """For each option, the index of the layout's column with its name, or -1."""
     features: Floats
-    """Its numbers in the last columns."""
+    """(options, features): each option's own features, which fill the layout's last columns."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class EncodedModel(Model, ABC):
-    """Its `weights` are one flat array, which each subclass lays out."""
+    """A model that scales its own inputs. `weights` is one flat array, which subclasses lay out."""
 
     term_scaling: Scaling
     column_scaling: Scaling
-    """For the last columns, which options fill with numbers."""
+    """Scales the options' features, which fill the layout's last columns."""
     blocks: Ints
-    """For each region, which of the blocks of weights it uses. Those never met share the first."""
+    """Each region's block of weights. Regions missing from the first steps share block 0."""
     valuation: Valuation | None = None
-    """For a value model."""
+    """What a value model's output means. None for a policy."""
     step: float | None = None
-    """What every weight is a whole multiple of, once it has been rounded for publishing."""
+    """The quantisation step of a model rounded for publishing: every weight is a multiple of it."""
 
     def scores(self, regions: Ints, terms: Floats, picks: Picks) -> Floats:
         scores = np.zeros((len(terms), picks.legal.shape[1]))
-        if len(picks) != len(terms):  # One pick, in several forms.
+        if len(picks) != len(terms):  # One pick, scored against several rows of terms.
             picks = picks.take(np.zeros(len(terms), np.int64))
         rows, places, named, features = picks.legal_options(self.layout.columns)
         options = Options(np.searchsorted(rows, np.arange(len(terms) + 1)), named, features)
@@ -51,7 +51,8 @@ class EncodedModel(Model, ABC):
         features = options.features
         if not features.shape[1] and not len(self.column_scaling):
             return options
-        if features.shape[1] != len(self.column_scaling):  # A request's options may have any form.
+        # Ignore features of the wrong width, which a request may send.
+        if features.shape[1] != len(self.column_scaling):
             features = np.zeros((len(features), len(self.column_scaling)))
         return Options(options.bounds, options.named, self.column_scaling.apply(features))
 
@@ -61,4 +62,4 @@ class EncodedModel(Model, ABC):
 
     @abstractmethod
     def weight_count(self) -> int:
-        """How many weights its other fields call for."""
+        """The length that `weights` must have, given the model's other fields."""

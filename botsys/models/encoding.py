@@ -1,6 +1,6 @@
 """How a model makes its own inputs from plain numbers: by scaling them, and by finding patterns.
 
-All of it is data that was measured in play, and is kept in the model's file.
+The scales, bins and patterns are measured from played games, and kept in the model's file.
 """
 
 from collections import defaultdict
@@ -17,7 +17,7 @@ from botsys.support.compiled import kernel
 
 @dataclass(frozen=True)
 class Scaling:
-    """Takes away a number's offset and unit, and draws in what lies far out."""
+    """Standardises numbers as (x - centre) / unit, and compresses outliers."""
 
     centres: Floats
     units: Floats
@@ -28,13 +28,13 @@ class Scaling:
         return len(self.centres)
 
     def apply(self, rows: Floats) -> Floats:
-        """It reads the leading numbers of each row."""
+        """The first `len(self)` numbers of each row, scaled. Any others are dropped."""
         return _scaled(rows, self.centres, self.units, self.limit)
 
 
 @dataclass(frozen=True)
 class Thresholds:
-    """A thermometer code: for each pair, a flag that says whether the term exceeds the edge."""
+    """A thermometer code: flag i says whether term `terms[i]` exceeds `edges[i]`."""
 
     terms: tuple[int, ...] = ()
     edges: tuple[float, ...] = ()
@@ -58,7 +58,7 @@ class Cell:
     terms: tuple[int, ...]
     weights: tuple[float, ...]
     edges: tuple[float, ...]
-    """Its bin is the number of these that it exceeds."""
+    """The cell's bin is the number of these edges that the sum exceeds."""
 
     @property
     def bins(self) -> int:
@@ -66,18 +66,22 @@ class Cell:
 
     @property
     def cuts(self) -> tuple[float, ...]:
-        """The edges, wherever they start."""
+        """The edges less the first, so that cells which differ by an offset compare equal."""
         return tuple(edge - self.edges[0] for edge in self.edges)
 
 
 class Alike(NamedTuple):
-    """The tuples that have another's shape, and a table after all the others for each shape."""
+    """Weight sharing between tuples of one shape, such as every horizontal line of four.
+
+    Each shape with several tuples has a shared table of entries, placed after all the tuples' own.
+    """
 
     members: Ints
+    """The indices of the tuples that share their shape with another."""
     shifts: Ints
-    """From each member's own entries to those of its shape."""
+    """For each member, the offset from its own entries to those of its shape's table."""
     entries: int
-    """In the shapes' tables."""
+    """The number of entries in all the shared tables."""
 
 
 @dataclass(frozen=True)
@@ -108,12 +112,12 @@ class Patterns:
         )
 
     def entries(self, terms: Floats) -> Ints:
-        """(rows, tuples): the entry that each row fills each tuple with."""
+        """(rows, tuples): the index of each tuple's active entry, given the bins of its cells."""
         return _entries(terms, *self._arrays, self.offsets)
 
     @cached_property
     def _arrays(self) -> tuple[Ints, Floats, Floats, Ints, Ints, Ints]:
-        """Every cell's terms, weights and edges and where they start; the same for the tuples."""
+        """The cells and the tuples as flat arrays with start indices, for the `_entries` kernel."""
         cells, tuples = self.cells, self.tuples
         members = [(cell, cells[cell].bins) for each in tuples for cell in each]
         return (
@@ -149,7 +153,7 @@ def _entries(
     bounds: Ints,
     offsets: Ints,
 ) -> Ints:
-    """A few dozen rows at a time, with the row innermost, so that the sums run side by side."""
+    """Works on 32 rows at a time, with the row as the inner loop, so that the loops vectorise."""
     entries = np.empty((len(rows), len(bounds) - 1), np.int64)
     bins, fillings = np.empty((len(starts), 32), np.int32), np.empty(32, np.int32)
     numbers = np.empty(32)

@@ -48,7 +48,7 @@ class EncodingFile(_Strict):
     terms: _ScalingFile
     columns: _ScalingFile
     blocks: dict[str, NonNegativeInt] = Field(min_length=1)
-    """By region."""
+    """The index of each region's block of weights, by the region's name."""
     cells: tuple[Cell, ...] = ()
     patterns: tuple[Annotated[tuple[NonNegativeInt, ...], Field(max_length=24)], ...] = ()
     units: tuple[Annotated[int, Field(ge=1)], Annotated[int, Field(ge=1)]] = (1, 1)
@@ -77,7 +77,10 @@ class EncodingFile(_Strict):
         )
 
     def model(self, plain: Model) -> EncodedModel:
-        """`plain` gives the names. The kernels check no bounds, so every index is checked here."""
+        """Add this encoding to `plain`, which holds the model's names and layout.
+
+        The kernels check no bounds, so every index is checked here.
+        """
         terms, columns = self.terms.scaling(), self.columns.scaling()
         read = [*self.thresholds.terms, *(term for cell in self.cells for term in cell.terms)]
         if (
@@ -137,7 +140,7 @@ def unpack(text: str, step: float | None, count: int) -> Floats:
 
 
 def quantised(model: EncodedModel, most_bytes: int) -> EncodedModel:
-    """With weights as coarse as they must be, for them to pack into this many bytes."""
+    """The model with weights rounded until they pack into `most_bytes`, or the step reaches 1."""
     weights, step = model.weights.astype(np.float64), 2.0**-10
     while np.abs(weights).max() > step * (2**15 - 1):
         step *= 2

@@ -34,7 +34,7 @@ class ModelFile(BaseModel):
     terms: tuple[str, ...]
     columns: tuple[str, ...]
     coefficients: dict[str, list[list[Weight]]] = {}
-    """For each region, a row for each column with a weight for each term; or for each unit."""
+    """By region: a (columns, terms) matrix or, for a format 1 mlp, a row for each hidden unit."""
     encoding: EncodingFile | None = None
 
     @model_validator(mode="after")

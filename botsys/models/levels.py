@@ -14,18 +14,19 @@ class Handicap(NamedTuple):
     slack: float
     """How much worse than the best an option may look, and still be played."""
     lapse: float = 0.0
-    """The chance that it instead takes `habit` or, with none, the option that looks worst."""
+    """The chance of a deliberate error: taking `habit` or, with none, the worst-looking option."""
     habit: str | None = None
+    """The name of an option that loses if it is overdone: the game's `bad_habit`."""
 
 
 class Level(NamedTuple):
-    """Handicaps are by table size, and the first size stands in where the table is not known."""
+    """A level's handicaps, by number of players. The first is used if that number is unknown."""
 
     in_play: Mapping[int, Handicap]
     from_features: Mapping[int, Handicap]
-    """For a request that has no state."""
+    """Used instead of `in_play` for a request that carries features but no game state."""
     lean: Mapping[str, float]
-    """As a bots file's. Only format 1 has any."""
+    """A bonus to the scores of named options, as in a bots file. Only format 1 files have one."""
 
 
 def _not_zero(slack: float) -> float:

@@ -15,11 +15,11 @@ LEVELS_FILE = "levels.json"
 class TableLevels(BaseModel):
     players: PositiveInt
     games: int
-    """How many they were measured with."""
+    """How many games these levels were measured with."""
     slacks: list[Slack] = Field(min_length=TOP_LEVEL, max_length=TOP_LEVEL)
     """For levels 0 to 99."""
     lapses: list[Annotated[float, Field(ge=0, le=1)]] = []
-    """For the lowest levels, from 0 up."""
+    """`Handicap.lapse` for levels 0, 1, 2 and so on. Levels past the end have no lapses."""
     habit: str | None = None
 
     def at(self, level: int) -> Handicap:
@@ -31,7 +31,7 @@ class Dial(BaseModel):
     format: Literal[2] = 2
     tables: list[TableLevels] = Field(min_length=1)
     policy_tables: list[TableLevels] = []
-    """For requests with features alone, if the bot plays otherwise when it has the state."""
+    """The bare policy's levels, for requests with no state. Empty if the bot never looks ahead."""
 
     def by_number(self) -> dict[int, Level]:
         def at(tables: list[TableLevels], level: int) -> dict[int, Handicap]:
@@ -52,7 +52,7 @@ def read_levels_file(snapshot: Path) -> Dial | NamedLevels | None:
 
 
 def read_levels(snapshot: Path) -> dict[int, Level]:
-    """Those below the top that have been measured."""
+    """The snapshot's measured levels, by number. `TOP_LEVEL` is never among them."""
     file = read_levels_file(snapshot)
     return file.by_number() if file else {}
 

@@ -13,7 +13,7 @@ from botsys.support.compiled import kernel
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class LookupModel(EncodedModel):
-    """Its inputs are the scaled terms, then a 1 in one entry of each pattern.
+    """A linear model on the scaled terms and a one-hot code of each pattern's active entry.
 
     An option scores the sum of weights[block, column, input] × its column × the input.
     """
@@ -52,6 +52,7 @@ def score_pick(
 
 @kernel
 def _worth(weights: Floats, terms: Floats, entries: Ints) -> float:
+    """One column's weights times the inputs: the scaled terms, and the patterns' entries."""
     worth = 0.0
     for term in range(len(terms)):
         worth += weights[term] * terms[term]

@@ -25,11 +25,11 @@ Origin = Literal["train", "retrain", "copy"]
 class Manifest(BaseModel):
     format: Literal[1] = 1
     models: list[str]
-    """Their trainers' names."""
+    """The trainer name of each model in the snapshot."""
     origin: Origin
     """What put the snapshot into its folder."""
     fingerprint: Fingerprint | None = None
-    """Of the game that the models learned."""
+    """The fingerprint of the game that the models were trained on."""
 
 
 def read_manifest(snapshot: Path) -> Manifest | None:
@@ -38,12 +38,12 @@ def read_manifest(snapshot: Path) -> Manifest | None:
 
 
 def content_hash(contents: Iterable[bytes]) -> str:
-    """Of a snapshot's model files, in the order of their trainers' names."""
+    """The hash in a version: of the model files, given in the order of their trainers' names."""
     return hashlib.sha256(b"".join(contents)).hexdigest()[:8]
 
 
 def check_whole(snapshot: Path, files: Sequence[Path], manifest: Manifest | None) -> None:
-    """Refuse a snapshot that has lost a model, or been given another one's."""
+    """Refuse a snapshot that lacks a model file, or whose files do not match its version's hash."""
     names = {file.stem for file in files}
     missing = {*manifest.models} - names if manifest else set()
     if not missing and _fits_its_version(snapshot, files):
@@ -59,7 +59,10 @@ def check_whole(snapshot: Path, files: Sequence[Path], manifest: Manifest | None
 
 
 def _fits_its_version(snapshot: Path, files: Sequence[Path]) -> bool:
-    """It passes where the hash cannot tell: in a renamed folder, or after a JSON formatter."""
+    """Whether the files match the hash in the folder's name.
+
+    Also true where the hash cannot be checked: in a renamed folder, or after a JSON formatter.
+    """
     version = snapshot.resolve().name
     if not re.match(VERSION, version):
         return True

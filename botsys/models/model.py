@@ -42,13 +42,13 @@ class Model:
     layout: Layout
     weights: Floats
     greedy: bool = False
-    """Take the best option, where other models sample from the softmax of the scores."""
+    """Whether bots take the best-scoring option, instead of sampling from the softmax."""
     training: Mapping[str, Any] = field(default_factory=dict)
     """How it was trained, for the record."""
     family: Family = "logistic"
 
     def scores(self, regions: Ints, terms: Floats, picks: Picks) -> Floats:
-        """(picks, options). Kernels check no bounds: the picks must have the layout's columns."""
+        """(picks, options). The picks must have the layout's columns: kernels check no bounds."""
         return _bilinear(self.weights, regions, terms, picks.candidate_rows(self.layout.columns))
 
 
@@ -68,8 +68,12 @@ def _bilinear(weights: Floats, regions: Ints, terms: Floats, candidates: Floats)
 
 @kernel
 def softmax(scores: Floats, legal: Bools, temperature: float) -> Floats:
-    """Turn scores into the legal options' chances, in place. At temperature 0 the best share 1."""
-    if scores.shape[1] == 2 and temperature == 1 and legal.all():  # The same sums, unrolled.
+    """Turn scores into the legal options' probabilities, in place.
+
+    At temperature 0 the best options share the probability equally.
+    """
+    # The loop below, unrolled for two options.
+    if scores.shape[1] == 2 and temperature == 1 and legal.all():
         for pick in range(len(scores)):
             gap = scores[pick, 1] - scores[pick, 0]
             odds = np.exp(-abs(gap))

@@ -1,4 +1,4 @@
-"""The "mlp" family: one hidden layer reads the state, and a second sets each option against it."""
+"""The "mlp" family: one hidden layer reads the state, and a second adds each option to it."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,10 +16,10 @@ from botsys.support.compiled import kernel
 
 @dataclass(frozen=True)
 class Records:
-    """A list of like things among the inputs, such as a market's cards. They share one layer."""
+    """Inputs that form a list of similar items, such as a market's cards, and share one layer."""
 
     inputs: tuple[tuple[int, ...], ...]
-    """For each record, the inputs that are its fields."""
+    """For each record, the indices of the inputs that are its fields."""
     units: int
 
     @cached_property
@@ -28,18 +28,18 @@ class Records:
 
 
 class Layers(NamedTuple):
-    """Views of a network's flat weights. `second` and `outward` end in a row of biases."""
+    """Views of the weights, named as in `Network`. `second` and `outward` end in a bias row."""
 
     first: Floats
     second: Floats
     inward: Floats
     outward: Floats
     records: list[tuple[Floats, Floats]]
-    """For each list of records: the weights of a record's fields, and of all the inputs."""
+    """For each list of records, `own` (weighs a record's fields) and `context` (all inputs)."""
 
 
 class Activations(NamedTuple):
-    """What a forward pass computes on its way to the options. Each has a row for each state."""
+    """The part of a forward pass that depends on the state alone, and not on the options."""
 
     fields: list[Floats]
     embeddings: list[Floats]
@@ -48,24 +48,25 @@ class Activations(NamedTuple):
     """The inputs, and then each list's mean and maximum embedding."""
     state: Floats
     shared: Floats
+    """The second layer before its relu and an option's columns. A state's options all share it."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Network(EncodedModel):
-    """Its inputs are the scaled terms, a 1 in the block's place, and a flag for each threshold.
+    """A network on the scaled terms, a one-hot code of the block, and a flag for each threshold.
 
     embedding = relu(a record's fields · own + inputs · context)
     state = relu([inputs, mean embedding, largest embedding] · first)
     score = relu([state, 1] · second + columns · inward) · ([columns, 1] · outward)
 
-    The pooling is that of Deep Sets (Zaheer et al., 2017). It computes in its weights' precision.
+    The pooling is that of Deep Sets (Zaheer et al., 2017). Layers compute in the weights' dtype.
     """
 
     units: tuple[int, int]
     thresholds: Thresholds = field(default_factory=Thresholds)
     records: tuple[Records, ...] = ()
     afterstate_scale: float = 1.0
-    """For a policy that looks ahead: the usual gap between the values of its options."""
+    """For an actor: the root mean square of its afterstate advantages, which are divided by it."""
 
     @cached_property
     def input_count(self) -> int:
@@ -84,7 +85,7 @@ class Network(EncodedModel):
         return sum(map(prod, self.shapes))
 
     def layers_of(self, flat: Floats) -> Layers:
-        """The layers in an array that is laid out as the weights are."""
+        """Split an array that is laid out like `weights`, such as a gradient, into layers."""
         ends = accumulate(map(prod, self.shapes))
         first, second, inward, outward, *rest = (
             flat[end - prod(shape) : end].reshape(shape)
@@ -145,7 +146,7 @@ def read_option(
     hidden: Floats,
     output: Floats,
 ) -> float:
-    """Fill the option's second layer and the weights that sum it, and return its score."""
+    """One option's score. Fills `hidden` with its second layer and `output` with its weights."""
     for unit in range(len(hidden)):
         hidden[unit], output[unit] = shared[unit], outward[len(inward), unit]
     if named >= 0:

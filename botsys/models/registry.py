@@ -35,8 +35,10 @@ from botsys.support.errors import BotsysError, NotFoundError
 from botsys.support.files import read_document, write_atomically
 
 SHIPPED = Path(__file__).parents[2] / "bot_models"
-DRAFT, REMOVED = ".draft-", ".removed-"
-"""How the hidden folder of a snapshot is named while it is being saved, or deleted."""
+DRAFT = ".draft-"
+"""The prefix of a snapshot's hidden folder while it is being saved."""
+REMOVED = ".removed-"
+"""The prefix of a snapshot's hidden folder while it is being deleted."""
 PUBLISHED_FILE = "published.json"
 
 
@@ -47,13 +49,13 @@ class ModelSet:
     version: str | None
     models: Mapping[str, Model]
     folder: Path = Path()
-    """Or the file, of a model that is a set by itself."""
+    """The snapshot's folder or, for a lone model that belongs to no snapshot, its file."""
     fingerprint: Fingerprint | None = None
-    """Of the game that they learned, if that was recorded."""
+    """The fingerprint of the game that the models were trained on, if it was recorded."""
 
     @classmethod
     def read(cls, folder: Path) -> "ModelSet":
-        """A snapshot, which must be whole."""
+        """Read a snapshot's folder. Raises if a model is missing or does not match the version."""
         files, manifest = sorted(folder.glob(f"[!.]*{SUFFIX}")), read_manifest(folder)
         if not files:
             raise NotFoundError(f"there are no {SUFFIX} files in {folder}")
@@ -67,7 +69,7 @@ class ModelSet:
         return self.folder if self.folder.is_file() else self.folder / f"{trainer}{SUFFIX}"
 
     def contents(self) -> dict[str, bytes]:
-        """Its files as botsys wrote them, in whatever format. A copy so keeps the same version."""
+        """The model files' bytes as first written, so that a copy keeps the same version."""
         texts = {name: self.file_of(name).read_text("utf-8-sig") for name in self.models}
         return {name: orjson.dumps(orjson.loads(text)) + b"\n" for name, text in texts.items()}
 
@@ -131,7 +133,7 @@ class ModelRegistry:
         origin: Origin = "copy",
         fingerprint: Fingerprint | None = None,
     ) -> str:
-        """Keep a snapshot, whole or not at all, and return its version."""
+        """Save a snapshot atomically, and return its version."""
         contents = {
             trainer: model if isinstance(model, bytes) else model_bytes(model)
             for trainer, model in sorted(models.items())
@@ -156,12 +158,12 @@ class ModelRegistry:
         """Put a saved snapshot into service. Readers see the old set or the new, never a mix."""
         if version not in self.versions(game, name):
             raise BotsysError(f"{self.folder(game, name)} has no snapshot {version!r}")
-        self.load(game, name, version)  # Refuses one that is not whole.
+        self.load(game, name, version)  # Raises if the snapshot is incomplete or damaged.
         pointer = _Published(version=version).model_dump_json()
         write_atomically(self.folder(game, name) / PUBLISHED_FILE, f"{pointer}\n".encode())
 
     def remove(self, game: str, name: str, version: str) -> None:
-        """Delete a snapshot that is not in service. It goes whole or not at all."""
+        """Delete a snapshot that is not in service. Renaming it first makes that atomic."""
         if version not in self.versions(game, name):
             raise NotFoundError(f"{game} has no snapshot {version!r}")
         if version == self.published(game, name):

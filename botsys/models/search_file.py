@@ -1,6 +1,6 @@
 """The file, beside a snapshot's models, that says how ~bot searches.
 
-It is measured by the clock, so it is kept out of the models, which a seed repeats.
+The plan depends on timings, so it is kept out of the model files, which a seed must reproduce.
 """
 
 from pathlib import Path
@@ -13,14 +13,14 @@ from botsys.support.files import read_document, write_atomically
 
 SEARCH_FILE = "search.json"
 MOST_POSITIONS = 1_000_000
-"""That a bot may search for one move."""
+"""The largest search budget that a bot may have for one move."""
 
 
 class SearchPlan(BaseModel):
     format: Literal[1] = 1
     search: Search
     budget: int = Field(ge=0, le=MOST_POSITIONS)
-    """Positions for each move."""
+    """For each move: positions valued by minimax, moves played by rollouts, or MCTS simulations."""
 
     @classmethod
     def read(cls, snapshot: Path) -> "SearchPlan | None":

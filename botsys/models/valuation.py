@@ -12,7 +12,8 @@ from botsys.support.arrays import Floats
 Search = Literal["none", "minimax", "rollouts", "policy-rollouts", "mcts"]
 
 MARGIN_SHARE = 0.5
-"""Of a reward. Wins alone would tell a weak learner nothing, since it has none."""
+"""The share of a reward that comes from the score margin; the rest comes from the win. Wins alone
+would teach nothing to a weak learner, which never wins."""
 
 
 @dataclass(frozen=True)
@@ -21,17 +22,19 @@ class Valuation:
 
     goal: Goal
     centre: float = 0.0
-    """For a score: the points still to come at an output of 0."""
+    """In a game for a score: the points still to come when the model's output is 0."""
     unit: float = 0.0
-    """For a score: the points for each 1 of output. For a win: a usual margin, or 0 for none."""
+    """In a game for a score: points for each unit of output. In a game for a win: a typical score
+    margin, which scales the margin's part of the reward, or 0 to reward the win alone."""
     running: bool = False
-    """Whether scores mean something before the end. If not, the model is told 0 for them."""
+    """Whether scores mean something before the end. If not, the model's score inputs are 0."""
     is_duel: bool = False
-    """Whether two seats see all, and one's gain is the other's loss."""
+    """Whether the game is treated as two-player and zero-sum, with perfect information."""
     picks_moves: bool = False
     """Whether bots take the option whose afterstate has the best value, and ask no policy."""
     search: Search = "none"
-    """In format 2, how ~bot searches. Later snapshots say that in a file of its own."""
+    """How ~bot searches if its snapshot has no `search.json`. A TD run sets "minimax" here if the
+    game allows that search."""
     teams: Teams = field(default_factory=Teams)
 
     @property
@@ -41,11 +44,11 @@ class Valuation:
 
     @property
     def fitting_search(self) -> Search:
-        """The search on this model that suits the game, whether or not it pays."""
+        """The search that suits the game, whether or not it makes the bot stronger."""
         return "minimax" if self.search == "minimax" else "rollouts"
 
     def rewards(self, scores: Floats, win_shares: Floats) -> Floats:
-        """(games, seats): what finished games are worth. A margin counts where scores decided."""
+        """(games, seats): final rewards. The margin counts only where scores decided the win."""
         if self.goal == "score":
             return self.teams.pooled(scores)
         stakes: Floats = 2 * win_shares - 1
@@ -56,13 +59,13 @@ class Valuation:
         return np.where(by_scores, shaped + (1 - MARGIN_SHARE) * stakes, stakes)
 
     def values(self, outputs: Floats, scores: Floats) -> Floats:
-        """`scores` are the seats' own so far."""
+        """Convert the model's outputs to values. `scores` is each row's seat's score so far."""
         if self.goal == "win":
             return np.tanh(outputs / 2)
         return scores + self.centre + self.unit * outputs
 
     def labels(self, values: Floats, scores: Floats) -> Floats:
-        """For a win, the chance that stands for each value; for a score, the output."""
+        """Convert values to training targets: a probability for a win, a raw output for a score."""
         if self.goal == "win":
             return (1 + values) / 2
         return (values - scores - self.centre) / self.unit

@@ -16,7 +16,7 @@ _sources: dict[Path, Path] = {}
 
 
 def zipped(snapshot: Path) -> bytes:
-    """It keeps the snapshot's folder, whose name is the version that its files are checked by."""
+    """Zip a snapshot inside its folder, whose name is the version that verifies its files."""
     content = io.BytesIO()
     with ZipFile(content, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
         for path in sorted(snapshot.glob("[!.]*")):
@@ -46,5 +46,5 @@ def unzipped(path: Path) -> Path:
 
 
 def source_of(snapshot: Path) -> Path:
-    """What its user knows a snapshot by: the zip file that it came from, or else its folder."""
+    """The path to show a user: the zip file that a snapshot came from, or else its folder."""
     return _sources.get(snapshot, snapshot)

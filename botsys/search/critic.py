@@ -1,4 +1,4 @@
-"""The value model at work: what positions, and the afterstates of options, are worth."""
+"""Use the value model to evaluate positions and the afterstates of options."""
 
 from dataclasses import dataclass
 from itertools import compress
@@ -17,7 +17,7 @@ from botsys.support.arrays import Floats, States
 
 
 class Found(NamedTuple):
-    """What a search settles on."""
+    """The result of a search: the option to play, and whether it is a proven win."""
 
     option: int
     is_sure_win: bool = False
@@ -27,14 +27,14 @@ class Rated(NamedTuple):
     """Each field has a row for each afterstate."""
 
     values: Floats
-    """To the seat that chose it. Exact where the game is over."""
+    """The value to the seat that made the move. Exact where the game is over."""
     states: Floats
-    """What the value model was shown."""
+    """The value model's input vectors."""
 
 
 @dataclass(frozen=True)
 class Critic:
-    """A value model at work in its game."""
+    """A value model, with the game and the trainer that make its inputs."""
 
     game: Game
     trainer: PositionValueTrainer
@@ -53,14 +53,17 @@ class Critic:
         return Rated(values, states)
 
     def values(self, picks: Picks) -> Floats:
-        """What the positions of these picks are worth, to a model of a seat's own turns."""
+        """Each position's value to the seat to move, for a model trained on such positions."""
         return self.trainer.values(
             self.model, decision_features(self.game, self.trainer, self.valuation, picks)
         )
 
 
 def stakes(game: Rules, ended: States) -> Floats:
-    """(games, seats): what finished games are worth to a bot that sees them. A win is worth all."""
+    """(games, seats): exact values of finished games: the score, or 2 × win share - 1.
+
+    Unlike a training reward, a win's value has no part for the margin.
+    """
     if game.plays_for == "score":
         return teams_of(game).pooled(game.scores(ended))
     return 2 * game.win_shares(ended) - 1
@@ -72,7 +75,7 @@ def afterstate_features(
     valuation: Valuation,
     afterstates: Afterstates[Any],
 ) -> Floats:
-    """What the value model reads of each. One that ends the game is not observed."""
+    """The value model's input for each afterstate. A finished game's view is left as zeros."""
     positions, seats = afterstates.positions, afterstates.seats
     live = afterstates.movers != OVER
     if live.all():

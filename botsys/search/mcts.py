@@ -1,8 +1,8 @@
 """Monte Carlo tree search with random rollouts, which needs no model.
 
 It is UCT (Kocsis and Szepesvári, 2006) over a tree of moves. Each simulation deals the hidden cards
-again and throws its own dice (Cowling et al., 2012), and where neither plays a part it proves
-results (Winands et al., 2008).
+again and throws its own dice (Cowling et al., 2012). Where there are no secrets and no luck, it
+proves results exactly, as MCTS-Solver does (Winands et al., 2008).
 """
 
 import random
@@ -18,17 +18,17 @@ from botsys.engine.rules import Rules, teams_of
 from botsys.search.critic import Found
 
 EXPLORATION = 0.7
-"""As a share of the range of rewards."""
+"""UCT's exploration constant, as a share of the range of rewards."""
 
 
 @dataclass(slots=True, eq=False)
 class _Node:
-    """A move, by the seat that made it."""
+    """A move in the tree. `total` sums the rewards of the seat that made it."""
 
     visits: int = 0
     total: float = 0
     offers: int = 0
-    """How often it was legal when its parent was visited."""
+    """The availability count: how often the move was legal when its parent was visited."""
     proven: Sequence[float] | None = None
     """Every seat's reward, if best play from here is known."""
     children: dict[tuple[int, Hashable], "_Node"] = field(default_factory=dict)

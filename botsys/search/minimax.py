@@ -17,21 +17,23 @@ from botsys.search.critic import Critic, Found
 
 EXPLORATION = 0.2
 LINES_AT_ONCE = 8
-"""Valuing one position's children takes nearly as long as valuing those of several."""
-PROVEN, DELAY = 2.0, 0.999
-"""A sure win outranks any estimate, and a quick one a slow one."""
+"""Leaves expanded in one call of the value model, which costs little more than one leaf."""
+PROVEN = 2.0
+"""The value of a proven win. It outranks every estimate, since those lie between -1 and 1."""
+DELAY = 0.999
+"""The discount for each move in a game for a win, so that a quick win outranks a slow one."""
 
 
 @dataclass(slots=True)
 class _Node:
-    """Its lists have an entry for each option, and its values are the mover's."""
+    """An expanded position. Each list has an entry for each option; values are the mover's."""
 
     seat: int
     options: list[int]
     positions: list[Any]
     values: list[float]
     is_closed: list[bool]
-    """Whether the value is exact or, for a moment, the option is about to be expanded."""
+    """Whether selection skips the option: its value is exact, or it is about to be expanded."""
     visits: list[int]
     children: list["_Node | None"]
     total: int = 1
@@ -86,7 +88,7 @@ def minimax(
 
 
 def _best_line(root: _Node, reach: float) -> Line:
-    """Down to an option that is not yet expanded, or nothing if all its neighbours are taken."""
+    """The path to the next option to expand. Empty if it meets a node with every option closed."""
     line: Line = []
     node: _Node | None = root
     while node:

@@ -13,9 +13,9 @@ from botsys.support.arrays import Floats
 
 class Breadth(NamedTuple):
     options: int
-    """The most that are tried."""
+    """The most options that are tried for one pick."""
     reach: float
-    """An option whose priority is further than this below the first's is not tried."""
+    """An option whose priority is this far or further below the highest is not tried."""
 
 
 def proposals(priorities: Floats, breadth: Breadth) -> list[list[int]]:
@@ -31,7 +31,7 @@ def afterstate_advantages(
 ) -> Floats:
     """(picks, options): each tried option's value less their mean, and NaN for the others.
 
-    A pick's options all meet the same sampled deal and luck, so that those hide no difference.
+    A pick's options all get the same sampled deal and luck, to make the comparison less noisy.
     """
     proposed = proposals(priorities, breadth)
     sizes = np.array([*map(len, proposed)])

@@ -1,8 +1,8 @@
 """Truncated rollouts (Tesauro and Galperin, 1996), for games with luck, secrets or more seats.
 
-The likeliest options are each played on in the same sampled deals and on the same dice, by the
-bot itself in every seat, until its turn has come round again. The value model says the rest. A
-rollout is noisy, so the bot leaves its first choice only for one that is clearly better.
+The likeliest options are each played on in the same sampled deals and on the same dice, by the bot
+itself in every seat, until its turn has come round again. The value model scores the position
+there. A rollout is noisy, so the bot leaves its first choice only for one that is clearly better.
 """
 
 import random
@@ -33,14 +33,14 @@ class Playing(NamedTuple):
     """How a bot's rollouts are played."""
 
     bot: Bot
-    """It plays every seat."""
+    """The rollout policy, which plays every seat."""
     worth: Callable[[Picks], Floats]
-    """What the positions at which they stop are worth to the searching seat."""
+    """Gives the value, to the searching seat, of the positions at which rollouts stop."""
     deals: int = 16
-    """How many are sampled at once."""
+    """How many determinizations are sampled and played in one batch."""
     loyalty: float = 0.04
-    """An option must win by this much more for each nat that it is less likely: the value model
-    has errors of its own, which no number of deals averages away."""
+    """The extra lead that an option needs for each nat by which it is less likely than the first
+    choice. It allows for the value model's bias, which no number of deals averages away."""
 
 
 def rollouts(
