@@ -44,7 +44,8 @@ def _found(game: GameLike) -> GameSpec:
     if isinstance(game, GameSpec):
         return game
     installed = entry_points(group="botsys.games")
-    for base in type(game).__mro__:  # Another library's object goes to the family of that name.
+    # An object from a library such as PettingZoo goes to the entry point named after the library.
+    for base in type(game).__mro__:
         if (library := base.__module__.partition(".")[0]) in installed.names:
             adapted: GameSpec = installed[library].load()(game)
             return adapted
@@ -60,7 +61,7 @@ def _found(game: GameLike) -> GameSpec:
 
 
 def _installed_game(name: str) -> GameSpec:
-    """`family:argument` passes the argument to the family's class."""
+    """Load a game through its entry point. `family:argument` passes the argument to the class."""
     if name.lower().endswith(".toml"):
         name = f"external:{name.removeprefix('external:')}"
     elif name.lower().endswith(JAVASCRIPT):
@@ -81,7 +82,7 @@ def _installed_game(name: str) -> GameSpec:
 
 
 def declared_trainers(game: GameSpec) -> list[Trainer]:
-    """Those that the game lists, and then those that are installed for it."""
+    """The trainers that the game lists, and then those installed for it by entry points."""
     installed = [cls for cls in _installed_trainers() if cls.game in (game.name, "*")]
     return [cls(game) for cls in (*game.trainers, *installed)]
 
@@ -97,7 +98,7 @@ def trainers_of(game: GameSpec, model_set: str | None = None) -> list[Trainer]:
 
 
 def companions_of(game: GameSpec, trainers: Sequence[Trainer]) -> list[Trainer]:
-    """The trainers of the models with which these decisions' bots look ahead."""
+    """The trainers of the look-ahead models: the value model, and each decision's companions."""
     if not isinstance(game, Rules):
         return []
     own = [trainer for trainer in trainers if trainer.model_set != "*"]

@@ -19,7 +19,10 @@ logger = logging.getLogger(__name__)
 
 
 def check_models(game: GameSpec, models: ModelSet, *, may_refuse: bool = True) -> None:
-    """Models of another `version` of the game are left to their trainers, who know of it."""
+    """Warn or raise if the game has changed since these models were trained.
+
+    Models of another `version` of the game are skipped: their trainers check the feature version.
+    """
     versions = {model.feature_version.partition(".")[0] for model in models.models.values()}
     if versions == {str(game.version)}:
         check_game_unchanged(game, models.fingerprint, str(models.folder), may_refuse=may_refuse)
@@ -31,7 +34,7 @@ def check_models(game: GameSpec, models: ModelSet, *, may_refuse: bool = True) -
 
 
 def _unseen(game: GameSpec, models: ModelSet) -> Iterator[str]:
-    """What the game has gained or lost beside the models."""
+    """Describe the features, options and decisions that differ between the game and the models."""
     trainers, added, removed = trainers_of(game), dict[str, None](), dict[str, None]()
     for trainer in trainers:
         if (model := models.models.get(trainer.name)) and trainer.model_set != COMPANIONS:
@@ -48,7 +51,7 @@ def _unseen(game: GameSpec, models: ModelSet) -> Iterator[str]:
 
 
 def _lacking(names: Sequence[str], others: Sequence[str]) -> dict[str, None]:
-    """Those of the names that the others lack. Where that is a whole field, just the field."""
+    """The `names` missing from `others`. If every `hand[i]` is missing, it gives just `hand`."""
     known, lacking = {*others}, dict[str, None]()
     fields = {_FIELD_END.split(name)[0] for name in others} if known != {*names} else known
     for name in names:
@@ -63,7 +66,7 @@ def check_game_unchanged(
 ) -> None:
     """Say what has changed since `source` was made, and refuse it if it would misread the game.
 
-    A bot can play under retuned rules, if less well. It cannot when a number means another thing.
+    A bot can play under retuned rules, if less well, but not once a feature has changed meaning.
     """
     if then is None or then.format != FORMAT or not isinstance(game, Game):
         return

@@ -66,7 +66,7 @@ class Decider:
         num_players: int | None = None,
         deadline_ms: float | None = None,
     ) -> Any:
-        """From the game's own state, which is left as it is, to what its `apply` takes.
+        """Choose an action, in the form that the game's `apply` takes. `state` is not changed.
 
         BANK and Pig take the state that `decide` takes. The same seed draws the same action,
         unless a deadline cuts a search short.
@@ -87,7 +87,10 @@ class Decider:
         *,
         deadline_ms: float | None = None,
     ) -> Decided:
-        """The same seed draws the same action, unless a deadline cuts a search short."""
+        """Choose an action, and report the probabilities and the model behind it.
+
+        The same seed draws the same action, unless a deadline cuts a search short.
+        """
         with _NO_DEADLINE if deadline_ms is None else within(deadline_ms):
             checked = checked_state(self._game, self._trainers, state, "state")
             return self._decide([checked], rules, seed)[0]
@@ -123,7 +126,8 @@ class Decider:
         check_size(generic)
         decided: list[Decided] = []
         with within(None) as deadline:
-            # Searches have a bound of their own: past the deadline, each takes one step.
+            # A batch with search is never given up: past the deadline, each search stops after its
+            # first step.
             is_searched = self._bot.searches and len(generic) < len(states) <= MOST_SEARCHED
             give_up_at = inf if is_searched else deadline.at + GRACE_SECONDS
             for at, state in enumerate(states):
@@ -200,7 +204,7 @@ class Decider:
         except AuthorError as error:
             raise AuthorError(f"{whole.field}: {error}") from error.__cause__
         except (BotsysError, TypeError, ValueError, LookupError) as error:
-            # The rules met no state of theirs.
+            # The rules failed on a state that they could not have made: the request's fault.
             raise BotsysError(f"{whole.field}: {error}") from error
 
 

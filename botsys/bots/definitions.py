@@ -60,7 +60,7 @@ class Definition(Temperament):
     setting: float | None = None
     models: Name | None = None
     tuned: dict[Annotated[str, Field(pattern=_VERSION)], Temperament] = {}
-    """In place of its own, by feature version: each version's scores have a size of their own."""
+    """A `lean` and `temperature` for particular feature versions, whose scores differ in scale."""
     blunders: bool = True
     search: int | None = Field(default=None, ge=0, le=MOST_POSITIONS)
     level: Annotated[int, BeforeValidator(level_number)] | None = None
@@ -106,7 +106,7 @@ def read_definitions(path: Path, game: str) -> dict[str, Definition]:
     games = read_document(path, _BotsFile).root
     installed = entry_points(group="botsys.games").names
     for other in games.keys() - {game}:
-        # An unknown game may be one in a file of its own, so only a near miss is surely wrong.
+        # An unknown name may be a game in its own file, so only a near miss counts as a typo.
         misspelt = difflib.get_close_matches(other.lower(), [game.lower()], cutoff=0.75)
         if misspelt and other.partition(":")[0] not in installed:
             raise BotsysError(f"{path}: unknown game {other!r}; did you mean {game!r}?")

@@ -15,7 +15,7 @@ def read_game_file(path: Path) -> type[Game]:
         module = placing_errors(Sources(path.resolve()).run)()
     except OSError as error:
         raise NotFoundError(f"cannot read {path}: {error.strerror}") from error
-    except (SyntaxError, ValueError) as error:  # It is no text, so no line is to blame.
+    except (SyntaxError, ValueError) as error:  # The file is not text, so no line is to blame.
         raise BotsysError(f"{path}: {error}") from error
     classes = dict.fromkeys(value for value in vars(module).values() if isinstance(value, type))
     games = [cls for cls in classes if issubclass(cls, Game) and cls.__module__ == module.__name__]
@@ -23,6 +23,7 @@ def read_game_file(path: Path) -> type[Game]:
     if len(games) != 1:
         found = " and ".join(cls.__name__ for cls in games) or "none"
         raise BotsysError(f"{path} must define one subclass of botsys.PlainGame; it has {found}")
-    if isinstance(games[0].name, cached_property):  # A link goes by its own name, not its target's.
+    # Name the game after the path given, even if that is a symlink.
+    if isinstance(games[0].name, cached_property):
         games[0].name = path.stem
     return games[0]

@@ -26,15 +26,15 @@ from botsys.search.rollouts import Playing
 from botsys.support.arrays import Bools, Floats, Ints
 
 CLOSE = 0.02
-"""A gap between two afterstates' values that makes one e times as likely to be the better."""
+"""The temperature that turns afterstate values into logits, as a share of the rewards' scale."""
 AFTERSTATES_AT_ONCE = 2_000_000
-"""In numbers, which bounds the memory that a large batch takes."""
+"""The most numbers (afterstates × features) valued at once, which bounds a batch's memory."""
 IN_PLAY = Breadth(options=6, reach=6)
 IN_ROLLOUTS = Breadth(options=4, reach=4)
 
 
 class InstantBot(TrainedBot):
-    """Picks that have only features, or no model that looks ahead, are left to the policies."""
+    """Looks one move ahead. With no game state or no look-ahead model, the policy answers."""
 
     def __init__(self, game: Game, trainers: Sequence[Trainer], models: ModelSet) -> None:
         super().__init__(trainers, models)
@@ -55,7 +55,7 @@ class InstantBot(TrainedBot):
 
     @abstractmethod
     def looked_merits(self, trainer: Trainer, picks: Picks) -> Floats:
-        """(picks, options): the scores that this model plays by."""
+        """(picks, options): the logits that `trainer`'s model plays by, look-ahead included."""
 
     def companion_for(self, topic: Topic, kind: type[Companion]) -> Trainer | None:
         plain = self.trainer_for(topic)
@@ -111,7 +111,7 @@ class ActorBot(InstantBot):
 
     @cached_property
     def in_rollouts(self) -> Playing:
-        """A few deals that are played well tell more than many that the bare policy plays."""
+        """Rollouts look ahead too: a few well-played deals beat many by the bare policy."""
         quick = copy(self)
         quick.breadth = IN_ROLLOUTS
         return Playing(quick, quick.best_values, deals=4, loyalty=0.015)
@@ -146,13 +146,14 @@ class ActorBot(InstantBot):
 
 
 class Weighed(NamedTuple):
-    """Every option of some picks, by the value of its afterstate."""
+    """The afterstate of every option of some picks, with its value."""
 
     values: Floats
     """(picks, options), and -inf where the option is not legal."""
     rows: Ints
     """(picks, options): the option's row in `states`."""
     states: Floats
+    """The value model's input vector for each afterstate."""
     ends: Bools
     """For each row of `states`, whether the game is over."""
 

@@ -28,7 +28,7 @@ from botsys.support.arrays import Floats
 from botsys.support.errors import BotsysError
 
 BUDGETS: dict[Search, int] = {"none": 0, "minimax": 500, "rollouts": 500, "mcts": 1000}
-"""Positions for each move, where neither a snapshot nor a bots file says."""
+"""The search budget for each move, where neither a snapshot nor a bots file gives one."""
 POLICY_DEALS = 32
 
 
@@ -43,7 +43,7 @@ class SearchBot(InstantBot):
 
     @cached_property
     def playing(self) -> Playing:
-        """The policy alone is several times as quick, and so gets through more deals."""
+        """How rollouts are played. The bare policy is much quicker, so it gets more deals."""
         if self.search != "policy-rollouts":
             return self._instant.in_rollouts
         return Playing(TrainedBot(self.trainers, self.models), self.critic.values, POLICY_DEALS)
@@ -94,7 +94,7 @@ class SearchBot(InstantBot):
 
 
 class MctsBot(Bot):
-    """~mcts."""
+    """~mcts: Monte Carlo tree search with random rollouts, and no model."""
 
     slow = searches = True
 
@@ -120,7 +120,7 @@ class MctsBot(Bot):
 def trained_bot(
     game: GameSpec, trainers: Sequence[Trainer], models: ModelSet, budget: int | None
 ) -> TrainedBot:
-    """Without a budget, it searches only if training found that to pay."""
+    """The bot that plays these models. With `budget` None, it searches as training chose."""
     if VALUE_TRAINER not in models.models or not isinstance(game, Game) or not game.look_ahead:
         return TrainedBot(trainers, models)
     valuation = valuation_of(models.models[VALUE_TRAINER])

@@ -71,7 +71,7 @@ def checked_rules(game: GameSpec, rules: object) -> object:
 
 
 def trainer_of(state: GenericState, game: GameSpec, trainers: Sequence[Trainer]) -> Trainer | None:
-    """The one that takes this decision. The state must have its features, or else the game's."""
+    """This decision's trainer, if any. The state must have its features, or else the game's."""
     if trainer := route(trainers, state.decision.decision().topic):
         state.check_features(trainer.features, trainer.name)
     elif game.features:

@@ -28,12 +28,12 @@ MCTS = Definition(
     about="Monte Carlo tree search with no model; mcts:200 sets the simulations (1,000)",
     strategy="mcts",
 )
-"""Every game that bots can look ahead in has it."""
+"""Defined for every game that supports look-ahead."""
 LEVEL = Definition(about="~bot, weakened to win N% of an even share, as in level:55", models="bot")
-"""It needs its setting, so no list of bots has it."""
+"""~level cannot play without a number, so `Roster.names` leaves it out."""
 _NO_PATH = re.compile(r"[\w ,+-]{0,60}|-?\d*\.?\d+(e[+-]?\d+)?")
 _FIXED = {"bot", "random"}
-"""A game's own strategy takes the place of any other standard bot of its name."""
+"""The standard bots that a game's strategy of the same name does not redefine."""
 
 
 class Roster:
@@ -47,9 +47,9 @@ class Roster:
         self.trainers = trainers_of(game)
         self.definitions: dict[str, Definition] = {"level": LEVEL}
         self.sets: dict[str, ModelSet] = {}
-        """The sets in use. Put one here beforehand to use it in place of the published one."""
+        """The loaded sets of models, by name. Add one beforehand to override the published one."""
         self.bots: dict[str, Bot] = {}
-        """The bots in use. One that is put here needs no definition."""
+        """The bots built so far, by name. A bot that is added here needs no definition."""
         self.used: dict[Path, str] = {}
         """The snapshots that bots were made from, each with the name of the first such bot."""
         self._strategies: dict[str, Bot | Callable[..., Bot]] = {"random": RandomBot}
@@ -73,11 +73,11 @@ class Roster:
 
     @property
     def game(self) -> Game:
-        """The game, for those who mean to play it."""
+        """The game with its rules. Raises if botsys has only its spec, and cannot play it."""
         return playable(self.spec)
 
     def with_rules(self, rules: Mapping[str, Any]) -> "Roster":
-        """The same bots and models, for the game under the house rules that a stranger asks for."""
+        """The same bots and models under a client's house rules, which may not name a path."""
         for name, value in rules.items() if self.spec.constructor_rules else ():
             parts = value if isinstance(value, list) else [value]
             is_harmless = all(_NO_PATH.fullmatch(str(each)) for each in parts)
@@ -117,7 +117,8 @@ class Roster:
             bot = self.trained(name, self._models(definition.models, snapshot if at else None))
         else:
             bot = self._rule_based(name, _number(name, setting) if colon else definition.setting)
-        if spec == name:  # Settings are endless, and must not pile up in a server.
+        # Do not cache `name:setting` or `name@snapshot`: they would pile up in a server.
+        if spec == name:
             self.bots[name] = bot
         return bot
 
@@ -198,7 +199,7 @@ class Roster:
             _require(name, "lean option", option, game.options)
 
     def _home(self, name: str) -> ModelRegistry:
-        """Where a folder has some of the game's sets and lacks this one, the shipped one plays."""
+        """The registry to load a set from: the shipped one, if ours has only other sets."""
         slug, own, shipped = self.spec.slug, self.registry, ModelRegistry()
         is_lacking = not own.versions(slug, name) and own.has_published(slug)
         return shipped if is_lacking and shipped.published(slug, name) else own

@@ -20,15 +20,16 @@ from botsys.support.errors import BotsysError
 
 MOST_ROUTES = 100
 Q_LEAN = 0.1
-"""The share of a state's largest Q-value that counts as a unit of log-odds, as leans are given."""
+"""A lean is in log-odds. For a Q-table, a lean of 1 adds this share of the state's largest |Q|."""
 
 
 class Appraisal(NamedTuple):
-    """Both are (picks, options)."""
+    """How a bot rates each option, which levels weaken it by. Both fields are (picks, options)."""
 
     chances: Floats
     gaps: Floats
-    """From its merit to the likeliest's. Infinite if it is illegal, or spurns a sure win."""
+    """How far each option's merit is from that of the likeliest option. Infinite for an option that
+    is illegal, or passes up a sure win."""
 
     @classmethod
     def of(
@@ -56,7 +57,7 @@ class TrainedBot(Bot):
     ) -> None:
         """`lean` adds to the named options' scores, which are then divided by `temperature`.
 
-        With its game as `guard`, it never takes what that calls a blunder.
+        If `guard` is the game, the bot never takes an option that `guard.blunders` marks.
         """
         self.trainers = [
             trainer.at_version(models.models[trainer.name].feature_version)
@@ -80,7 +81,8 @@ class TrainedBot(Bot):
         if trainer := self._routes.get(topic):
             return trainer
         trainer = None if topic.dominant else route(self.trainers, topic)
-        if trainer and not topic.text and len(self._routes) < MOST_ROUTES:  # Texts are endless.
+        # A topic with a text is not cached, since texts can vary without limit.
+        if trainer and not topic.text and len(self._routes) < MOST_ROUTES:
             self._routes[topic] = trainer
         return trainer
 
@@ -109,7 +111,7 @@ class TrainedBot(Bot):
         return self
 
     def merits(self, picks: Picks) -> Floats:
-        """(picks, options): how good each looks at a glance. A gap of 1 is a close call."""
+        """(picks, options): each option's score, in logits, before any deeper search."""
         if trainer := route(self.trainers, picks.topic):
             return self._scores(trainer, picks)
         return np.zeros((len(picks), picks.legal.shape[1]))
@@ -124,7 +126,7 @@ class TrainedBot(Bot):
 
 
 def without_blunders(game: GameSpec, picks: Picks, weights: Floats) -> Floats:
-    """Chances in proportion to the other options' weights, or even if those have none."""
+    """Normalise the weights over the legal options that are not blunders; uniform if all are 0."""
     sound = picks.legal & ~game.blunders(picks)
     weights = np.where((weights * sound).any(axis=1, keepdims=True), weights * sound, sound)
     chances: Floats = weights / weights.sum(axis=1, keepdims=True)

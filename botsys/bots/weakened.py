@@ -53,8 +53,8 @@ def weights_with(appraisal: Appraisal, slack: float) -> Floats:
     """(picks, options): any option that looks less than `slack` worse than the best gets weight.
 
     The weight falls in a straight line with that gap. Under a softmax it would never reach 0, and
-    the bot would now and then play the worst move of all. With a negative slack it rises instead,
-    for games in which even random play wins too often.
+    the bot would now and then play the worst move of all. With a negative slack the weight rises
+    with the gap, for games in which even random play wins too often.
     """
     chances, gaps = appraisal
     own = np.where(np.isfinite(gaps), 1 - gaps / slack, 0)
@@ -63,5 +63,5 @@ def weights_with(appraisal: Appraisal, slack: float) -> Floats:
 
 
 def handicap_at(by_size: Mapping[int, Handicap], players: int | None = None) -> Handicap:
-    """That of the nearest table size that was measured or, with no size, of the first."""
+    """The handicap of the table size nearest to `players`, or the first if that is None."""
     return by_size[min(by_size, key=lambda size: abs(size - players) if players else 0)]

@@ -1,1 +1,1 @@
-"""What it takes to open the files of earlier formats, and to play their models as they did."""
+"""Read the files of earlier formats, and play their models as earlier releases did."""

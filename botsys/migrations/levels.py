@@ -14,7 +14,7 @@ class _NamedLevel(BaseModel):
 
 
 class NamedLevels(BaseModel):
-    """It had only ~easy and ~medium, the same at every table."""
+    """Format 1 has only ~easy and ~medium, each the same for any number of players."""
 
     format: Literal[1] = 1
     levels: dict[Literal["easy", "medium"], _NamedLevel]

@@ -12,10 +12,10 @@ NO_LIMIT = 1e300
 
 
 def from_one_hidden_layer(old: Model) -> Network:
-    """Format 1's mlp, which had for each region units that read terms and columns together.
+    """Convert format 1's mlp, one hidden layer for each region, to a `Network` that scores alike.
 
-    Its terms pass through the first layer as their positive and negative parts. The regions'
-    units stand side by side, and a large bias shuts off those of the other regions.
+    The new first layer passes each term on as relu(x) and relu(-x). The second holds the old units
+    of all regions side by side, and a large negative weight shuts off those of the other regions.
     """
     (regions, units, _), (_, columns, terms) = old.weights.shape, old.layout.shape
     model = Network(

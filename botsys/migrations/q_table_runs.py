@@ -1,4 +1,4 @@
-"""In format 1 a Q-table's run had no checkpoint, but only snapshots and metrics."""
+"""Rebuild a checkpoint for a Q-table's run of format 1, which kept only snapshots and metrics."""
 
 from botsys.bots.catalog import trainers_of
 from botsys.evaluation.metrics import read_metrics

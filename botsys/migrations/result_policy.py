@@ -25,7 +25,7 @@ class ResultTrainer(Companion):
         return *self.plain.layout.columns, *RESULT_COLUMNS
 
     def widths(self) -> tuple[int, ...]:
-        """Options that have only a name have only these numbers."""
+        """An option with no features of its own comes with `RESULT_COLUMNS` alone."""
         return len(self.layout.columns), len(RESULT_COLUMNS)
 
 
@@ -42,7 +42,7 @@ class ResultBot(InstantBot):
 
 
 def _result_columns(look: Lookahead[Any], teams: Teams, picks: Picks) -> Floats:
-    """(picks, options, RESULT_COLUMNS): what each option does, in an sampled deal."""
+    """(picks, options, RESULT_COLUMNS): what each option does, in a sampled deal."""
     assert picks.origin
     positions, keys = look.determinized(picks.origin)
     results = look.afterstates(positions, keys)

@@ -10,7 +10,7 @@ DAY = 86_400
 
 
 def upgrade(db: sqlite3.Connection) -> None:
-    """Raises ValueError for a newer format, and leaves it alone."""
+    """Bring the database up to `FORMAT`. A newer one is left alone, and raises ValueError."""
     if _format(db) == FORMAT:
         return
     with db:
@@ -27,7 +27,7 @@ def _format(db: sqlite3.Connection) -> int:
 
 
 def _run(db: sqlite3.Connection, script: str) -> None:
-    """Unlike `executescript`, within the open transaction."""
+    """Run the statements within the open transaction, which `executescript` would commit."""
     for statement in script.split(";"):
         db.execute(statement)
 
@@ -48,7 +48,7 @@ def _create(db: sqlite3.Connection) -> None:
 
 
 def _admit_any_game(db: sqlite3.Connection) -> None:
-    """Format 1 held only games of BANK."""
+    """Format 1 to 2. Format 1 held only games of BANK."""
     script = """
     ALTER TABLE tables ADD changed REAL NOT NULL DEFAULT 0;
     ALTER TABLE tables ADD played INTEGER NOT NULL DEFAULT 0;
@@ -84,7 +84,10 @@ def _admit_any_game(db: sqlite3.Connection) -> None:
 
 
 def _rank_for_eviction(db: sqlite3.Connection) -> None:
-    """Format 2 evicted by age alone, kept one move a seat, and fingerprinted the rules' wording."""
+    """Format 2 to 3: add what eviction ranks tables by, and keep a list of moves for each seat.
+
+    Format 2's fingerprints are dropped, since they depended on the wording of the rules.
+    """
     script = """
     ALTER TABLE tables ADD seated INTEGER NOT NULL DEFAULT 0;
     UPDATE tables SET seated = json_extract(saved, '$.token_hashes') != '{}',
