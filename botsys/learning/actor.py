@@ -24,9 +24,12 @@ from botsys.steps.table import StepTable
 from botsys.support.arrays import Bools, Floats
 
 TRUST = "trust in look-ahead"
+"""The column whose score is log β: how much the actor relies on its look-ahead in a position."""
 LOG_TRUSTS = -5.0, 4.0
+"""The range that log β is clipped to."""
 BARE_SHARE = 0.3
-"""The weight of the cross entropy that draws the bare policy toward what was played."""
+"""The weight of a cross entropy that pulls the bare policy (the logits without look-ahead) toward
+the probabilities that were played."""
 
 
 class ActorTrainer(Companion):
@@ -55,7 +58,7 @@ class ActorTrainer(Companion):
         return (len(self.layout.columns) - 1,) if self.takes_whole_answers else self.plain.widths()
 
     def logits(self, model: EncodedModel, picks: Picks) -> tuple[Floats, Floats]:
-        """(picks, options), with -inf where the option is not legal; and each pick's β."""
+        """The logits, (picks, options) with -inf for an illegal option, and each pick's β."""
         rows, places, named, features = picks.legal_options(self.layout.columns)
         options = Options(np.searchsorted(rows, np.arange(len(picks) + 1)), named, features)
         options, is_trust = with_trust(options)
@@ -65,7 +68,7 @@ class ActorTrainer(Companion):
         return logits, np.exp(scores[is_trust].clip(*LOG_TRUSTS))
 
     def fit(self, steps: StepTable, options: FitOptions) -> Model | None:
-        """Fit `options.start`, so that with the logged advantages it gives the logged chances."""
+        """Train `options.start` to give the logged probabilities from the logged advantages."""
         if not isinstance(options.start, Network):
             return None
         tried = steps.playouts[~np.isnan(steps.playouts)]
@@ -79,7 +82,7 @@ class ActorTrainer(Companion):
 
 
 class Policy(NamedTuple):
-    """What an actor makes of a minibatch. Each array has a row for each of its options."""
+    """An actor's output on a minibatch. All but `log_trusts` have a row for each option."""
 
     bare: Floats
     """The chances by the logits alone."""
@@ -88,7 +91,7 @@ class Policy(NamedTuple):
     lifts: Floats
     """β × advantage."""
     log_trusts: Floats
-    """One for each step."""
+    """log β, one for each step."""
 
 
 class Choices:
@@ -127,7 +130,7 @@ class Choices:
 
 
 def trust_gradient(batch: Minibatch, policy: Policy, d_played: Floats) -> Floats:
-    """From the gradient of the scores that were played by, to that of log β in its rows."""
+    """Backpropagate from logit + β × advantage (`d_played`) to log β, in the TRUST rows."""
     slopes, gradient = sum_by_step(d_played * policy.lifts, batch.bounds), np.zeros(len(d_played))
     lowest, highest = LOG_TRUSTS
     is_free = np.where(slopes > 0, policy.log_trusts > lowest, policy.log_trusts < highest)
@@ -136,7 +139,7 @@ def trust_gradient(batch: Minibatch, policy: Policy, d_played: Floats) -> Floats
 
 
 def with_trust(options: Options) -> tuple[Options, Bools]:
-    """The options with one more ahead of each pick's, which has only the TRUST column."""
+    """Insert a dummy option that scores log β ahead of each pick's options, and mark those rows."""
     bounds = options.bounds + np.arange(len(options.bounds))
     is_trust = np.zeros(bounds[-1], np.bool_)
     is_trust[bounds[:-1]] = True

@@ -1,4 +1,4 @@
-"""How looked-up weights learn: by Adagrad (Duchi et al., 2011), one step at a time."""
+"""Train a `LookupModel` by Adagrad (Duchi et al., 2011), one logged step at a time."""
 
 from dataclasses import replace
 
@@ -11,16 +11,17 @@ from botsys.models.lookup import LookupModel, score_pick
 from botsys.support.arrays import Floats, Ints
 from botsys.support.compiled import kernel
 
-RATES, GREEDY_VALUE_RATES = (0.04, 0.04), (0.12, 0.25)
-"""For a pattern's own weights, and for those that it shares with patterns of its shape.
-
-A value model that picks the moves in a game for a win must keep up with its own changing play.
-"""
+RATES = (0.04, 0.04)
+"""Learning rates: for a pattern's own weights, and for those shared by patterns of its shape."""
+GREEDY_VALUE_RATES = (0.12, 0.25)
+"""`RATES` for a value model that picks the moves in a game for a win. They are higher, since the
+model must keep up with its own changing play."""
 FIRST_SUM = 1.0
+"""Adagrad's initial accumulator: it is added to each sum of squared gradients."""
 
 
 class Adagrad:
-    """It changes `model` in place. `memory` holds each weight's sum of squared gradients."""
+    """Trains `self.model`, a copy of `model`. `memory` sums each weight's squared gradients."""
 
     def __init__(self, model: LookupModel, memory: Floats | None = None) -> None:
         self.model = replace(model, weights=model.weights.copy(), step=None)
@@ -35,9 +36,10 @@ class Adagrad:
     def fit(
         self, regions: Ints, terms: Floats, options: Options, loss: Loss, order: Ints, scale: float
     ) -> None:
-        """Patterns of one shape also learn together, through weights that they have in common.
+        """Learn from the steps in `order`. `scale` multiplies the learning rates.
 
-        Those last only for this call, and are then added to each pattern's own.
+        Patterns of one shape also learn together, through shared weights. These start at 0 in each
+        call, and are added to each pattern's own weights at its end.
         """
         model = self.model
         own, (members, shifts, common) = model.weights.reshape(model.shape), model.patterns.alike
@@ -62,7 +64,10 @@ class Adagrad:
         order: Ints,
         scale: float,
     ) -> None:
-        """As `Adam.minimise`, for a policy. Patterns share nothing: their place says the option."""
+        """As `Adam.minimise`, for a policy.
+
+        Patterns share no weights here, since the best option depends on where a pattern lies.
+        """
         model, sums = self.model, self.memory.reshape(self._shape)
         weights = model.weights.reshape(model.shape)
         rates = np.full(len(model.term_scaling) + len(model.patterns.tuples), scale * RATES[0])
@@ -84,7 +89,7 @@ def _descend(
     order: Ints,
     rates: Floats,
 ) -> None:
-    """There is a rate for each of a step's terms and entries."""
+    """One Adagrad update for each step in `order`. `rates` has one for each term and entry."""
     room = np.empty(np.diff(options.bounds).max())
     for step in order:
         first, last = options.bounds[step], options.bounds[step + 1]

@@ -15,15 +15,15 @@ from botsys.support.compiled import kernel
 RATE, BATCH = 0.002, 256
 FIRST_DECAY, SECOND_DECAY = np.float32(0.9), np.float32(0.995)
 NOISE = np.float32(1e-12)
-"""Added to every slope. An idle weight's moments would else fade to denormals, which are slow."""
+"""Added to every gradient. An unused weight's moments would otherwise decay to slow denormals."""
 
 
 class Minibatch(NamedTuple):
     steps: Ints
     options: Ints
-    """The rows of those steps' options, one step's after another's."""
+    """The rows of those steps' options, concatenated in the order of `steps`."""
     bounds: Ints
-    """Where each step starts among them, and then how many they are."""
+    """The options of step i are `options[bounds[i] : bounds[i + 1]]`."""
 
 
 Gradient = Callable[[Minibatch, Floats], Floats]
@@ -40,7 +40,7 @@ def minibatches(options: Options, order: Ints) -> Iterator[tuple[Minibatch, Opti
 
 
 class Adam:
-    """It changes `model` in place. `memory` holds the gradient's first and second moments."""
+    """Trains `self.model`, a copy of `model`. `memory` is the first and second moments."""
 
     def __init__(self, model: Network, memory: Floats | None = None) -> None:
         self.model = replace(model, weights=model.weights.astype(np.float32), step=None)
@@ -72,13 +72,13 @@ class Adam:
             activations = model.forward(inputs[batch.steps])
             scores = score_options(activations.shared, *model.layers[2:4], own)
             d_scores = gradient(batch, scores) / BATCH
-            if d_scores.any():  # With nothing to learn, Adam would blow NOISE up until units die.
+            if d_scores.any():  # Skip a zero gradient: Adam would amplify NOISE until units die.
                 slopes = backpropagate(model, activations, own, d_scores)
                 _step(model.weights, first, second, slopes, rate)
 
 
 def backpropagate(model: Network, seen: Activations, options: Options, d_scores: Floats) -> Floats:
-    """The gradient for each weight. A name with d_ is the gradient of the one without."""
+    """The loss's gradient for each weight. Here `d_x` is the gradient with respect to `x`."""
     slopes = np.zeros_like(model.weights)
     layers, d_layers = model.layers, model.layers_of(slopes)
     d_shared = _through_options(seen.shared, *layers[2:4], *d_layers[2:4], options, d_scores)
@@ -94,7 +94,8 @@ def backpropagate(model: Network, seen: Activations, options: Options, d_scores:
         count, _, units = embedding.shape
         d_pooled = d_state @ layers.first[start : start + 2 * units].T
         is_largest = embedding == seen.pooled[:, start + units : start + 2 * units]
-        ties = is_largest.sum(axis=0, dtype=d_pooled.dtype)  # Of equal records, such as empty ones.
+        # Equal records, such as empty ones, share the gradient of the maximum.
+        ties = is_largest.sum(axis=0, dtype=d_pooled.dtype)
         d_embedding = is_largest * (d_pooled[:, units:] / ties) + d_pooled[:, :units] / count
         d_embedding *= embedding > 0
         d_own[:] = fields.reshape(-1, len(d_own)).T @ d_embedding.reshape(-1, units)
@@ -113,7 +114,7 @@ def _through_options(
     options: Options,
     d_scores: Floats,
 ) -> Floats:
-    """Add to the gradients of the options' own layers, and return that of `shared`."""
+    """Backpropagate the scores: add to `d_inward` and `d_outward`, and return `d_shared`."""
     bounds, named, features = options
     hidden, output = np.empty_like(outward[0]), np.empty_like(outward[0])
     d_shared, kind = np.zeros_like(shared), shared.dtype.type
@@ -123,7 +124,7 @@ def _through_options(
             if abs(slope) < 1e-9:
                 continue
             read_option(inward, outward, shared[step], name, features[option], hidden, output)
-            for unit in range(len(hidden)):  # They swap roles, as each is the other's factor.
+            for unit in range(len(hidden)):  # Overwrite `hidden` and `output` with their gradients.
                 d_hidden = slope * output[unit] if hidden[unit] > 0 else kind(0)
                 output[unit], hidden[unit] = slope * hidden[unit], d_hidden
                 d_shared[step, unit] += d_hidden
@@ -148,7 +149,7 @@ def _add_to_row(matrix: Floats, row: int, vector: Floats, factor: float) -> None
 
 @kernel
 def _step(weights: Floats, first: Floats, second: Floats, slopes: Floats, rate: np.float32) -> None:
-    """The moments start from rest, and no step exceeds the rate, which serves as a warm-up."""
+    """Adam's update without bias correction. No weight moves by more than `rate` in one step."""
     one, floor = np.float32(1), np.float32(1e-6)
     for place in range(len(weights)):
         slope = slopes[place] + NOISE

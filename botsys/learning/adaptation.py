@@ -24,10 +24,10 @@ AnyModel = TypeVar("AnyModel", bound=Model)
 
 
 def adapted(model: AnyModel, trainer: Trainer, fresh: EncodedModel | None = None) -> AnyModel:
-    """`fresh` is a new model of the trainer's, which says how to scale what is new.
+    """The model in the trainer's layout. `fresh`, an untrained model, gives new inputs their scale.
 
-    A model is given back as it is if it has no feature in common with the trainer, or other terms
-    than one that computes its own: that has a `feature_version` to say what they mean.
+    The model is returned unchanged if it shares no feature with the trainer, or if the terms differ
+    and the trainer computes its own: only `feature_version` says what those mean.
     """
     old, new = model.layout, trainer.layout
     computes_terms = (trainer.plain if isinstance(trainer, Companion) else trainer).terms
@@ -69,24 +69,24 @@ def _overlap(old: Layout, new: Layout) -> bool:
 
 
 def _places(old: Sequence[str], new: Sequence[str]) -> Ints:
-    """Where each new name was, or -1."""
+    """For each new name, its index among the old ones, or -1."""
     places = {name: place for place, name in enumerate(numbered(old))}
     return np.array([places.get(name, -1) for name in numbered(new)], np.int64)
 
 
 def _taken(array: np.ndarray, places: Ints, axis: int) -> np.ndarray:
-    """With zeros for the places that are not there."""
+    """`array.take(places, axis)`, with zeros where a place is -1 or out of range."""
     size, widths = array.shape[axis], [(0, int(own == axis)) for own in range(array.ndim)]
     return np.pad(array, widths).take(np.where((places < 0) | (places > size), size, places), axis)
 
 
 def _moved(places: Ints) -> dict[int, int]:
-    """From old places to new ones."""
+    """Invert the result of `_places`: map each old index that survives to its new one."""
     return {old: new for new, old in enumerate(places.tolist()) if old >= 0}
 
 
 def _numbered_columns(model: EncodedModel, trainer: Trainer) -> int:
-    """How many of the new columns, from the end, options fill with numbers."""
+    """How many of the trainer's last columns hold options' features, rather than their names."""
     has_names = len(model.column_scaling) < len(model.layout.columns)
     return min(trainer.widths()) if has_names else max(trainer.widths())
 
@@ -139,7 +139,7 @@ def _network(
     blank = replace(blank, weights=np.zeros(blank.weight_count()))
 
     def of_inputs(weights: Floats) -> Floats:
-        """A flag that is now always raised joins the biases."""
+        """Rows for the new inputs. A lost flag that is usually on is folded into the biases."""
         own: Floats = _taken(weights[: model.input_count], inputs, 0)
         own[len(blank.term_scaling) :][: len(blocks)] += weights[raised].sum(axis=0)
         return own
@@ -162,7 +162,7 @@ def _pairs(thresholds: Thresholds) -> list[tuple[int, float]]:
 def _records(
     model: Network, moved: dict[int, int], fresh: Network | None
 ) -> Iterator[tuple[Records, int, Ints]]:
-    """Each list that is left, its old place, and each of its fields' old place or -1."""
+    """Each surviving list of records, its old index, and each field's old index or -1."""
     for at, records in enumerate(model.records):
         places = np.array([[moved.get(term, -1) for term in own] for own in records.inputs])
         places = places[(places >= 0).any(axis=1)]

@@ -7,12 +7,17 @@ import numpy as np
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats
 
-USUAL_ADVANTAGE, ADVANTAGE_FLOOR = 0.12, 0.005
-"""A region whose advantages are of the usual size learns at the learning rate itself."""
+USUAL_ADVANTAGE = 0.12
+"""Advantages with about this root mean square are learned at the learning rate itself."""
+ADVANTAGE_FLOOR = 0.005
+"""Added to that root mean square, so that tiny advantages do not blow a step up."""
 
 
 def step_scale(advantages: Floats) -> float:
-    """Where little is at stake, as at a large table, small advantages must count for more."""
+    """The factor that normalises a step by the size of its advantages.
+
+    Where little is at stake, as at a large table, small advantages must count for more.
+    """
     return USUAL_ADVANTAGE / (float(np.sqrt(np.mean(advantages**2))) + ADVANTAGE_FLOOR)
 
 

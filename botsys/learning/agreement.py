@@ -1,4 +1,4 @@
-"""How often a model that imitates some games chooses as their players did in others."""
+"""Held-out accuracy of imitation: how often a fitted model picks the move that was logged."""
 
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ class Agreement(NamedTuple):
 
 
 def agreement(trainer: Trainer, steps: StepTable, options: FitOptions) -> Agreement | None:
-    """Fit on four games in five, and try on the rest. Steps that name no game count as one each."""
+    """Fit on four games in five, and test on the rest. If all are one game, split by step."""
     _, games = np.unique(steps.episodes // MOST_SEATS, return_inverse=True)
     games = games if games.any() else np.arange(len(steps))
     is_held = games % FOLDS == FOLDS - 1

@@ -1,4 +1,4 @@
-"""Fit coefficients on centred and scaled numbers, and give them back for the game's own.
+"""Fit coefficients on standardised features, and convert them back to the raw features.
 
 Terms and columns are linear in the features, or in their products, so the model that is published
 needs no scaling of its own.
@@ -15,13 +15,14 @@ from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats
 
 DIGITS = 14
-"""Large weights must cancel where features lie far from 0."""
+"""Significant digits kept in a weight. Where features lie far from 0, large weights must cancel."""
 _LEADING_COLUMNS = {"candidate": 1, "subset": 2, "assignment": 2}
-"""The first marks the option that has no features, such as a pass."""
+"""How many columns precede a candidate's features, by kind of decision. The first of them flags the
+option that has no features, such as a pass."""
 
 
 class Basis:
-    """A trainer that makes its own terms is left as it is."""
+    """Holds `steps` standardised, unless the trainer computes its own terms."""
 
     def __init__(self, trainer: FeatureMap, steps: StepTable) -> None:
         self._trainer, self.steps = trainer, steps
@@ -38,7 +39,7 @@ class Basis:
         self.steps = replace(steps, state=state, candidates=candidates)
 
     def model(self, weights: Floats, start: Floats | float = 0, *, greedy: bool = False) -> Model:
-        """From weights for `steps`, added to some for the game's own numbers."""
+        """Convert `weights`, fitted on `self.steps`, to raw features, and add them to `start`."""
         if self._terms is None:
             return self._trainer.model(start + weights, greedy=greedy)
         own = self._for_own_numbers(weights, self._terms)
@@ -58,10 +59,10 @@ class Basis:
 
 
 def _standardised(rows: Floats) -> tuple[Floats, Floats]:
-    """The rows, and the matrix that takes (1, row) to (1, standardised row)."""
+    """The standardised rows, and the matrix that takes (1, row) to (1, standardised row)."""
     rows = winsorized(rows)
     scaling = scaling_of(rows)
-    # A feature that is nearly always 0 may have a unit that is nothing beside its other values.
+    # A feature that is nearly always 0 may get a tiny unit, so cap scaled values at 100.
     units = np.maximum(scaling.units, np.abs(rows - scaling.centres).max(axis=0) / 100)
     change = np.diag(np.append(1, 1 / units))
     change[1:, 0] = -scaling.centres / units

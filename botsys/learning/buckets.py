@@ -68,7 +68,8 @@ def _update(
 ) -> None:
     """Move every step's value toward that of its seat's next state, or toward its final reward.
 
-    Waiting is a step like any other. The last go first, so that a reward reaches far at once.
+    Waiting is a step like any other. Steps are taken last first, so that one pass carries a reward
+    back through its whole episode.
     """
     for step in range(len(episodes) - 1, -1, -1):
         values, action = table[buckets[step]], actions[step]

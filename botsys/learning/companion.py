@@ -1,4 +1,4 @@
-"""The base of the trainers whose models answer a decision where the game's state is at hand."""
+"""The base of companion trainers, whose models answer a decision by looking ahead."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,12 +10,12 @@ from botsys.support.arrays import Floats, Ints
 
 
 class Companion(Trainer):
-    """It has the terms of a decision's own trainer, `plain`, and columns of its own."""
+    """Shares the regions and terms of the decision's own trainer, `plain`, but not its columns."""
 
     model_set = COMPANIONS
     columns = ()
     suffix: str
-    """What its name adds to that trainer's."""
+    """The companion's name is `plain.name` followed by this."""
 
     def __init__(self, game: GameSpec, plain: Trainer) -> None:
         super().__init__(game)

@@ -15,10 +15,12 @@ from botsys.steps.table import StepTable
 from botsys.support.arrays import Bools, Floats, Ints
 from botsys.support.errors import BotsysError
 
-WIDEST_WRITTEN, MOST_WRITTEN = 128, 5_000_000
-"""A design matrix is written out if it has at most this many columns, and numbers in all."""
+WIDEST_WRITTEN = 128
+"""The most columns of a design matrix that is built in full. A wider one is `Crossed`."""
+MOST_WRITTEN = 5_000_000
+"""The most numbers in a design matrix that is built in full."""
 LARGEST = 1e100
-"""Of a term or a column, so that sums of their squares stay finite."""
+"""The largest magnitude allowed in a term or a column, so that sums of squares stay finite."""
 WEIGHT_FLOOR = 0.05
 """How much an option still counts in a fit when the policy has all but dropped it."""
 
@@ -57,8 +59,8 @@ def rows_by_region(
 ) -> Iterator[tuple[int, Ints, Rows, Floats]]:
     """Cross each row of `columns` with its step's terms.
 
-    Yields a region, which rows fall in it, their crossed features divided by a scale, and that
-    scale.
+    Yields, for each region: its index, the indices of its rows, their design matrix, and the scale
+    that the matrix was divided by.
     """
     regions = trainer.regions_of(state)[steps]
     order = np.argsort(regions, kind="stable")

@@ -1,4 +1,4 @@
-"""A design matrix that is too large to write out, and the fit that needs only its products."""
+"""A design matrix that is too large to build, and a fit that needs only products with it."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -10,16 +10,16 @@ from botsys.support.arrays import Floats, Ints
 
 NUMBERS_AT_ONCE = 1_000_000
 MOST_KEPT = 20_000_000
-"""Past this many terms in all, they are worked out again on every pass."""
+"""The most term values (steps × terms) that are cached. More are computed again on every pass."""
 WIDEST_WHITENED = 512
 MOST_PASSES = 200
 
 Loss = Callable[[Floats, slice], tuple[float, Floats]]
-"""From the scores of these rows, to their loss and its slope at each."""
+"""Takes some rows' scores and their slice; gives their total loss and its gradient by score."""
 
 
 def scale_of(mean_squares: Floats) -> Floats:
-    """Dividing by it lets one penalty suit features of any size."""
+    """Each feature's root mean square. Dividing by it lets one penalty suit every feature."""
     # Never below 1: blowing a rare feature up would only blow up its noise.
     scale: Floats = np.maximum(np.sqrt(mean_squares), 1)
     return scale
@@ -38,7 +38,7 @@ class _Block(NamedTuple):
 
 
 class Crossed:
-    """Row i is `columns(i)` crossed with `terms(steps[i])`, over `scale`.
+    """Row i is the outer product of `columns(i)` and `terms(steps[i])`, divided by `scale`.
 
     Only the two factors are kept, so memory goes by their widths' sum and not by their product.
     """
@@ -74,8 +74,8 @@ class Crossed:
     def minimise(self, loss: Loss, curvature: float, penalty: float) -> Floats:
         """The weights with the least loss + penalty × |weights|² / 2, by L-BFGS.
 
-        `curvature` is about the sum of the rows' second derivatives. With it the Hessian is near
-        the Kronecker product of the factors' moments, in whose axes few passes are needed.
+        `curvature` is about the sum of the rows' second derivatives. The Hessian is then near a
+        Kronecker product of the factors' second moments, which serves as a preconditioner.
         """
         (column_sizes, column_axes), (term_sizes, term_axes) = (m.axes() for m in self._moments)
         stretch = (curvature * np.outer(column_sizes, term_sizes) + penalty) ** -0.5
@@ -110,7 +110,7 @@ class Crossed:
 
 
 class _Moments:
-    """The mean product of every two numbers of a factor or, if it is wide, their mean squares."""
+    """The second-moment matrix of the columns or of the terms; only its diagonal if it is wide."""
 
     def __init__(self, width: int) -> None:
         self._is_wide, self._count = width > WIDEST_WHITENED, 0

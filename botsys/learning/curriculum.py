@@ -32,14 +32,14 @@ class CurriculumTrainer(Trainer):
         self.layout = Layout(self.regions, ("bias", *self.features), self.columns)
 
     def fit(self, steps: StepTable, options: FitOptions) -> Model:
-        """Whatever the method: every pick's reward is known, so it is the label."""
+        """Regress on each pick's reward, whatever `options.method` is."""
         from botsys.learning import logistic
 
         return logistic.predict_rewards(self, steps)
 
     def parse(self, fields: Any) -> LearningStep:
         step = super().parse(fields)
-        if step.feature_version is None:  # Lines without one hold a losing rate, from 0 to 1.
+        if step.feature_version is None:  # Such lines hold a losing rate, from 0 to 1.
             step.reward = 2 * step.reward - 1
         return step
 

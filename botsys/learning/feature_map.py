@@ -1,4 +1,4 @@
-"""The half of a trainer that says what its model weighs. The fits need no more of it."""
+"""The part of a trainer that defines its model's inputs. The fits depend on this part alone."""
 
 from collections.abc import Sequence
 from itertools import combinations_with_replacement
@@ -15,11 +15,11 @@ from botsys.support.errors import BotsysError
 
 SIGNIFICANT_DIGITS = 6
 MOST_PAIRWISE = 128
-"""Features, which make 8,385 terms."""
+"""The most features that `pairwise` accepts. They make 8,385 terms."""
 MOST_COEFFICIENTS = 1_000_000
-"""Of one region, in a model that weighs every term for every column."""
+"""The most weights (terms × columns) in one region of a model with plain coefficients."""
 MOST_BOARD_WEIGHTS = 500_000
-"""A policy for a board needs a weight for every line of squares and every option."""
+"""`most_weights` is at least this on a board, where each line needs weights for each option."""
 TERMS_AT_ONCE = 4_000_000
 
 
@@ -39,7 +39,7 @@ class FeatureMap:
     columns: tuple[str, ...]
     """The names of an option's features."""
     most_weights = 100_000
-    """For a logistic model that makes its own inputs. It bounds the patterns."""
+    """The most weights in a `LookupModel`, which limits how many patterns it gets."""
 
     def __init__(self, game: GameSpec) -> None:
         self.name = type(self).__name__
@@ -54,7 +54,7 @@ class FeatureMap:
         self.has_own_terms = bool(self.terms) or type(self).expand is not FeatureMap.expand
         shifted = [board._replace(first=board.first + 1) for board in game.board_layouts]
         self.boards: Sequence[Board] = [] if self.terms else shifted
-        """Where they lie among the terms, as `records` says of lists of like things."""
+        """Where the boards lie among the terms. `records` is the same for lists of records."""
         self.most_weights = max(self.most_weights, MOST_BOARD_WEIGHTS * bool(self.boards))
         self.records: Sequence[Ints] = [] if self.terms else [1 + r for r in game.record_layouts]
 
@@ -109,7 +109,7 @@ class FeatureMap:
 
 @kernel
 def _products(terms: Floats) -> Floats:
-    """Each term times itself and each later one. The first is the bias, so the terms lead."""
+    """Each term times itself and each later one. Term 0 is 1, so the plain terms come first."""
     width = terms.shape[1]
     products = np.empty((len(terms), width * (width + 1) // 2))
     for row in range(len(terms)):

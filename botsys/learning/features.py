@@ -12,20 +12,21 @@ from botsys.support.arrays import Floats
 
 MOST_BINS = 16
 MOST_FILLINGS = 2**16
-"""Of one pattern."""
+"""The most entries in one pattern: the product of its cells' numbers of bins."""
 MOST_CROSSED = 24
-"""Plain numbers that are crossed in pairs."""
+"""The most numbers off the board that get a pattern for each pair of them."""
 FEW_STATES = 4
-"""With no more than these for a square, longer patterns can still be learned."""
+"""A board whose squares have at most this many states also gets diagonal lines as patterns."""
 UNSEEN_LEVELS = 4
+"""Extra bins above a square's highest value so far, for values that only good play reaches."""
 UNSEEN_SHARE = 0.01
-"""By Good and Turing's estimate, the chance that the next view is a new one."""
+"""Views count as few if the Good-Turing chance that the next one is new is below this."""
 RARE, FEWEST_WINSORIZED = 500, 20
 
 
-@np.errstate(invalid="ignore")  # The fit that follows names an infinite feature.
+@np.errstate(invalid="ignore")  # The fit that follows reports an infinite feature.
 def winsorized(numbers: Floats) -> Floats:
-    """Draw lone outliers in, along the first axis. What occurs once in RARE rows is kept whole."""
+    """Clip rare outliers, along the first axis. Values as common as 1 row in RARE are kept."""
     if len(numbers) < FEWEST_WINSORIZED:
         return numbers
     lone = max(len(numbers) // RARE, 1)
@@ -37,7 +38,10 @@ def winsorized(numbers: Floats) -> Floats:
 
 
 def scaling_of(rows: Floats) -> Scaling:
-    """By the median and by quantiles, which outliers do not move. Flags stay 0 most of the time."""
+    """Centre on the median, and scale by the upper quartile of the non-zero distances from it.
+
+    Outliers move neither, and a flag that is mostly 0 stays 0 or 1.
+    """
     centres = np.quantile(rows, 0.5, axis=0, method="lower") if rows.size else np.zeros(0)
     gaps = (gap[gap > 0] for gap in np.abs(rows - centres).T)
     units = [np.quantile(gap, 0.75, method="lower") if len(gap) else 1.0 for gap in gaps]
@@ -45,7 +49,7 @@ def scaling_of(rows: Floats) -> Scaling:
 
 
 def patterns_of(terms: Floats, boards: Sequence[Board], most_entries: int) -> Patterns:
-    """As many as have room, the most useful first. `boards` are placed among the terms."""
+    """The patterns that fit in `most_entries`, most useful first. `boards` index into `terms`."""
     cells: list[Cell] = []
     on_boards: list[tuple[int, ...]] = []
     is_plain = np.ptp(terms, axis=0) > 0
@@ -61,7 +65,7 @@ def patterns_of(terms: Floats, boards: Sequence[Board], most_entries: int) -> Pa
     cells += [Cell((t,), (1.0,), _edges(terms[:, t])) for t in np.flatnonzero(is_plain).tolist()]
 
     whole_view = tuple(cell for cell in range(len(cells)) if cells[cell].bins > 1)
-    if are_few(terms):  # An entry for each view then says all that crosses could.
+    if are_few(terms):  # A table with an entry for each view makes pairs redundant.
         whole_view, crossed = (len(cells),), 0
         cells += each_view(terms).cells
     else:
@@ -69,7 +73,7 @@ def patterns_of(terms: Floats, boards: Sequence[Board], most_entries: int) -> Pa
 
     richest = sorted(sorted(plain, key=lambda cell: -cells[cell].bins)[:crossed])
     wanted = [
-        (),  # It has one entry, which is the bias.
+        (),  # The empty pattern has one entry, which is the bias.
         *((cell,) for cell in plain if cells[cell].bins > 2),
         whole_view,
         *on_boards,
@@ -91,7 +95,7 @@ def are_few(views: Floats) -> bool:
 
 
 def each_view(terms: Floats) -> Patterns:
-    """One entry for each distinct row, which a sum with random weights tells apart."""
+    """A pattern with an entry for each distinct row. A random projection tells the rows apart."""
     weights = np.random.default_rng(0).random(terms.shape[1]) / scaling_of(terms).units
     levels = np.unique(np.sum(np.unique(terms, axis=0) * weights, axis=1))
     edges = (levels[1:] + levels[:-1]) / 2
@@ -100,7 +104,7 @@ def each_view(terms: Floats) -> Patterns:
 
 
 def _squares(terms: Floats, board: Board) -> tuple[list[Cell], Floats]:
-    """A cell for each square, and each row's grid. Planes are summed so as to tell flags apart."""
+    """A cell for each square, and each row's grid. Plane p counts 2**p, to keep flags distinct."""
     places = board.first + np.arange(board.size).reshape(board.planes, -1)
     weights = 2.0 ** np.arange(board.planes)
     numbers = np.einsum("rps,p->rs", terms[:, places], weights)
@@ -110,7 +114,10 @@ def _squares(terms: Floats, board: Board) -> tuple[list[Cell], Floats]:
 
 
 def _with_supports(squares: list[Cell], grids: Floats) -> list[Cell] | None:
-    """Where pieces only ever rest on others, tell an empty square that could be filled next."""
+    """Cells that also tell whether an empty square can be filled next, as in Connect Four.
+
+    Each cell reads its square and the one that supports it. None if pieces do not always stack.
+    """
     levels, counts = np.unique(grids, return_counts=True)
     if not 1 < len(levels) <= FEW_STATES:
         return None
@@ -121,7 +128,7 @@ def _with_supports(squares: list[Cell], grids: Floats) -> list[Cell] | None:
             break
     else:
         return None
-    # The square's own number counts for so much that its support's only orders its ties.
+    # Weigh the square so heavily that the square beneath it only breaks ties.
     factor = 2 * np.ptp(levels) / np.diff(levels).min()
     edges = [
         (factor * (own + then) + under + beneath) / 2
@@ -139,13 +146,13 @@ def _with_supports(squares: list[Cell], grids: Floats) -> list[Cell] | None:
 
 
 def _edges(numbers: Floats, may_grow: bool = False) -> tuple[float, ...]:
-    """Halfway between the values that occur or, if those are many, between their quantiles."""
+    """Bin edges, halfway between the values that occur or, if those are many, their quantiles."""
     levels = np.unique(numbers)
     if len(levels) > MOST_BINS:
         marks = (np.arange(MOST_BINS) + 0.5) / MOST_BINS
         levels = np.unique([levels[0], *np.quantile(numbers, marks[1:], method="lower")])
     elif may_grow and len(levels) > FEW_STATES:
-        # Good play builds taller stacks than random play did: go on as the last levels went.
+        # Good play reaches higher values than random play did, so extrapolate more bins.
         for _ in range(min(UNSEEN_LEVELS, MOST_BINS - len(levels))):
             before, last = np.diff(levels[-3:])
             levels = np.append(levels, levels[-1] + last * np.clip(last / before, 1, 2))

@@ -1,4 +1,4 @@
-"""Fit a policy that makes its own inputs to the chances that steps logged, by gradient descent."""
+"""Fit an `EncodedModel` policy to the logged probabilities, by gradient descent."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,8 +14,12 @@ from botsys.models.encoded import EncodedModel
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats
 
-STEPS_AT_ONCE, NUMBERS_AT_ONCE, FEWEST_PARTS = 16_384, 2_500_000, 4
-"""A fit holds several copies of a part's numbers, so wide steps come in smaller parts."""
+STEPS_AT_ONCE = 16_384
+"""About how many steps are in each part that `annealed` yields."""
+NUMBERS_AT_ONCE = 2_500_000
+"""About the most numbers in a part. A fit holds several copies, so wide steps get smaller parts."""
+FEWEST_PARTS = 4
+"""The learning rate falls only between parts, so even a short fit has this many."""
 MIRROR_SAMPLES, MIRROR_RATE = 40_000, 0.75
 
 
@@ -47,9 +51,9 @@ def imitate(
 def mirror_step(
     trainer: FeatureMap, model: EncodedModel, steps: StepTable, options: FitOptions
 ) -> EncodedModel:
-    """Train on toward the shrunk scores plus the rate × the playouts' advantages.
+    """One step of mirror descent: fit `model` to its shrunk logits plus rate × advantage.
 
-    The fit is short, and that is what smooths their noise.
+    The fit is kept short, which smooths the noise in the playouts' advantages.
     """
     owners, played = steps.owners, ~np.isnan(steps.playouts)
     means = np.bincount(owners, np.nan_to_num(steps.playouts)) / np.bincount(owners, played).clip(1)
@@ -66,7 +70,7 @@ def mirror_step(
 def divergence(
     trainer: FeatureMap, model: EncodedModel, other: EncodedModel, steps: StepTable
 ) -> float:
-    """Kullback and Leibler's, from one policy to the other, on average over these steps."""
+    """The KL divergence KL(model ‖ other), averaged over these steps."""
     bounds = options_of(steps).bounds
     own, theirs = (
         softmax_by_step(_scores(trainer, each, steps), bounds) + 1e-12 for each in (model, other)

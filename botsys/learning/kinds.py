@@ -31,7 +31,7 @@ class MultipleChoiceTrainer(Trainer):
 
 
 class ChoiceTrainer(Trainer):
-    """The common moves have weights of their own, and all have the features of their encoder."""
+    """Common moves get weights by name, and every move is also scored by its encoded features."""
 
     kind = "choice"
     options: tuple[str, ...]

@@ -20,11 +20,11 @@ class Loss(NamedTuple):
 
     kind: int
     labels: Floats
-    """For each option."""
+    """One label for each option of each step."""
 
 
 def softmax_by_step(scores: Floats, bounds: Ints) -> Floats:
-    """Over each step's options, which start at `bounds`. A score of -inf gets the chance 0."""
+    """A softmax within each step, whose options start at `bounds`. A score of -inf gives 0."""
     odds = np.exp(scores - np.maximum.reduceat(scores, bounds[:-1]).repeat(np.diff(bounds)))
     chances: Floats = odds / sum_by_step(odds, bounds).repeat(np.diff(bounds))
     return chances
@@ -56,7 +56,7 @@ def to_gradient(kind: int, labels: Floats, scores: Floats) -> None:
 
 @kernel
 def batch_gradient(kind: int, labels: Floats, bounds: Ints, scores: Floats) -> Floats:
-    """The same for many steps, whose options start at `bounds`."""
+    """`to_gradient` for many steps, whose options start at `bounds`. It overwrites `scores`."""
     for step in range(len(bounds) - 1):
         own = slice(bounds[step], bounds[step + 1])
         to_gradient(kind, labels[own], scores[own])

@@ -1,4 +1,4 @@
-"""Choose a network's extra inputs from sampled states: thresholds, and lists of like things."""
+"""Choose a network's extra inputs from sampled states: thresholds, and lists of records."""
 
 import re
 from collections import defaultdict
@@ -9,11 +9,13 @@ import numpy as np
 from botsys.models.encoding import Thresholds
 from botsys.support.arrays import Floats, Ints
 
-MOST_EDGES, MOST_THRESHOLDS = 8, 512
-"""For one term, and in all."""
+MOST_EDGES = 8
+"""The most thresholds on one term."""
+MOST_THRESHOLDS = 512
+"""The most thresholds on all terms together."""
 FEWEST_RECORDS, MOST_FIELDS = 3, 64
 LIKENESS = 0.7
-"""The share of the differences between a list's columns that their field must explain."""
+"""A list is read as records if `_likeness` exceeds this for some number of fields."""
 
 
 def thresholds_of(terms: Floats, skipped: Ints) -> Thresholds:
@@ -57,7 +59,7 @@ def records_in(names: Sequence[str], terms: Floats) -> Iterator[Ints]:
 
 
 def _likeness(profile: Floats, width: int) -> float:
-    """The adjusted R² of each column's profile, as predicted by its field."""
+    """How well a period of `width` explains the columns' range, spread and size: an adjusted R²."""
     by_field = profile.reshape(len(profile), -1, width)
     within, total = by_field.var(axis=1, ddof=1).mean(), profile.var(axis=1, ddof=1).mean()
     return float(1 - within / total) if total > 1e-3 else 0.0

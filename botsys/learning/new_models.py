@@ -1,4 +1,4 @@
-"""Models that know nothing yet but the sizes of the numbers in some steps."""
+"""Make untrained models, with input scalings and patterns measured from some steps."""
 
 from dataclasses import replace
 from itertools import chain
@@ -31,7 +31,7 @@ def new_lookup(trainer: FeatureMap, steps: StepTable) -> LookupModel:
 def new_network(
     trainer: FeatureMap, steps: StepTable, width: int = USUAL_WIDTH, seed: int = 0
 ) -> Network:
-    """Its hidden layers have `width` units and half as many. It scores all options alike."""
+    """A network with hidden layers of `width` and `width // 2` units. All its scores start at 0."""
     fields, terms = _fields(trainer, steps)
     names = np.array(trainer.layout.terms[: terms.shape[1]], object)
     for places in trainer.records:
@@ -58,7 +58,7 @@ def new_network(
 def resized(model: Network, trainer: FeatureMap, width: int = 0) -> Network:
     """A network that scores as this one does, with the trainer's columns and perhaps more units.
 
-    New units read at random and are weighed by 0, as in Net2Net (Chen et al., 2016).
+    New units get random input weights and zero output weights, after Net2Net (Chen et al., 2016).
     """
     (wide, narrow), rng = model.units, np.random.default_rng(0)
     units = max(width, wide), max(width // 2, narrow)
@@ -91,7 +91,7 @@ def recast(model: EncodedModel, trainer: FeatureMap, width: int = 0) -> EncodedM
 
 
 def _randomise(model: Network, inputs: Floats, steps: StepTable, seed: int) -> None:
-    """He's start, for inputs of which most may be 0. The last layer stays 0."""
+    """He-style initialisation, scaled by the inputs' measured norm. The last layer stays 0."""
     rng, layers = np.random.default_rng(seed), model.layers
 
     def fill(weights: Floats, rows: Floats) -> None:
@@ -103,7 +103,8 @@ def _randomise(model: Network, inputs: Floats, steps: StepTable, seed: int) -> N
         fill(own, fields)
         fill(context, seen.pooled)
     fill(layers.first, model.forward(inputs).pooled)
-    is_idle = ~inputs.any(axis=0)  # Such an input may never be trained, and must then add no noise.
+    # An input that is always 0 here may never be trained, so its weights start at 0.
+    is_idle = ~inputs.any(axis=0)
     for weights in layers.first[: model.input_count], *(context for _, context in layers.records):
         weights[is_idle] = 0
     layers.second[:-1] = rng.normal(0, np.sqrt(2 / model.units[0]), layers.second[:-1].shape)
@@ -120,7 +121,10 @@ def new_table(trainer: FeatureMap, steps: StepTable) -> LookupModel:
 
 
 def _fields(trainer: FeatureMap, steps: StepTable) -> tuple[dict[str, Any], Floats]:
-    """What both families have, and the steps' terms. Regions that no step met share a block."""
+    """The constructor arguments that both families share, and the steps' terms.
+
+    Regions that no step falls in share block 0.
+    """
     regions, terms = trainer.leading_terms(steps.state, trainer.plain_terms)
     blocks, met = np.zeros(len(trainer.layout.regions), np.int64), np.unique(regions)
     blocks[met] = np.arange(len(met))

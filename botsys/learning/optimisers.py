@@ -14,7 +14,7 @@ Optimiser = Adam | Adagrad
 
 
 def optimiser_for(model: EncodedModel, memory: Floats | None = None) -> Optimiser:
-    """It works on a copy of the model."""
+    """Adam for a network, Adagrad for a `LookupModel`. Either trains a copy of the model."""
     if isinstance(model, Network):
         return Adam(model, memory)
     assert isinstance(model, LookupModel)
@@ -26,5 +26,5 @@ def options_of(steps: StepTable) -> Options:
 
 
 def shuffled(count: int, length: int, rng: np.random.Generator) -> Ints:
-    """`length` numbers below `count`, each as often as the others."""
+    """`length` indices below `count`: one random permutation after another, as in epochs."""
     return np.concatenate([rng.permutation(count) for _ in range(-(-length // count))])[:length]

@@ -18,11 +18,11 @@ class FitOptions:
     method: Method = "advantages"
     family: Family = "logistic"
     start: Model | None = None
-    """What was learned from steps that are not among these."""
+    """The model to start from. It holds what was learned from steps that the fit is not given."""
     rate: float = 5
-    """The size of a step toward what paid."""
+    """The step size of mirror descent on advantages, or of Q-learning."""
     shrink: float = 0
-    """The share of its logits that such a step takes away."""
+    """The share by which a step of mirror descent shrinks the logits toward 0."""
     smoothing: float = 10
     """The ridge penalty on advantages."""
     playouts: int = 1
@@ -30,9 +30,10 @@ class FitOptions:
     discount: float = 1
     """The factor on a value that is one decision later."""
     passes: int = 200
+    """The most epochs of gradient descent."""
     most_samples: int = 500_000
-    """Gradient descent goes over the steps this many times, or until it has seen this many."""
+    """The most steps that gradient descent sees, over all its epochs."""
     learning_rate_scale: float = 2.5
-    """What it multiplies its usual learning rate by, at first."""
+    """The factor on the optimiser's usual learning rate, from which a fit anneals toward 0."""
     most_bytes: int = 200_000
-    """For the packed weights of a model that makes its own inputs."""
+    """The size that an `EncodedModel`'s packed weights are quantised to fit."""

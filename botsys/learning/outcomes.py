@@ -19,12 +19,12 @@ SMOOTHING = 10
 
 
 def are_all_wins(steps: StepTable) -> bool:
-    """Then there is nothing to compare, but the moves are worth copying."""
+    """Whether all steps have one positive reward: nothing to compare, but moves worth copying."""
     return bool(steps.rewards[0] > 0 and not np.ptp(steps.rewards))
 
 
 def one_class(steps: StepTable) -> str | None:
-    """What all the steps share, if that leaves nothing to compare."""
+    """Either "reward" or "action" if all the steps have the same one, and so nothing to compare."""
     if not np.ptp(steps.rewards):
         return "reward"
     return "action" if steps.are_alike(steps.actions) else None
@@ -33,8 +33,8 @@ def one_class(steps: StepTable) -> str | None:
 def improve(trainer: FeatureMap, model: Model, steps: StepTable) -> Model:
     """Move the model toward the options after which games went better than usual.
 
-    Between two equally likely options, twice the surprise in the reward has their difference in
-    value as its mean. A ridge fit smooths it, as it does the advantages from playouts.
+    A step's surprise is its reward less what its state predicts. For two equally likely options,
+    twice the surprise is an unbiased estimate of their difference in value. A ridge fit smooths it.
     """
     basis = Basis(trainer, steps)
     steps = replace(basis.steps, rewards=winsorized(steps.rewards))

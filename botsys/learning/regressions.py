@@ -1,4 +1,4 @@
-"""Ridge and logistic regression with no intercept, on rows that are written out or `Crossed`."""
+"""Ridge and logistic regression with no intercept, on a dense or a `Crossed` design matrix."""
 
 import warnings
 
@@ -42,8 +42,8 @@ def classify(rows: Rows, labels: Floats, counts: Floats, C: float) -> Floats:
 def regression(rows: Floats, labels: Floats, counts: Floats, C: float) -> LogisticRegression:
     """Fit soft labels: each row stands twice, as a yes and as a no, weighted by its label.
 
-    `C` scales the rows' weights, which comes to the same as the argument that scikit-learn 1.10
-    deprecates.
+    `C` multiplies the sample weights. That is equivalent to passing it as an argument, which
+    scikit-learn 1.10 deprecates.
     """
     estimator = LogisticRegression(fit_intercept=False, solver="newton-cholesky", tol=1e-5)
     with warnings.catch_warnings():

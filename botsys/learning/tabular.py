@@ -35,13 +35,13 @@ def from_sums(model: LookupModel, sums: Floats) -> LookupModel:
 
 
 def cells_of(model: LookupModel) -> tuple[int, int, int]:
-    """Its blocks, columns and views. One more column is for an option that always scores 0."""
+    """The shape (blocks, columns + 1, views). The extra column is for an option that scores 0."""
     blocks, columns, views = model.shape
     return blocks, columns + 1, views
 
 
 def places_of(trainer: FeatureMap, model: LookupModel, steps: StepTable) -> Ints:
-    """Each option's place among the cells."""
+    """Each option's flat index into an array of the shape `cells_of(model)`."""
     blocks, _, views = model.inputs(*trainer.expand(steps.state))
     shape, owners = cells_of(model), steps.owners
     at = blocks[owners], steps.named % shape[1], views[owners, 0]

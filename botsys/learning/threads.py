@@ -18,9 +18,9 @@ def one_thread() -> Iterator[None]:
 
 @contextmanager
 def fitting() -> Iterator[None]:
-    """The same for scikit-learn, which is also spared its checks of each fit's parameters.
+    """`one_thread`, with scikit-learn loaded and its validation of parameters turned off.
 
-    It is imported only here, since it would add 60 MB to every worker.
+    scikit-learn is imported lazily, since it would add 60 MB to every worker.
     """
     from sklearn import config_context
 

@@ -27,7 +27,7 @@ from botsys.support.arrays import Floats
 from botsys.support.errors import BotsysError
 
 COMPANIONS = "look-ahead"
-"""The `model_set` of the trainers that botsys itself adds to whichever set it trains."""
+"""The `model_set` of the value model's trainer and the actors', which join any set in training."""
 
 logger = logging.getLogger(__name__)
 
@@ -39,15 +39,18 @@ class Trainer(FeatureMap):
     decision: str | None = None
     phase: str | None = None
     phrase: str | None = None
-    """It applies to decisions of its kind that match each of these three that is set."""
+    """A decision of the trainer's kind must match `decision`, `phase` and `phrase`, where set. The
+    first is its name, and the last a part of its text, in any letter case."""
 
     earlier: Sequence[type["Trainer"]] = ()
     """Trainers with the features of earlier versions, which go on playing those models."""
     fewest_steps = 0
-    """How many of each region's latest steps it fits on, however old, if a run keeps fewer."""
+    """Fit on at least this many of each region's latest steps, however old they are."""
     damping: tuple[float, ...] = ()
-    """For each region, how much of mirror descent's damping it needs, from 0 to 1. Mixed play
-    between equals circles without it, and other play is sharper without it. Left empty: all."""
+    """For each region, how much of mirror descent's damping to apply, from 0 to 1. Empty means 1.
+
+    Self-play cycles without damping where good play is mixed; other play is sharper without it.
+    """
 
     def __init__(self, game: GameSpec) -> None:
         super().__init__(game)
@@ -90,7 +93,7 @@ class Trainer(FeatureMap):
         return outcomes.improve(self, logistic.imitate(self, steps), steps)
 
     def partial_fit(self, steps: StepTable, options: FitOptions) -> Model:
-        """`options.start`, moved one step toward the options whose playouts paid."""
+        """`options.start`, moved one step toward the options whose playouts scored higher."""
         from botsys.learning import logistic
 
         assert options.start
@@ -116,7 +119,7 @@ class Trainer(FeatureMap):
         return model.scores(*self.expand(picks.state), picks)
 
     def widths(self) -> tuple[int, ...]:
-        """How many numbers an option may come with."""
+        """The lengths that an option's feature vector may have."""
         return (len(self.layout.columns),)
 
     def check_columns(self, topic: Topic, count: int) -> None:
@@ -139,7 +142,7 @@ class Trainer(FeatureMap):
 
     @property
     def names(self) -> Names:
-        """Of the numbers in the steps that it logs."""
+        """The names of the features and columns in the steps that this trainer logs."""
         return Names(tuple(self.features), tuple(self.layout.columns))
 
     def log(self, folder: Path) -> StepLog:
@@ -158,7 +161,7 @@ class Trainer(FeatureMap):
         return step
 
     def outdated(self, version: str) -> bool:
-        """Whether the numbers of a step that was logged at this feature version mean other things.
+        """Whether steps that were logged at this feature version can no longer be used.
 
         A log holds the game's own features, so a new `expand` can still read it.
         """
@@ -166,6 +169,6 @@ class Trainer(FeatureMap):
             "yes-no",
             "multiple-choice",
             "choice",
-        ):  # Its candidates may have changed.
+        ):  # Logged candidates may have other columns in any new version.
             return version != self.full_version
         return version.partition(".")[0] != self.full_version.partition(".")[0]

@@ -22,12 +22,14 @@ from botsys.support.compiled import kernel
 
 VALUE = Topic("value", "multiple-choice")
 EXTRAS = ("own score", "lead", "own seat", "own next decision")
-"""They follow the game's features. The last is 0 if another seat, or chance, moves next."""
+"""The value model's inputs after the game's features. The last is 1 + the topic that the seat is
+asked next, or 0 if another seat, or chance, moves next."""
 SCORE, SEAT, NEXT = -4, -2, -1
+"""The indices of "own score", "own seat" and "own next decision" in a state vector."""
 
 
 class PositionValueTrainer(Trainer):
-    """Its steps are each seat's positions in order, and its labels are λ-returns (Sutton, 1988)."""
+    """Fits values to λ-returns (Sutton, 1988). Its steps are each seat's positions, in order."""
 
     kind = VALUE.kind
     model_set = COMPANIONS
@@ -51,7 +53,7 @@ class PositionValueTrainer(Trainer):
         return regions % len(self.layout.regions), state
 
     def states(self, seen: Floats, scores: Floats | None, seats: Ints, nexts: Ints) -> Floats:
-        """State vectors, from what the seats see and all seats' scores if those are running."""
+        """Input vectors: each seat's view, then `EXTRAS`. Score and lead are 0 with no `scores`."""
         state = np.zeros((len(seen), len(self.features)))
         state[:, :SCORE], state[:, SEAT], state[:, NEXT] = seen, seats, nexts
         if scores is not None:
@@ -118,7 +120,7 @@ def _one_option_each(count: int) -> Options:
 
 
 def chains_of(steps: StepTable, valuation: Valuation) -> Ints:
-    """For each step, a number from 0 that it shares with the steps that it learns from."""
+    """Number each step's trajectory for λ-returns: its episode or, in a duel, its whole game."""
     episodes = steps.episodes // MOST_SEATS if valuation.is_duel else steps.episodes
     return np.unique(episodes, return_inverse=True)[1]
 
@@ -135,7 +137,7 @@ def _lambda_returns(
 ) -> Floats:
     """`forgone` is NaN, except where a move was made to explore: there, the best move's value.
 
-    What follows such a move says nothing of the steps before it (Watkins, 1989).
+    The trace is cut at such a move: earlier steps bootstrap from `forgone` (Watkins, 1989).
     """
     returns, following = np.empty(len(values)), np.full(len(values), np.nan)
     for step in range(len(values) - 1, -1, -1):
