@@ -18,8 +18,10 @@ from botsys.training.judge import Judgement
 from botsys.training.learners.sparring import SparringLearner
 from botsys.training.played import Played
 
-RECENT, SPACED = 8, 32
-"""A run that goes by the clock keeps at most this many snapshots of each kind."""
+RECENT = 8
+"""A run that goes by the clock keeps this many of its latest snapshots."""
+SPACED = 32
+"""Of its older snapshots it keeps at most this many, evenly spaced, and the published one."""
 
 
 @dataclass
@@ -95,7 +97,7 @@ class RunArchive(Archive):
     def publish(
         self, generation: int, fitted: Mapping[str, Model], judgement: Judgement, effort: Effort
     ) -> Metrics:
-        """Keep the snapshot, then the checkpoint. Until that is written, nothing has happened."""
+        """Save the snapshot, then the checkpoint. A kill before that loses the generation."""
         for before in self._learner.saved.history[-1:]:
             effort = Effort(**{name: n + getattr(before, name) for name, n in vars(effort).items()})
         effort.seconds = round(effort.seconds, 2)
@@ -108,11 +110,12 @@ class RunArchive(Archive):
         return metrics
 
     def recover(self) -> None:
-        """Undo what an interrupted generation logged, and finish what a complete one had left."""
+        """After a kill: cut the logs back to the checkpoint, and publish the snapshot it names."""
         self.folders.check_nothing_posted()
         saved = self._learner.saved
         if saved.published:
-            self.registry.load(*self.folders.place, saved.published.version)  # It must be whole.
+            # Raises if it is damaged.
+            self.registry.load(*self.folders.place, saved.published.version)
         if self._fingerprint:
             write_atomically(self.folders.fingerprint, self._fingerprint.model_dump_json().encode())
         for name, log in self._logs.items():

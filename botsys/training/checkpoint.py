@@ -28,21 +28,23 @@ class Checkpoint(BaseModel):
     learner: dict[str, ModelFile] = {}
     """The set that plays the next generation."""
     plan: Plan | None = None
+    """How the run learns. This field and the next three are for `OnlineLearner` only."""
     averages: dict[str, ModelFile] = {}
+    """The running average of each model's weights."""
     memory: dict[str, tuple[int, str]] = {}
+    """Each model's optimiser state, as its length and its packed numbers."""
     numbers: dict[str, float] = {}
-    """These four are for a run that learns from every step: how it does, the running averages of
-    its weights, the size and the packed numbers of each optimiser's state, and its counters."""
+    """The algorithm's counters and running statistics."""
     clock_start: float = 0
-    """The `seconds` of the history at which the settings' `minutes` began."""
+    """How many seconds the run had already trained when its current `minutes` began."""
     teacher: dict[str, ModelFile] = {}
     """Until generation 0 is complete: the set that the run starts from, if any."""
     starts: dict[str, ModelFile] = {}
-    """What the published set's fits started from: the lessons of steps that were not logged."""
+    """The models that the published set's fits started from, which hold unlogged learning."""
     losses: list[float] = []
     """The curriculum's recent losing rate against each entry of the pool."""
     conclusion: Verdict | None = None
-    """On the published set, once the run is over."""
+    """The verdict on the published set, once the run is over."""
 
     @model_validator(mode="before")
     @classmethod
@@ -58,9 +60,9 @@ class Checkpoint(BaseModel):
         return {name: file.feature_version for name, file in self.learner.items()}
 
     def as_they_were(self, trainers: Sequence[Trainer]) -> list[Trainer]:
-        """An installed trainer keeps the run's features, so that no upgrade changes the run.
+        """The trainers at the run's feature versions, so that upgrading botsys changes no run.
 
-        A game's own trainer does not: its author changed those on purpose.
+        Only installed trainers are held back. A game's author changes its own trainers on purpose.
         """
         files = self.learner
         return [
@@ -69,14 +71,14 @@ class Checkpoint(BaseModel):
         ]
 
     def starts_for(self, trainers: Sequence[Trainer]) -> dict[str, Model]:
-        """Those of `starts` that still have these trainers' features."""
+        """The models in `starts` whose features still match these trainers."""
         starts = {name: file.model() for name, file in self.starts.items()}
         usable = (t for t in trainers if t.name in starts and not t.mismatch(starts[t.name]))
         return {trainer.name: starts[trainer.name] for trainer in usable}
 
     @classmethod
     def of(cls, folders: RunFolders) -> "Checkpoint | None":
-        """That of the run in these folders, if there is one."""
+        """Read the checkpoint of the run in these folders, if there is one."""
         path = folders.checkpoint
         return read_document(path, cls, newest_format=3) if path.exists() else None
 
@@ -87,7 +89,7 @@ class Checkpoint(BaseModel):
 def under_rules(
     folders: RunFolders, rules: Mapping[str, Any] | None, *, is_continued: bool
 ) -> RunFolders:
-    """With the game under these house rules or, if none are given, those of the run to go on."""
+    """The folders with their game under `rules` or, if none are given, a continued run's rules."""
     if not rules and is_continued and folders.game.constructor_rules:
         saved = Checkpoint.of(folders)
         rules = saved.settings.get("rules") if saved else None

@@ -7,14 +7,14 @@ USUAL_MINUTES = 3
 USUAL_ENDING = 30
 """Seconds of a default run for what follows the learning: the search, the levels, the verdict."""
 MARGIN = 0.015
-"""The share that is kept back for starting and leaving the process."""
+"""The share of the run's time that is kept back for starting and leaving the process."""
 
 
 @dataclass(frozen=True)
 class Clock:
     minutes: float
     spent: float = 0
-    """Seconds of those that an interrupted call had used."""
+    """The seconds of `minutes` that the run had used before it was interrupted."""
     started: float = field(default_factory=time.monotonic)
 
     @property
@@ -24,7 +24,7 @@ class Clock:
 
     @property
     def ending(self) -> float:
-        """A longer run gets a longer one, but gives it a smaller share."""
+        """Seconds kept for the search, levels and verdict. A longer run keeps a smaller share."""
         scale = self.minutes / USUAL_MINUTES
         return float(USUAL_ENDING * min(scale, scale**0.6))
 

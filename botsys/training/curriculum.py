@@ -14,7 +14,7 @@ from botsys.training.played import Played
 CHANCE_FLOOR = 0.25
 """Added to every chance of losing, so that beaten opponents are not forgotten."""
 DECAY = 0.7
-"""Of the moving average of losing rates, for each match."""
+"""The decay, for each match, of the moving average of losing rates."""
 
 
 def curriculum_trainer(trainers: Sequence[Trainer]) -> CurriculumTrainer:
@@ -32,7 +32,7 @@ class Curriculum:
     def draw(
         self, generation: int, model: Model | None, count: int, rng: np.random.Generator
     ) -> list[int]:
-        """Entries for `count` matches, at even strides, so that each gets close to its share.
+        """Pool entries for `count` matches, by systematic sampling: each gets close to its share.
 
         Without a model, the pool's weights alone decide.
         """

@@ -25,7 +25,7 @@ from botsys.support.files import remove_drafts
 USUAL_MODELS = Path("models")
 CHECKPOINT = "checkpoint.json"
 SERVERS_NOTES = "notes.json"
-"""It lies among the snapshots once a server has saved or served one."""
+"""A file that a server writes beside the snapshots, once it has saved or served one."""
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +51,7 @@ class RunFolders:
 
     @property
     def place(self) -> tuple[str, str]:
-        """What the registry knows the run's snapshots by."""
+        """The registry's key for the run's snapshots: the game's slug and the set's name."""
         return self.game.slug, self.model_set
 
     @property
@@ -68,7 +68,7 @@ class RunFolders:
 
     @property
     def fingerprint(self) -> Path:
-        """Of the game that the run's logs and checkpoint come from."""
+        """The file with the fingerprint of the game that the logs and the checkpoint come from."""
         return self.logs / f"{self.game.slug}-fingerprint.json"
 
     @property
@@ -83,11 +83,11 @@ class RunFolders:
             yield
 
     def snapshots_locked(self) -> AbstractContextManager[None]:
-        """For whoever changes which snapshot is in service."""
+        """The lock to hold while changing which snapshot is in service."""
         return _locked(self.snapshots / ".lock")
 
     def _remove_drafts(self) -> None:
-        """A process that is killed while it writes leaves a hidden draft."""
+        """Delete the hidden temporary files and folders that a killed process left behind."""
         for prefix in DRAFT, REMOVED:
             for folder in self.snapshots.glob(f"{prefix}*"):
                 shutil.rmtree(folder, ignore_errors=True)
@@ -110,13 +110,13 @@ class RunFolders:
         return [t.log(self.logs) for t in trainers_of(self.game) if self._logs_here(t)]
 
     def _logs_here(self, trainer: Trainer) -> bool:
-        is_table = isinstance(trainer, BucketTrainer)  # It always plays as ~bot.
+        is_table = isinstance(trainer, BucketTrainer)  # A Q-table always plays as ~bot.
         return trainer.model_set in (self.model_set, "*", COMPANIONS) or (
             is_table and self.model_set == "bot"
         )
 
     def check_nothing_posted(self) -> None:
-        """A run deletes and cuts its logs, and posted episodes cannot be played again."""
+        """Refuse to train where episodes were posted, since a run cuts and deletes its logs."""
         if self.ledger.exists():
             raise BotsysError(
                 f"{self.logs} holds episodes that were posted or recorded for a game called "
@@ -125,7 +125,7 @@ class RunFolders:
             )
 
     def check_no_run(self) -> None:
-        """Before episodes are stored here."""
+        """Refuse to store episodes in a folder that holds a training run's logs."""
         if self.checkpoint.exists():
             raise BotsysError(
                 f"the data folder holds a training run of a game called {self.game.name}, "

@@ -17,7 +17,7 @@ from botsys.support.workers import Workers, in_process
 
 @dataclass(frozen=True)
 class Judgement:
-    """These are fields of `Metrics` too."""
+    """A candidate's results, and whether to publish it. The fields are copied into `Metrics`."""
 
     win_rates: dict[str, float]
     judge_games: int
@@ -29,7 +29,7 @@ class Judgement:
     states_learned: int | None = None
     scores: dict[str, Scored] | None = None
     diagnostics: Mapping[str, float] = field(default_factory=dict)
-    """Of the learning itself. Each is a field of its own there."""
+    """Statistics of the learning, such as `value_loss`. Each key is a field of `Metrics`."""
 
 
 UNJUDGED = Judgement({}, 0, 0, 0, None, published=True)
@@ -53,7 +53,7 @@ def judge(
     seed: object,
     workers: Workers = in_process,
 ) -> Judgement:
-    """Hold the candidate back only if it loses to the incumbent beyond the interval.
+    """Hold the candidate back only if it loses to the incumbent beyond the confidence interval.
 
     Baselines are for the record. They cannot judge: perfect play beats some of them less often
     than weaker policies do.

@@ -33,7 +33,7 @@ def log_files(folder: Path, game: str) -> list[Path]:
 
 
 def _files(folder: Path, game: str) -> dict[str, Path]:
-    """By what follows the game's name."""
+    """The files named `{game}-*`, keyed by the rest of the name."""
     paths = sorted(folder.glob(f"{glob.escape(game)}-*"))
     return {path.name[len(game) + 1 :]: path for path in paths}
 
@@ -55,7 +55,7 @@ def _longer_game(path: Path, game: str) -> str | None:
 def check_logs_present(
     folders: RunFolders, trainers: Sequence[Trainer], sizes: Mapping[str, int]
 ) -> None:
-    """`sizes` are those that a run's checkpoint records."""
+    """Refuse a missing log, and warn of one shorter than `sizes`, the checkpoint's record."""
     for trainer in trainers:
         log, size = trainer.log(folders.logs), sizes.get(trainer.name, 0)
         if size and not log.size():
@@ -70,7 +70,7 @@ def check_logs_present(
 def infer_names(
     folders: RunFolders, trainers: Sequence[Trainer], run: Mapping[str, ModelFile]
 ) -> None:
-    """Where botsys logged steps without names, take those of the models fitted on them."""
+    """Write feature names for logs that have none, taken from the models fitted on those logs."""
     if not (run or folders.ledger.exists()):
         return
     served = folders.registry.published(*folders.place)
@@ -90,12 +90,12 @@ def infer_names(
 
 
 def _plain(terms: Sequence[str]) -> tuple[str, ...]:
-    """The features among a model's terms, unless its trainer computes its own."""
+    """The terms that are raw features: all but the bias and the `pairwise` products."""
     return tuple(term for term in terms if term != "bias" and " × " not in term)
 
 
 class _ByName:
-    """Reads one trainer's lines by the names that they were logged under."""
+    """Maps a trainer's logged lines to its current features, by the names in the log."""
 
     def __init__(self, trainer: Trainer, log: StepLog) -> None:
         self._path, self._file, self._key = log.path, NamesFile.of(log), trainer.names.key
@@ -129,7 +129,7 @@ class _ByName:
 class LogReader:
     trainers: Sequence[Trainer]
     last_generation: int | None = None
-    """Later steps are passed over."""
+    """Steps of later generations are skipped."""
     versions: Mapping[str, str] = field(default_factory=dict)
     """By trainer, the feature version of lines that record none, if a checkpoint tells it."""
 
@@ -137,7 +137,7 @@ class LogReader:
         """Stream the steps by trainer name, and report the unusable. A bad line is an error."""
         owners = {p: t for p in paths for t in self.trainers if t.log(p.parent).path.stem == p.stem}
         game = self.trainers[0].game_slug
-        # Others' logs first: what botsys itself stored is the later, and must not be pushed out.
+        # Read foreign logs first, so that they do not push botsys's newer steps out of the buffer.
         for path in sorted(paths, key=owners.__contains__):
             if path not in owners:
                 if other := _longer_game(path, game):

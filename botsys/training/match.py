@@ -31,10 +31,12 @@ class Match:
     games: range
     seed: int
     scattered: float = 0
+    """The share of the games that start from unusual positions."""
     horizon: int = 1
+    """How many pauses ahead a playout stops."""
 
     def start(self, rng: np.random.Generator) -> Batch:
-        """The match's games. The learner is sure of one team in each, and takes them in turn."""
+        """Start the games. The learner gets one team in each, in rotation, and may draw more."""
         bots = [self.learner, *(bot for bot in self.opponents if bot is not self.learner)]
         indexes = [[id(other) for other in bots].index(id(bot)) for bot in self.opponents]
         numbers = np.array(self.games)
@@ -46,7 +48,7 @@ class Match:
         return batch
 
     def losing_rate(self, final: States) -> float:
-        """How the learner did in the seats that it was sure of."""
+        """The learner's `losing_rate`, counting only the team that `start` gave it in each game."""
         seats = self._firsts[np.array(self.games) % len(self._firsts)]
         shares = self.game.win_shares(final)
         wins = round(
@@ -64,7 +66,7 @@ class Match:
 
 
 def losing_rate(win_rate: float, players: int) -> float:
-    """A result on the scale of a heads-up game: 0.5 for a fair share at any table."""
+    """The two-player losing rate that matches this win rate: 0.5 for a fair share at any table."""
     if players == 1:
         return 0.5
     return round((1 - win_rate) / (1 - win_rate + win_rate * (players - 1)), 4)

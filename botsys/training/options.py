@@ -67,6 +67,6 @@ def as_settings(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def flag_of(name: str) -> str:
-    """Of an option or a setting, such as `--lambda` for `trace_decay`."""
+    """The command-line flag of an option or a setting, such as `--lambda` for `trace_decay`."""
     name = next((option for option, own in SETTING_NAMES.items() if own == name), name)
     return "--" + name.rstrip("_").replace("_", "-")

@@ -1,4 +1,4 @@
-"""Keep the games that people play as steps, beside no run, for `retrain` to imitate."""
+"""Log the games that people play, in a folder that holds no run, for `retrain` to imitate."""
 
 import uuid
 from collections import defaultdict
@@ -20,7 +20,7 @@ from botsys.training.played import Played, rewards_of, steps_of
 
 
 class PeoplesGames:
-    """One game after another, each stored whole or not at all."""
+    """Collects people's picks in one game at a time, and stores each finished game atomically."""
 
     def __init__(self, game: Game, data: Path) -> None:
         self._game, self._folders = game, RunFolders.of(game, None, data)

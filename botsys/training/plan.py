@@ -1,4 +1,4 @@
-"""Play a game at random, and choose from what it is like how to learn it."""
+"""Play random games, and choose from them the algorithm and the model families for a run."""
 
 import random
 from collections.abc import Callable
@@ -24,27 +24,32 @@ from botsys.support.errors import BotsysError
 
 AlgorithmName = Literal["ppo", "td", "hedge"]
 
-SURVEYED_PICKS, SAMPLED_PICKS = 4000, 200
+SURVEYED_PICKS = 4000
+"""About how many picks the random games that a plan is made from have in all."""
+SAMPLED_PICKS = 200
+"""About how many of those picks are kept for inspection."""
 BOOTSTRAP_PICKS = 20_000
-"""Of the random games that new models take their inputs from."""
+"""About how many picks are played to measure the scalings and patterns of new models."""
 LONGEST_TABULAR = 20
+"""The most picks in an average game for which a table of every view is considered."""
 WIDEST_TRIED = 40
 """With more options than this in an average pick, trying them all would leave too few games."""
-BOARD_SHARE, LARGEST_PATTERNED = 0.8, 700
-"""For a policy on patterns: the board's least share of the features, and its most squares times
-options, since every pattern has weights for each option."""
+BOARD_SHARE = 0.8
+"""PPO's policy uses patterns only if the board makes up this share of the features."""
+LARGEST_PATTERNED = 700
+"""The most squares × options for such a policy, since every pattern has weights for each option."""
 
 
 class Plan(BaseModel):
-    """It is made once, and kept in the checkpoint."""
+    """How a run learns its game. It is made once, and kept in the checkpoint."""
 
     algorithm: AlgorithmName
     value_family: Family
     policy_family: Family = "mlp"
-    """Of the policy that PPO practises with."""
+    """The family of the policy that PPO trains. The published policy may have another."""
     valuation: Valuation
     game_length: float
-    """Picks in a random game, of all seats."""
+    """The mean number of picks in a random game, counting every seat."""
     breadth: float
     """Options in a pick, on average."""
     option_features: float = 0
@@ -62,7 +67,7 @@ class _Sample:
     game_length: float
     final_scores: Floats
     running_scores: Floats | None
-    """Of games in progress, unless the rules give scores only at the end."""
+    """Scores from games in progress. None if the rules give useful scores only at the end."""
     picks: list[Picks]
     positions: list[Any]
     """Copies of some positions, if bots may look ahead."""
@@ -182,7 +187,7 @@ def _option_features(sampled: list[Picks]) -> float:
 
 
 def _ends_its_decision(picks: Picks) -> bool:
-    """If not, its options have no afterstates yet."""
+    """Whether one pick completes the decision. Only then do its options have afterstates."""
     if picks.topic.kind == "integer":  # A wide range is offered in parts, such as "1 to 9".
         return not any(" to " in name for names in picks.options for name in names)
     return picks.topic.kind not in ("subset", "assignment")
@@ -238,7 +243,7 @@ def _has_few_views(game: Game, setup: Setup, sample: _Sample) -> bool:
 @dataclass(eq=False)
 class _Stubborn(Bot):
     place: int
-    """Of the option that it always takes, among the legal ones."""
+    """The index, among the legal options, of the one that this bot always takes."""
 
     def probabilities(self, picks: Picks) -> Floats:
         chances = np.zeros((len(picks), picks.legal.shape[1]))
@@ -248,10 +253,10 @@ class _Stubborn(Bot):
 
 
 def _suits_hedge(game: Game, setup: Setup, sample: _Sample) -> bool:
-    """Options must have only names, and none may put off the end for ever.
+    """Whether options have only names, and always taking the first or the last cannot stall a game.
 
-    A table learns no difference between that and putting it off once. Sealed moves that are played
-    again on a tie are no such case: they go on with any option.
+    A table cannot tell stalling for ever from stalling once. Sealed moves that are played again on
+    a tie do not count as stalling, since the game goes on whichever option is repeated.
     """
     first, last = (_count_picks(game, setup, _Stubborn(place), 1) for place in (0, -1))
     can_stall = min(first, last) <= LONGEST_TABULAR and max(first, last) > 5 * LONGEST_TABULAR

@@ -13,19 +13,19 @@ from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats, Ints
 
 STEPS_AT_ONCE = 512
-"""As Python objects, steps take several times the memory of their lines and arrays."""
+"""Steps converted at a time. As objects they take several times the memory of lines and arrays."""
 
 
 @dataclass(frozen=True)
 class Played:
-    """By trainer name. Workers make it, so that they do the converting."""
+    """Log lines and step tables, by trainer name. Workers build it, to spare the main process."""
 
     lines: dict[str, bytes] = field(default_factory=dict)
     tables: dict[str, StepTable] = field(default_factory=dict)
-    """For the replay buffer, which the models that look ahead do not need while a run lasts."""
+    """Steps for the replay buffers. A run keeps none for the value model or the actors."""
     games: int = 0
     steps: int = 0
-    """How many were learned from, logged or not."""
+    """How many steps were learned from, logged or not."""
     stalled: int = 0
     """Games that were cut off."""
 
@@ -72,7 +72,7 @@ def join_tables(parts: Iterable[Mapping[str, StepTable]]) -> dict[str, StepTable
 
 
 def rewards_of(payoffs: Floats) -> Floats:
-    """GEMP's scale, and so the logs': from -1 for a loss to 1 for a win."""
+    """Convert payoffs (0 to 1) to the rewards in logs, GEMP's: -1 for a loss and 1 for a win."""
     return np.round(2 * payoffs - 1, 4)
 
 
@@ -86,7 +86,7 @@ def steps_of(
     playouts: Floats | None = None,
     values: Floats | None = None,
 ) -> Iterator[LearningStep]:
-    """A step for each pick. Each array has a row for each."""
+    """A `LearningStep` for each pick. Every array has a row for each pick."""
     legal = np.broadcast_to(picks.legal, chances.shape).tolist()
     all_chances, all_playouts = chances.tolist(), None if playouts is None else playouts.tolist()
     facts = (each.tolist() for each in (picks.state, choices, rewards, games, seats))

@@ -61,7 +61,7 @@ def draw_opponents(
     past: Callable[[], Bot],
     rng: np.random.Generator,
 ) -> list[Bot]:
-    """Bots for the entry's names, each name the same number of times."""
+    """Bots for the entry's names: DRAWS_FROM_A_RANGE for each, so that all weigh the same."""
     bots: list[Bot] = []
     for spec in entry.opponents:
         name, _, setting = spec.partition(":")

@@ -18,17 +18,17 @@ from botsys.training.played import steps_of
 
 
 class Taken(NamedTuple):
-    """Some picks of one trainer. Each array has a row for each."""
+    """A batch of one trainer's picks, with what was chosen. Each array has a row for each pick."""
 
     picks: Picks
     chances: Floats
     choices: Ints
     games: Ints
-    """Their places in the match."""
+    """The index, within the match, of each pick's game."""
     seats: Ints
     values: Floats | None = None
     playouts: Floats | None = None
-    """(picks, options): what looking ahead made of each, or NaN."""
+    """(picks, options), or NaN: an actor's afterstate advantages, or a position's `forgone`."""
 
     @classmethod
     def of(cls, answers: Answers) -> "Taken":
@@ -36,7 +36,7 @@ class Taken(NamedTuple):
         return cls(answers.picks, answers.probabilities, answers.choices, games, answers.seats)
 
     def of_legal_options(self) -> Floats:
-        """Its playouts, as a StepTable lists them."""
+        """`playouts` for the legal options only, flattened as a `StepTable` holds them."""
         legal = np.broadcast_to(self.picks.legal, self.chances.shape)
         return np.full(legal.sum(), np.nan) if self.playouts is None else self.playouts[legal]
 
@@ -46,7 +46,7 @@ class Taken(NamedTuple):
 
 
 class Recorder:
-    """Its `rewards` are always (games, seats)."""
+    """Collects the learner's picks by trainer. Every `rewards` argument is (games, seats)."""
 
     def __init__(self, match: Match) -> None:
         self._match = match
@@ -56,7 +56,7 @@ class Recorder:
         return sum(len(each.picks) for own in self.taken.values() for each in own)
 
     def trainer_of(self, answers: Answers) -> Trainer | None:
-        """The one that learns from these answers, if any does."""
+        """The trainer that learns from these answers, if any does."""
         topic = answers.picks.topic
         is_own = answers.bot == LEARNER and not topic.dominant
         return route(self._match.trainers, topic) if is_own else None
@@ -70,13 +70,13 @@ class Recorder:
             self.taken[trainer].append(taken)
 
     def set_values(self, trainer: Trainer, values: Floats) -> None:
-        """One for each of the trainer's picks so far."""
+        """Attach a value to each of the trainer's picks so far, in order."""
         own = self.taken[trainer]
         parts = np.split(values, np.cumsum([len(each.picks) for each in own])[:-1])
         own[:] = [each._replace(values=part) for each, part in zip(own, parts, strict=True)]
 
     def tables(self, rewards: Floats) -> dict[str, StepTable]:
-        """To learn from at once. It is far quicker than making steps."""
+        """The picks as a `StepTable` for each trainer, which is far quicker than making `steps`."""
         tables = {}
         for trainer, own in self.taken.items():
             columns = trainer.layout.columns
@@ -91,7 +91,7 @@ class Recorder:
         return tables
 
     def steps(self, rewards: Floats, games: int) -> dict[Trainer, Iterable[LearningStep]]:
-        """To log: those of the match's first games. Each is made when it is read."""
+        """The steps of the match's first `games` games, for the logs. They are made lazily."""
         return {trainer: self._steps(own, rewards, games) for trainer, own in self.taken.items()}
 
     def _steps(self, taken: list[Taken], rewards: Floats, games: int) -> Iterator[LearningStep]:

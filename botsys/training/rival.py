@@ -26,7 +26,7 @@ def train_rival(
     workers: Workers,
     report: Report,
 ) -> Bot:
-    """It starts from the bot's own models, and spars with it without its search, which is slow."""
+    """Train a best response to `bot` without its slow search, starting from its models if any."""
     game = roster.game
     target = bot.without_search if isinstance(bot, TrainedBot) else bot
     roster.bots[TARGET] = target

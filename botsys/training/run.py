@@ -36,9 +36,12 @@ from botsys.training.logs import log_files
 from botsys.training.loop import run_generations
 
 Report = Callable[[Metrics, int | None, float | None], None]
-"""Hears of each generation, with the last one's number and the seconds left, if known."""
-FEWEST_ENDING_GAMES, MOST_ENDING_GAMES = 800, 60_000
-"""A run that reads no clock ends with half as many games as it trained on, within these bounds."""
+"""Called with each generation's metrics and, if known, the last one's number and seconds left."""
+FEWEST_ENDING_GAMES = 800
+"""A run that reads no clock spends half as many games on the search, the levels and the verdict as
+it trained on, but at least this many."""
+MOST_ENDING_GAMES = 60_000
+"""The most games for that ending, with or without a clock."""
 
 logger = logging.getLogger(__name__)
 

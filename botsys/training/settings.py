@@ -42,7 +42,7 @@ class FitSettings(BaseModel):
     def snapshot_options(
         self, generation: int, trainer: str, starts: Mapping[str, Model]
     ) -> FitOptions:
-        """For one trainer's part of the published set."""
+        """The options for fitting one trainer's model of the published set."""
         return replace(self.fit_options(generation), start=starts.get(trainer))
 
 
@@ -55,7 +55,7 @@ class Settings(FitSettings):
     rules: dict[str, Any] = {}
     opponents: tuple[str, ...] = ()
     curriculum: Literal["learned", "fixed"] = "learned"
-    """A fixed one fits its model too, but goes by the pool's weights."""
+    """With "fixed", only the pool's weights pick opponents, though the model is still fitted."""
     scattered: float = Field(0.3, ge=0, le=1)
     """The share of games that start from unusual positions, if the game offers any."""
     judge_games: int = Field(400, ge=1)
@@ -74,11 +74,11 @@ class Settings(FitSettings):
         return {}
 
     def usual_pool(self, game: Game, rules: Sequence[str]) -> Sequence[Sparring]:
-        """For a game that has no pool of its own. `rules` names its author's bots."""
+        """The opponent pool of a game that defines none. `rules` names its author's rule bots."""
         return [*game.pools["bot"], *([Sparring(tuple(rules), weight=3)] if rules else [])]
 
     def rivals(self, game: Game) -> Sequence[Sparring]:
-        """Who takes the place of the game's own opponents at its pool's tables, if anyone."""
+        """The opponents that replace those of the game's pool, at the same tables, if any."""
         return [Sparring((plain_name(name),)) for name in self.opponents]
 
 
@@ -90,15 +90,15 @@ class GenerationSettings(Settings):
     minutes: float | None = Field(None, gt=0, le=MOST_MINUTES)
     """The wall time of the run, or of its latest extension."""
     generations: int = Field(30, ge=0, le=MOST_GENERATIONS)
-    """After generation 0, the random bootstrap."""
+    """How many generations follow generation 0, the random bootstrap."""
     games: int = Field(1000, ge=1, le=10_000_000)
-    """In each generation."""
+    """Games in each generation."""
     matches: int = Field(8, ge=1)
-    """Curriculum picks in each generation, at least. They share its games equally."""
+    """The fewest matches in a generation. The curriculum picks each, and they are equally long."""
     steps_per_game: float = Field(2, gt=0)
-    """How many steps are logged, on average. A generation logs no more than the buffer holds."""
+    """Steps logged for each game, on average. A generation logs no more than the buffer holds."""
     playouts: int = Field(4, ge=0, le=1024)
-    """For each option of each logged step."""
+    """Playouts for each option that is tried in a logged step."""
     learning_rate: float = Field(20, gt=0, le=1000)
     """Logits gained for each unit of advantage, at first."""
     half_life: float = Field(20, gt=0)

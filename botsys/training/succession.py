@@ -21,7 +21,7 @@ from botsys.training.judge import UNJUDGED, Judgement
 
 QUICK_GAMES, GAMES, SEARCHED_GAMES = 8000, 1000, 60
 EPSILON = 0.02
-"""Both sides make a few random moves, or greedy bots would repeat one game."""
+"""Both sides' chance of a random move. Without it, greedy bots would repeat one game."""
 
 logger = logging.getLogger(__name__)
 

@@ -26,7 +26,7 @@ Diagnostics = dict[str, float]
 
 
 class Hyperparameters(NamedTuple):
-    """Those that a run's settings give."""
+    """The hyperparameters that come from a run's settings."""
 
     width: int
     learning_rate_scale: float
@@ -42,15 +42,16 @@ class Progress:
     models: dict[str, EncodedModel] = field(default_factory=dict)
     averages: dict[str, EncodedModel] = field(default_factory=dict)
     memory: dict[str, Floats] = field(default_factory=dict)
-    """Each model's optimiser's."""
+    """Each model's optimiser state, such as Adam's moments, by trainer name."""
     numbers: dict[str, float] = field(default_factory=dict)
+    """Counters and running statistics, such as the number of updates, by name."""
 
 
 class Algorithm(ABC):
     averaging: ClassVar[float]
     """In the published average, update t counts as t to this power (Shamir and Zhang, 2013)."""
     fewest_updates: ClassVar[int] = 120
-    """A run of few games has smaller matches, so that it still makes this many."""
+    """A run of few games shrinks its matches, so that it still makes this many updates."""
 
     def __init__(
         self,
@@ -71,7 +72,7 @@ class Algorithm(ABC):
 
     @property
     def fewest_games(self) -> int:
-        """In a match, since its games share the cost of each call of a model."""
+        """The fewest games in a match, since its games share the cost of each model call."""
         return 24
 
     @abstractmethod
@@ -84,7 +85,7 @@ class Algorithm(ABC):
 
     @abstractmethod
     def match_steps(self, explorer: Explorer) -> int:
-        """About how many steps one of its matches should have. Each match makes one update."""
+        """About how many steps this explorer's match should have. Each match makes one update."""
 
     @abstractmethod
     def learn(
@@ -100,7 +101,7 @@ class Algorithm(ABC):
         return dict(self.progress.averages)
 
     def start_missing(self, tables: Mapping[str, StepTable]) -> None:
-        """Make a model for each trainer whose first steps these are."""
+        """Make a new model for each trainer that has steps in `tables` and no model yet."""
         for trainer in self.trainers:
             if trainer.name in tables and trainer.name not in self.progress.models:
                 self.adopt(self.new_model(trainer, tables[trainer.name]))
@@ -114,7 +115,7 @@ class Algorithm(ABC):
         return replace(model, valuation=self.plan.valuation)
 
     def adopt(self, model: EncodedModel) -> None:
-        """Go on from this model, with nothing remembered of an earlier one."""
+        """Train on from this model, and reset its running average and its optimiser's state."""
         self.progress.models[model.trainer] = optimiser_for(model).model
         self.progress.averages[model.trainer] = replace(model, step=None)
         self.progress.memory.pop(model.trainer, None)
@@ -153,7 +154,7 @@ class Algorithm(ABC):
         scale: float,
         rng: np.random.Generator,
     ) -> tuple[Floats, Diagnostics]:
-        """Regress the positions' values on their λ-returns. Gives each return less its value."""
+        """Regress values on λ-returns. Gives each return less its old value, and diagnostics."""
         discount, asked = self.hyper.discount, self.hyper.trace_decay
         trace_decay = self.trace_decay if asked is None else asked
         values, returns = self.value.returns(optimiser.model, positions, discount, trace_decay)

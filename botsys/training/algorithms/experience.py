@@ -1,4 +1,4 @@
-"""Play one match in which every step teaches, and bring back its steps."""
+"""Play one match on a worker, and return all the learner's steps for an update."""
 
 import time
 from abc import abstractmethod
@@ -33,12 +33,12 @@ class Experience:
     tables: dict[str, StepTable]
     """By trainer. The value model's steps are each seat's positions, in order."""
     positions: dict[str, Ints]
-    """For each policy's steps, their rows among the value model's."""
+    """By policy trainer: for each step, the row of its position in the value model's table."""
     played: Played
-    """What is to be logged."""
+    """The sample of the steps that is to be logged, and the match's counts."""
     losing_rate: float
     picks: int
-    """Of all seats."""
+    """How many picks the match had, counting every seat."""
     seconds: float
 
 
@@ -75,12 +75,12 @@ class Rollout(Recorder):
         self.add(trainer, taken)
 
     def log(self, trainer: Trainer, taken: Taken) -> None:
-        """Steps that are for the trainer's log alone."""
+        """Keep steps for the trainer's log only. The algorithm's update does not see them."""
         if len(which := np.flatnonzero(taken.games < self._logged)):
             self.only_logged.add(trainer, taken.among(which))
 
     def log_whole_subsets(self, trainer: Trainer, taken: Taken) -> None:
-        """As the picks that the trainer's own policy would have to make."""
+        """Log a subset that was chosen whole as the series of picks that a plain policy makes."""
         origin = taken.picks.origin
         assert origin
         which = np.flatnonzero(taken.games < self._logged)
@@ -94,14 +94,14 @@ class Rollout(Recorder):
 
 @dataclass(eq=False)
 class Explorer(Bot):
-    """The learner in play. A model that it lacks yet is made up for by random moves."""
+    """The behaviour policy: the bot that plays training matches. Without a model, it is random."""
 
     game: Game
     trainers: Sequence[Trainer]
     models: Mapping[str, EncodedModel]
     valuation: Valuation
     teacher: Bot | None
-    """Who chooses in its place, if anyone."""
+    """A bot that chooses the moves instead, while a new run learns from an earlier set."""
     takes_dominant = True
 
     @property
@@ -110,7 +110,7 @@ class Explorer(Bot):
 
     @property
     def cost(self) -> str:
-        """A name that explorers share if their games take about equally long."""
+        """A key for timing games: explorers whose games take about equally long share one."""
         return type(self).__name__
 
     @abstractmethod

@@ -1,7 +1,7 @@
 """Hedge (Freund and Schapire, 1997) in every view of a small game with secrets, such as Kuhn poker.
 
-The table that plays circles the equilibrium. The average of its play settles there, so that is
-what is logged and published.
+The current policy cycles around the equilibrium, while its average converges there. So the average
+is what is logged and published.
 """
 
 from collections.abc import Mapping
@@ -27,19 +27,25 @@ from botsys.training.algorithms.experience import Experience, Explorer, Rollout
 from botsys.training.recorder import Taken
 
 MATCH_STEPS = 8000
-RATE, LEAST_RATE = 0.7, 0.5
-"""Logits gained for a standard deviation of advantage. A step never shrinks below this share."""
+RATE = 0.7
+"""Logits gained for a standard deviation of advantage."""
+LEAST_RATE = 0.5
+"""The share of `RATE` below which the learning rate does not decay."""
 OPTIMISM = 3.0
-"""How much of the change since the last step is added again. It damps the circling."""
-FIRST_SHRINK, LAST_SHRINK, USUAL_VISITS = 0.1, 0.025, 60
-"""The pull toward even odds, in a view with this many steps a match. Rarer ones need more of it."""
+"""The optimistic update adds this many times the change since the last step. It damps cycling."""
+FIRST_SHRINK = 0.1
+"""The weight decay on the logits, which pulls toward uniform play, at the start of a run."""
+LAST_SHRINK = 0.025
+"""The same weight decay at the end of the run."""
+USUAL_VISITS = 60
+"""Those decays are for a view with this many visits in a match. Rarer views get more."""
 PRIOR_VISITS = 10
-"""A view that has this many steps in a match moves half as far as one that has a great many.
-The small matches of a short run ask for fewer."""
+"""A view with n visits in a match takes n / (n + this) of a full step. Small matches use less."""
 CROWDING = 5
-"""A view that is most of the game must move slower, since its rivals' answers swing with it."""
+"""A view's step is divided by 1 + this × its share of all visits. A common view must move slowly,
+since the rivals' best responses swing with it."""
 MOST_WEIGHT = 20
-"""Of a step whose action was unlikely, unless its view has steps enough to bear the noise."""
+"""The cap on a step's importance weight, 1 / probability. A much-visited view has a higher one."""
 AVERAGING = 2
 """In the average of the play, update t counts as t to this power."""
 
@@ -65,7 +71,7 @@ class TableExplorer(Explorer):
 
 
 class Hedge(Algorithm):
-    """The value model is only a baseline. One that lagged would widen the circles, so λ is 1."""
+    """The value model is only a baseline. λ is 1, since a lagging one would worsen the cycling."""
 
     trace_decay, averaging, fewest_updates = 1.0, AVERAGING, 400
 
@@ -103,7 +109,7 @@ class Hedge(Algorithm):
         return found | {"entropy": entropy / count}
 
     def averaged(self) -> dict[str, EncodedModel]:
-        """The tables play as all steps so far did, on average. Later ones count for more."""
+        """The models, with each table as its average policy. Later updates count for more."""
         models = super().averaged()
         for name, model in models.items():
             if tabular.is_table(model) and name in self.progress.memory:
@@ -113,7 +119,7 @@ class Hedge(Algorithm):
     def _step(
         self, trainer: Trainer, steps: StepTable, advantages: Floats, remaining: float
     ) -> None:
-        """Each option's logit gains its mean advantage, weighted by how seldom it was tried."""
+        """Add to each option's logit its mean advantage, importance-weighted by 1 / probability."""
         model = self.progress.models[trainer.name]
         assert tabular.is_table(model)
         places, (last_step, sums) = tabular.places_of(trainer, model, steps), self._memory(model)
@@ -138,6 +144,6 @@ class Hedge(Algorithm):
         self.progress.memory[trainer.name] = np.ravel([step, sums])
 
     def _memory(self, model: LookupModel) -> Floats:
-        """Its last step, and the weighted sums of the chances that it has played."""
+        """The table's last update, and the sums of probabilities behind its average policy."""
         shape = 2, *tabular.cells_of(model)
         return self.progress.memory.get(model.trainer, np.zeros(shape)).reshape(shape)

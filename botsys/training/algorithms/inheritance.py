@@ -28,7 +28,10 @@ def take_after(
     tables: Mapping[str, StepTable],
     rng: np.random.Generator,
 ) -> dict[str, Model]:
-    """`tables` are of the teacher's games. Gives its policies that fits may start from."""
+    """Start the algorithm's models from the teacher's, `taught`, or from its games, `tables`.
+
+    Returns the teacher's networks that suit this run's trainers, for later fits to start from.
+    """
     fresh, usable = algorithm.progress.models, dict[str, EncodedModel]()
     for trainer in algorithm.trainers:
         if isinstance(model := taught.get(trainer.name), EncodedModel):
@@ -38,7 +41,7 @@ def take_after(
         if not (new := algorithm.progress.models.get(trainer.name)):
             continue
         if heir := _inherited(algorithm, trainer, new, usable):
-            # A teacher that looks ahead plays by more than these weights.
+            # An actor made from a plain policy lacks the teacher's look-ahead, so it imitates that.
             if trainer.name not in usable and algorithm.game.look_ahead:
                 heir = imitation.imitate(trainer, heir, tables[trainer.name], LESSONS)
             algorithm.adopt(heir)
@@ -71,7 +74,8 @@ def _inherited(
     if not old or type(old) is not type(new) or tabular.is_table(old) != tabular.is_table(new):
         return None
     if new.valuation:
-        # It must know the same positions, and measure them on a scale of the same kind.
+        # A value model is reused only if it has as many blocks, and a `Valuation` that differs only
+        # in scale or search.
         theirs, own = valuation_of(old), new.valuation
         scaled = replace(own, centre=theirs.centre, unit=theirs.unit)
         if replace(theirs, search=own.search) != scaled or old.blocks.max() < new.blocks.max():

@@ -37,23 +37,29 @@ from botsys.training.recorder import Taken
 
 PROPOSALS = Breadth(options=6, reach=8.0)
 MATCH_STEPS = 3000
-"""A match that looks ahead has half as many."""
+"""The steps in a match, and so in one update. A match that looks ahead has half as many."""
 PASSES, CLIP, MOST_RATIO = 2, 0.2, 3.0
 BARRIER = 0.1
-"""Of the bonus, a pull toward even odds. Entropy's own pull vanishes with an option's chance."""
-WARM_UP, LEAST_LOOKING = 0.15, 0.1
-"""The share of a run in which few matches look ahead, and how few. A value model that has seen
-little would lead play astray, and matches without look-ahead are several times as quick."""
-IDLE, DECISIVE = 0.2, 0.33
-"""After that, the share rises to all as a step's gain from look-ahead goes between these. It is
-what the value model expects, in standard deviations of the steps' advantages."""
+"""The weight of a log barrier, as a share of the entropy bonus. It keeps rare options alive, since
+entropy's gradient vanishes with an option's probability."""
+WARM_UP = 0.15
+"""The first share of a run, in which few matches look ahead. A value model that has seen little
+would lead play astray, and matches without look-ahead are several times as quick."""
+LEAST_LOOKING = 0.1
+"""The share of matches that look ahead during the warm-up, and the least share after it."""
+IDLE = 0.2
+"""The `look_ahead_gain` from which the share of matches that look ahead rises linearly from 0. That
+gain is what the value model expects for a step, in standard deviations of the advantages."""
+DECISIVE = 0.33
+"""The `look_ahead_gain` at which every match looks ahead."""
 SCALE_MEMORY = 0.9
+"""The decay of the moving average that gives an actor's `afterstate_scale`."""
 
 
 class Tuning(NamedTuple):
     first_entropy: float
     last_entropy: float
-    """The bonus for it, beside advantages of standard deviation 1."""
+    """The entropy coefficient decays from the first to the last. Advantages are standardised."""
     rate_scale: float
     trace_decay: float
 
@@ -90,7 +96,7 @@ class PolicyExplorer(Explorer):
         if not (self.looks_ahead and (look := self.game.look_ahead) and picks.origin):
             return softmax(logits, picks.legal, 1)
         assert isinstance(model, Network)
-        # The largest of logit + Gumbel noise are a draw without replacement (Kool et al., 2019).
+        # The top k of logit + Gumbel noise are a sample without replacement (Kool et al., 2019).
         noise = np.random.default_rng(own_keys(picks.origin)[0]).gumbel(size=logits.shape)
         critic = Critic(self.game, self.value, self.models[VALUE_TRAINER])
         gains = afterstate_advantages(look, critic, picks.origin, logits + noise, PROPOSALS)
@@ -112,7 +118,10 @@ class PolicyExplorer(Explorer):
         return super().logs(trainer) or bool(self.game.look_ahead)
 
     def _record_afterstates(self, rollout: Rollout, taken: Taken) -> None:
-        """The real ones. One in which the seat is asked again is recorded when it is."""
+        """Record the afterstates of the moves that were played, for the value model.
+
+        If the same seat moves again, its afterstate is recorded with that decision instead.
+        """
         look, origin = self.game.look_ahead, taken.picks.origin
         assert look and origin
         positions, luck = look.positions(origin.states[origin.rows]), origin.luck[origin.rows]
@@ -250,21 +259,21 @@ class Objective:
 
 
 def _entropy(chances: Floats, batch: Minibatch) -> tuple[Floats, Floats]:
-    """Each step's, and its gradient with respect to the scores."""
+    """Each step's entropy, and its gradient with respect to the scores."""
     surprises = -np.log(chances + 1e-30)
     entropies = sum_by_step(chances * surprises, batch.bounds)
     return entropies, chances * (surprises - entropies.repeat(np.diff(batch.bounds)))
 
 
 def _expected_gain(policy: Policy, gains: Floats, batch: Minibatch) -> float:
-    """Of the play with look-ahead over that without it among the same options, over all steps."""
+    """The value that look-ahead adds to the bare policy on the tried options, summed over steps."""
     unlooked = policy.bare * ~np.isnan(gains)
     unlooked /= sum_by_step(unlooked, batch.bounds).repeat(np.diff(batch.bounds)) + 1e-30
     return float((policy.played - unlooked) @ np.nan_to_num(gains))
 
 
 def _rescaled(model: Network, steps: StepTable) -> Network:
-    """With its scale moved toward the root mean square of these steps' advantages."""
+    """The model, with `afterstate_scale` moved toward the root mean square of these advantages."""
     tried = steps.playouts[~np.isnan(steps.playouts)]
     if not tried.any():
         return model

@@ -18,11 +18,11 @@ from botsys.evaluation.match import start_match
 from botsys.support.arrays import Ints
 
 AFTERSTATES_COMPARED = 4000
-"""For each symmetry. The game that passes this number is still played to its end."""
+"""About how many afterstates are compared to test one symmetry. The last game is played out."""
 
 
 def symmetries_of(game: Game, setup: Setup) -> Ints:
-    """(symmetries, features): orders of the features, their own first. For games without luck."""
+    """(symmetries, features): feature permutations, the identity first. For games without luck."""
     look, bots = game.look_ahead, [RandomBot()] * setup.players
     assert look
     batch, _ = start_match(game, setup, bots, "symmetry", np.arange(1))
@@ -42,7 +42,7 @@ def _orders(game: Game) -> Iterator[tuple[int, ...]]:
 
 
 def _holds(look: Lookahead[Any], start: Any, order: list[int], most_picks: int) -> bool:
-    """Whether random games each have a twin, in which every option has the reordered result."""
+    """Whether `order` is a symmetry: random games and their mirrors have matching afterstates."""
     rng, left = random.Random(0), AFTERSTATES_COMPARED
     while left > 0:
         position = twin = start
@@ -60,7 +60,7 @@ def _holds(look: Lookahead[Any], start: Any, order: list[int], most_picks: int) 
 def _afterstates(
     look: Lookahead[Any], position: Any, order: list[int] | slice
 ) -> dict[object, Any]:
-    """By what its mover can tell of each."""
+    """A position's afterstates, keyed by next mover, the view permuted by `order`, and scores."""
     seat = look.mover(position)
 
     def told(result: Any) -> object:

@@ -26,26 +26,38 @@ from botsys.training.algorithms.experience import Experience, Explorer, Rollout
 from botsys.training.algorithms.symmetry import symmetries_of
 from botsys.training.recorder import Taken
 
-MOST_EPSILON, RANDOM_MOVES = 0.12, 4
-"""The chance of a random move, and the most that a game should have of those."""
-DUEL_TEMPERATURE, DUEL_EPSILON = 0.08, 0.25
-"""A duel keeps this share of the random moves. Without luck it explores mostly by value, since two
-greedy rivals can settle for good on a poor opening. With luck, the dice explore."""
+MOST_EPSILON = 0.12
+"""The highest chance of a random move."""
+RANDOM_MOVES = 4
+"""In a long game ε is lowered, so that a game has about this many random moves."""
+DUEL_TEMPERATURE = 0.08
+"""A duel without luck samples moves from a softmax of their values, at this temperature. Two greedy
+rivals could settle for good on a poor opening. With luck, the dice explore."""
+DUEL_EPSILON = 0.25
+"""The factor on ε in a duel."""
 SOFTNESS = 0.6
 """The temperature of a policy's labels, in standard deviations of a pick's values."""
 ROAMING_RATE = 0.6
-"""The least share of the learning rate for patterns in a duel. Adagrad shortens their steps by
-itself, and the published average is the stronger for having roamed over many openings."""
+"""The least share of the learning rate for a pattern model in a duel. Adagrad already shrinks its
+steps, and the published average is stronger if play keeps moving between openings."""
 MATCH_STEPS = {"logistic": 4000, "mlp": 1000}
-"""A network's games are dear, and go further if its play follows what it learns more closely."""
+"""The steps in a match, by the value model's family. A network's games are slow, so it updates more
+often, to get more from each."""
 STEPS_AT_ONCE = 2048
 """Returns are worked out again from the newest weights this often, so that a reward travels far."""
-FEWEST_PASSES, MOST_PASSES, OPTIONS_A_PASS = 3, 6, 4
-"""Of a network over each step. One costs about as much as trying so many options did."""
+FEWEST_PASSES = 3
+"""The fewest epochs of a network over a match's steps."""
+MOST_PASSES = 6
+"""The most such epochs."""
+OPTIONS_A_PASS = 4
+"""Within those bounds, a network gets one epoch for every this many options in an average pick: an
+epoch costs about as much as trying that many options did."""
 FEWEST_AFTERSTATES = 150
-"""That a match values in one call."""
-TRACES_A_GAME, MOST_TRACE_DECAY = 16, 0.9
-"""In a long game a network's λ is higher, so that a return looks over such a part of the game."""
+"""A match should have games enough to value this many afterstates in each call of the model."""
+TRACES_A_GAME = 16
+"""In a long game a network's λ rises, until its horizon 1 / (1 - λ) is game length / this."""
+MOST_TRACE_DECAY = 0.9
+"""The cap on that λ."""
 
 
 @dataclass(eq=False)
@@ -71,7 +83,7 @@ class ValueExplorer(Explorer):
         return explored(chances, picks, self.epsilon)
 
     def record(self, rollout: Rollout, trainer: Trainer, taken: Taken) -> None:
-        """The policy is shown how good each option looked, and the value model the afterstate."""
+        """Keep the chosen afterstates for the value model, and log soft labels for the policy."""
         values, rows, states, ends = self._weighed
         chosen, best = (np.arange(len(values)), taken.choices), values.max(axis=1)
         forgone = np.where(values[chosen] < best, best, np.nan)
@@ -82,7 +94,7 @@ class ValueExplorer(Explorer):
 
 
 def _soft_labels(values: Floats) -> Floats:
-    """A policy learns far more from these than from the best option alone (Hinton et al., 2015)."""
+    """A softmax of the values, which teaches more than the best option (Hinton et al., 2015)."""
     is_legal = np.isfinite(values)
     spread = np.where(is_legal, values, 0).std(axis=1, where=is_legal).mean()
     return softmax(values.copy(), is_legal, SOFTNESS * float(spread))
@@ -138,20 +150,20 @@ class TdLambda(Algorithm):
 
     @cached_property
     def symmetries(self) -> Ints:
-        """Orders of the features that mirror or turn the board, and change nothing else."""
+        """The feature permutations that mirror or turn the board and leave the game the same."""
         if self.plan.valuation.search != "minimax":
             return np.arange(len(self.game.features))[None]
         return symmetries_of(self.game, self.game.setup())
 
     def turned(self, positions: StepTable) -> StepTable:
-        """The positions, with the symmetries applied to them in turn."""
+        """Augment the data: of n symmetries, position i gets the one numbered i % n."""
         state, (count, width) = positions.state.copy(), self.symmetries.shape
         for turn, order in enumerate(self.symmetries[1:], 1):
             state[turn::count, :width] = state[turn::count, order]
         return replace(positions, state=state)
 
     def _whole_chains(self, steps: StepTable, rng: np.random.Generator) -> list[StepTable]:
-        """The steps in parts of about STEPS_AT_ONCE, with chains in a shuffled order."""
+        """Shuffle whole trajectories, and group them into parts of about STEPS_AT_ONCE steps."""
         chains = chains_of(steps, self.plan.valuation)
         places = shuffled(chains.max() + 1, chains.max() + 1, rng)[chains]
         order = np.argsort(places, kind="stable")

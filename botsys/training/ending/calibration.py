@@ -1,7 +1,7 @@
 """Measure the slack of each ~level:N, by playing weakened bots against the bot itself.
 
-Each match is played where the curve so far says that some level lies. Games with search are too
-slow to give a curve, so curves are measured without it, and a few such games then correct them.
+Each match tests the handicap that the strength curve so far predicts for some level. Games with
+search are too slow to fit a curve, so it is fitted without search, and corrected by a few of them.
 """
 
 from collections.abc import Callable, Sequence
@@ -35,11 +35,13 @@ from botsys.training.ending.strength_curve import STEPS, StrengthCurve, Trial, l
 QUICK, THOROUGH = Allowance(20_000, 3), Allowance(400_000, 60)
 MOST_TABLES, SAMPLED_PICKS = 7, 200
 AIMS = (0.5, 0.5, 0.75, 0.3, 0.9, 0.6, 0.15, 0.4, 0.8, 0.05, 0.7, 0.25, 0.55, 0.85, 0.4, 0.2)
-"""The strengths at which a curve's matches are played, in turn."""
+"""The target strength (level / 100) of each match that fits a curve, in turn."""
 SEARCH_AIMS = (0.45, 0.65, 0.4, 0.7)
-"""Those of the matches with search. Nearer either end, a game says little about the curve."""
-FEWEST_GAMES, FEWEST_SECONDS = 4, 0.3
-"""In a match. A small allowance has fewer matches, and not smaller ones."""
+"""`AIMS` for the matches with search. Nearer 0 or 1, a game says little about the curve."""
+FEWEST_GAMES = 4
+"""The fewest games in a match. A small allowance gets fewer matches, and not smaller ones."""
+FEWEST_SECONDS = 0.3
+"""The same limit on a match's time."""
 
 
 def measure_levels(
@@ -49,10 +51,10 @@ def measure_levels(
     allowance: Allowance,
     workers: Workers = in_process,
 ) -> Dial:
-    """The first of `setups` is the usual table."""
+    """Measure every level's handicap at each of `setups`, of which the first is the usual table."""
     usual, quick = setups[0], bot.without_search
     is_policy = type(quick) is TrainedBot
-    # A win share is surest at a large table, where an even one is small.
+    # A large table gets fewer games: its win shares are small, and so vary less.
     weights = [(1 + (setup is usual)) / max(places_at(game, setup), 2) for setup in setups]
     extras = [0.15 * sum(weights)] * (not is_policy) + [sum(weights)] * bot.searches
     shares = allowance.split([*weights, *extras])
@@ -126,11 +128,11 @@ def _levels(players: int, curve: StrengthCurve, games: int) -> TableLevels:
 def _score_strength(
     own: Floats, worst: Floats, best: Floats, matches: int
 ) -> tuple[float, float] | None:
-    """How far `own` scores lie from random play's toward the bot's, and one game's variance."""
+    """The strength of the scores `own`, from `worst` (0) to `best` (1), and one game's variance."""
     span = best.mean() - worst.mean()
     if span <= 0 or len(best) < 2:
         return None
-    # The error of the two ends is the same in every match, so it never averages out.
+    # Every match reuses `worst` and `best`, so their sampling error never averages out.
     noise = (best.var() + worst.var()) / 2 * (1 + matches * len(own) / len(best) / 2)
     return float(np.clip((own.mean() - worst.mean()) / span, -1, 2)), float(noise / span**2)
 
@@ -163,10 +165,11 @@ class _Table:
     def measure(
         self, allowance: Allowance, like: StrengthCurve | None = None
     ) -> tuple[StrengthCurve, int]:
-        """`like` is the same bot's curve at another table."""
+        """The strength curve, and the games it took. `like`, from another table, is the prior."""
         places = places_at(self.game, self.setup) if self.game.plays_for == "win" else None
         habit = self.game.bad_habit if type(self.bot) is TrainedBot else None
-        if habit:  # Whether it is worse than the option that looks worst depends on the table.
+        # Keep the habit only if, at this table, it does no better than the worst-looking option.
+        if habit:
             trial, allowance = allowance.share(0.04), allowance.share(0.92)
             own, worst = (self._weakened(Handicap(-1, 1, each)) for each in (habit, None))
             if self._play(own, trial, 0).mean() > self._play(worst, trial, 0).mean():
@@ -206,7 +209,7 @@ class _Table:
         return Weakened(self.game, self.bot, Level(by_size, by_size, {}))
 
     def _play(self, rival: Bot, allowance: Allowance, number: int) -> Floats:
-        """The rival's score in each game, or its win over an even share."""
+        """The rival's result in each game: its score, or its win share divided by an even share."""
         places = places_at(self.game, self.setup)
         place = number % places  # A short match may not get round all the seats.
         lineup = [rival if each == place else self.bot for each in range(places)]

@@ -1,4 +1,4 @@
-"""Find how ~bot should search: for how many positions there is time, and whether that pays."""
+"""Choose ~bot's search: how large a budget fits the time for a move, and whether it helps."""
 
 import time
 from dataclasses import replace
@@ -20,20 +20,29 @@ from botsys.models.search_file import SearchPlan
 from botsys.models.valuation import Search
 from botsys.support.workers import Workers
 
-SECONDS_A_MOVE, MOST_SECONDS = 0.032, 0.04
-"""The aim and the limit in the slowest of a few positions, so that others stay below 50 ms."""
+SECONDS_A_MOVE = 0.032
+"""A budget is tuned so that the slowest of a few timed positions takes this long."""
+MOST_SECONDS = 0.04
+"""A budget is refused if that position takes longer, so that untimed ones stay below 50 ms."""
 TIMED_POSITIONS, TIMINGS = 5, 3
 FEWEST: dict[Search, int] = {"minimax": 30, "rollouts": 16, "policy-rollouts": 16, "mcts": 100}
+"""The smallest budget that is worth having, for each search."""
 LARGEST_BUDGET = 4000
-"""The least budget that is worth having, and the most."""
-TRIAL_SHARE, FEWEST_GAMES = 0.1, 8
-"""Of its budget, for a search in a trial. With the whole there would be too few games."""
-SAMPLED_GAMES, AGREEMENT = 8, 0.8
-"""If the policy alone makes this share of the bot's moves, it plays the rollouts."""
-USUAL_GAIN, SPREAD_OF_GAINS, LEAST_GAIN = 0.07, 0.09, 0.02
-"""In standard deviations of a game's result: what is expected of rollouts before their trial, how
-far games differ in that, and the gain for which they are kept. 0.02 is about a point of win share.
-"""
+"""The cap on a budget, however quick the search is."""
+TRIAL_SHARE = 0.1
+"""The share of its budget that a search gets in a trial. The whole would leave too few games."""
+FEWEST_GAMES = 8
+"""A trial is skipped if there is no time for this many games."""
+SAMPLED_GAMES = 8
+"""The games in which the bare policy's moves are compared with the bot's."""
+AGREEMENT = 0.8
+"""If the bare policy makes this share of the bot's moves, it plays the rollouts."""
+USUAL_GAIN = 0.07
+"""The prior mean of the gain from rollouts, in standard deviations of a game's result."""
+SPREAD_OF_GAINS = 0.09
+"""The prior's standard deviation: how much that gain differs from one game's rules to another's."""
+LEAST_GAIN = 0.02
+"""The posterior gain above which rollouts are kept. 0.02 is about a point of win share."""
 
 NO_SEARCH = SearchPlan(search="none", budget=0)
 
@@ -65,7 +74,7 @@ def choose_search(
 
 
 def _pays(search: Search, gain: Estimate) -> bool:
-    """Minimax has the benefit of the doubt, and MCTS the burden of proof.
+    """Whether to keep a search: minimax unless it clearly loses, MCTS only if it clearly wins.
 
     A short match cannot show the few points that rollouts gain, so their result is shrunk toward
     the usual gain, the more so the fewer its games.
@@ -93,7 +102,7 @@ def _agreement_with_policy(bot: InstantBot, setup: Setup) -> float:
 
 
 def _picks_of_a_game(bot: InstantBot, setup: Setup) -> list[Picks]:
-    """Each has a copy of its state."""
+    """The picks of one game of self-play, each with a copy of the state that it was asked in."""
     game, sampled = bot.game, list[Picks]()
 
     def keep(answers: Answers) -> None:
@@ -121,7 +130,7 @@ def _affordable(bot: InstantBot, search: Search, positions: list[Picks]) -> int:
             times.append(min(time.perf_counter() - wall, bot.look.cpu_seconds() - cpu))
         return max(times, default=0) + 1e-6
 
-    slowest(SearchBot(bot, search, 1))  # It loads the kernels.
+    slowest(SearchBot(bot, search, 1))  # A warm-up, which loads the kernels.
     best, budget = 0, FEWEST[search]
     for _ in range(TIMINGS + 1):
         seconds = slowest(SearchBot(bot, search, budget))

@@ -18,12 +18,15 @@ from botsys.models.levels import Handicap
 from botsys.support.arrays import Floats
 
 STEPS: Floats = np.linspace(-9, 12, 211) + 0.05
-"""From no errors, through random play at 0, to a liking for bad options, and then to lapses."""
+"""A grid of handicaps, mildest first: no errors at -9, random play at 0, then a preference for bad
+options, and from `FIRST_LAPSE` on also lapses (see `Handicap`)."""
 FIRST_LAPSE = 4
-RANDOM_LOSS, RANDOM_SCORE_LOSS = 2.5, np.log(2)
-"""What random play loses: a guess in a game played to win, and exact in one for scores."""
+RANDOM_LOSS = 2.5
+"""The loss of random play in a game played to win. It is a guess, for the prior."""
+RANDOM_SCORE_LOSS = np.log(2)
+"""The loss of random play in a game for scores, where its strength is 0 by definition."""
 SEARCH_LOSS = 0.6
-"""Before any games with search, it is taken to add this share to the loss at level 50."""
+"""The prior for a bot that searches: its loss at level 50 is larger by this share."""
 
 _APART = np.abs(STEPS[:, None] - STEPS)
 _BENDS = (1 + _APART) * np.exp(-_APART)  # Matérn's 3/2 kernel.
@@ -31,10 +34,11 @@ _BENDS = (1 + _APART) * np.exp(-_APART)  # Matérn's 3/2 kernel.
 
 class Trial(NamedTuple):
     step: int
+    """The index in `STEPS` of the handicap that the match tested."""
     games: int
     strength: float
     variance: float | None
-    """Of one game's strength. None for a win share, whose variance follows from its mean."""
+    """The variance of one game's strength. None for a win share, where it follows from the mean."""
 
 
 def lapses(steps: Floats) -> Floats:
@@ -45,16 +49,17 @@ def lapses(steps: Floats) -> Floats:
 @dataclass(frozen=True)
 class StrengthCurve:
     typical_gap: float
+    """The median gap in merit between an option and the likeliest. It is the unit of slacks."""
     log_losses: Floats
     """One for each of `STEPS`."""
     places: int | None
-    """At the table, or None in a game for scores."""
+    """How many seats or teams compete for the win, or None in a game for scores."""
     habit: str | None = None
-    """What its lapses take, as in a `Handicap`."""
+    """The option that a lapse takes, as in `Handicap`."""
 
     @classmethod
     def guessed(cls, appraisals: Sequence[Appraisal], places: int | None) -> "StrengthCurve":
-        """Before any match: the loss is in proportion to the merit that a slack gives away."""
+        """The prior curve: the loss is in proportion to the merit that each slack gives away."""
         gaps = np.concatenate([[], *(each.gaps.ravel() for each in appraisals)])
         gaps = gaps[np.isfinite(gaps) & (gaps > 0)]
         curve = cls(float(np.median(gaps)) if len(gaps) else 1, STEPS, places)
@@ -72,7 +77,7 @@ class StrengthCurve:
         )
 
     def slacks(self, steps: Floats) -> Floats:
-        """They rise to infinity at step 0, and go on from minus infinity toward 0."""
+        """The slack at each step. It rises to infinity at step 0, then from -infinity toward 0."""
         slacks: Floats = self.typical_gap * np.tan(np.pi * expit(np.minimum(steps, FIRST_LAPSE)))
         return slacks
 
@@ -84,9 +89,9 @@ class StrengthCurve:
         return np.interp(-strengths, -falling, STEPS)
 
     def fitted(self, shift: float, bend: float, trials: Sequence[Trial]) -> "StrengthCurve":
-        """The likeliest curve, by Gauss and Newton's method, with this one as the prior's mean.
+        """The most probable curve given the trials, by Gauss-Newton, with this one as the prior.
 
-        `shift` and `bend` are how far the prior may be off: as a whole, and from place to place.
+        `shift` and `bend` are the prior's standard deviations: of the whole curve, and locally.
         """
         if not trials:
             return self

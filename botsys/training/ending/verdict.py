@@ -25,11 +25,13 @@ from botsys.support.workers import Workers, in_process
 
 MOST_TABLES, MOST_GAMES = 4, 4000
 FIRST_LOOK = 400
-"""Fewer games may show who is stronger, but say little about how much."""
+"""Games before a match may first stop. Fewer may show who is stronger, but not by how much."""
 RANDOM_GAMES = 256
 OUTCLASSED = 0.98
 """A rival against which the bot has this win share is no measure of it."""
-SIMULATIONS, MCTS_GAMES = (10, 30, 100, 300, 1000), 40
+SIMULATIONS = (10, 30, 100, 300, 1000)
+"""The strengths of ~mcts to choose from, as a rival for a game that has no rule bots."""
+MCTS_GAMES = 40
 """~mcts gets the most simulations that leave time for this many games."""
 _VERBS: dict[Standing, str] = {
     "weaker": "loses to",
@@ -58,7 +60,7 @@ class Verdict(Measurement):
     version: str
     tables: list[Measurement] = []
     gain: Measurement | None = None
-    """Against an earlier snapshot of the run, both without search."""
+    """The bot's result against an earlier snapshot of the run, both without search."""
     beats_random: bool
     text: str
 
@@ -145,7 +147,7 @@ def give_verdict(
         duels.append(duel(setup, bot, rival, rivals[rival]))
         where = f" with {setup.players} players" * (len(setups) > 1)
         lines.append(duels[-1].in_words(name, where + ", with its search" * bot.searches))
-        if closest and bot.searches:  # It has time for far more games.
+        if closest and bot.searches:  # The match without search had far more games.
             lines.append(f"  Without search, {closest.in_words(name)}")
 
     telling = [each for each in duels if not each.is_one_sided]
@@ -175,7 +177,7 @@ def give_verdict(
 
 
 def _beats_random(game: Game, setup: Setup, bot: Bot, workers: Workers) -> bool:
-    """No clock cuts it short, since too few games would accuse a sound bot."""
+    """Whether the bot clearly beats ~random. It is untimed, as a cut match could fail any bot."""
     found = compare(game, setup, bot, RandomBot(), Allowance(RANDOM_GAMES), "verdict", workers)
     return found.standing == "stronger"
 

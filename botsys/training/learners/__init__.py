@@ -18,6 +18,7 @@ from botsys.training.options import flag_of
 from botsys.training.settings import Settings
 
 _OF_VALUES = {"discount", "trace_decay", "algorithm", "model_size"}
+"""The settings that only `OnlineLearner` has. Giving one, without `playouts`, selects it."""
 
 
 def learner_class(game: Game, asked: Mapping[str, Any]) -> type[SparringLearner]:
@@ -30,24 +31,28 @@ def learner_class(game: Game, asked: Mapping[str, Any]) -> type[SparringLearner]
             raise BotsysError(f"--preset gemp copies winners, and {game.name} has only scores")
         return Gemp
     wants_values = "playouts" not in asked and asked.keys() & _OF_VALUES
-    usually = game.is_quick_to_play_out and game.goal != "score"  # Its scores have no known scale.
+    # Playouts need payoffs of a known scale, which a game for scores lacks.
+    usually = game.is_quick_to_play_out and game.goal != "score"
     has_playouts = settings.get("playouts", usually) and not wants_values
     return MirrorDescent if has_playouts else OnlineLearner
 
 
 def settle(game: Game, asked: Mapping[str, Any]) -> Settings:
-    """The settings that were asked for, over what suits the game, over the learner's defaults."""
+    """Merge the settings: those asked for override the game's, which override the learner's."""
     schema = learner_class(game, asked).schema
     return _validated(game, schema, asked, schema.defaults(game), 0)
 
 
 def settings_of(game: Game, saved: Checkpoint) -> Settings:
-    """Those of a run, as they were settled when it began."""
+    """The settings that a run's checkpoint stores."""
     return _validated(game, learner_class(game, saved.settings).schema, {}, saved.settings, None)
 
 
 def resumed(game: Game, saved: Checkpoint, asked: Mapping[str, Any], where: Path) -> Checkpoint:
-    """A resumed run may change only its length. A new length in minutes starts a new clock."""
+    """The checkpoint with the length that was asked for, which restarts the run's clock.
+
+    Any other change to the settings is refused.
+    """
     before, last = settings_of(game, saved), saved.history[-1:]
     if asked.get("learner", before.learner) != before.learner:
         raise BotsysError(f"the run in {where} is another learner's: {before.learner}")

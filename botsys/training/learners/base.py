@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 
 class Learner(ABC):
-    """It comes by steps in a way of its own. The trainers then fit them."""
+    """A way to produce steps, such as self-play or reading logs. The trainers then fit them."""
 
     remedy = "play more games, or run check-game"
     """What to try if nothing can be fitted."""
@@ -36,13 +36,13 @@ class Learner(ABC):
         self.players = [each for each in trainers if _plays(each)]
         """The trainers of the game's own decisions."""
         self.starts: Mapping[str, Model] = {}
-        """For the next fits to start from: what was learned from steps that are in no log."""
+        """The models that the next fits start from. They hold what unlogged steps taught."""
         self._buffers = {trainer.name: settings.buffer(trainer) for trainer in trainers}
         self._idle: set[str] = set()
 
     @abstractmethod
     def generations(self) -> range:
-        """Those that are still to be run."""
+        """The numbers of the generations that are still to be run."""
 
     @abstractmethod
     def play(self, generation: int) -> Iterator[Played]: ...

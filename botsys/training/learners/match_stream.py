@@ -14,21 +14,30 @@ from botsys.training.clock import USUAL_MINUTES, Clock
 from botsys.training.learners.online_settings import OnlineSettings
 from botsys.training.learners.sparring import SparringLearner
 
-GENERATIONS, LONGEST_GENERATION = 12, 60
-"""That a run's time is cut into, and the most seconds of one. A kill loses at most one."""
+GENERATIONS = 12
+"""How many generations a run's time is cut into. A kill loses at most one."""
+LONGEST_GENERATION = 60
+"""The cap on a generation's usual length, in seconds. A long run has more generations."""
 PLAY_TO_REST = 6
-"""A generation is longer where that leaves play this many times as long as fits and judging."""
+"""A generation is lengthened until play takes this many times as long as fitting and judging."""
 LAG = 2
-"""Matches that are begun before an earlier one is learned from, in a run that reads no clock."""
-MOST_OPTIONS, MOST_FEATURES = 500_000, 5_000_000
-"""In all the steps of a match, which bounds its memory."""
-MATCH_SHARE, FIRST_GAMES = 0.1, 4
-"""By the clock: the most of a generation that a match takes, and its games until that is known."""
+"""Matches in flight during an update, in a run that reads no clock. It is fixed, so that the result
+does not depend on the number of workers."""
+MOST_OPTIONS = 500_000
+"""The most options in all the steps of a match, which bounds its memory."""
+MOST_FEATURES = 5_000_000
+"""The same bound on the feature values in those steps."""
+MATCH_SHARE = 0.1
+"""In a run by the clock, the largest share of a generation's time that one match may take."""
+FIRST_GAMES = 4
+"""The games in such a run's match while the time of a game is still unknown."""
 HEIRS_SHARE = 0.25
-"""The share of learning that is left for a run with no clock that starts from trained weights."""
-LOGGED_NUMBERS, LOGGED_GENERATIONS = 10_000_000, 3
-"""The last few generations log this many numbers in all, or as many steps as the buffer holds.
-Together the others log half as many."""
+"""The `progress_remaining` at which a run with no clock begins if it inherits trained weights."""
+LOGGED_NUMBERS = 10_000_000
+"""How many numbers the last generations log in all, unless the replay buffer holds fewer steps.
+Together the earlier generations log half as many."""
+LOGGED_GENERATIONS = 3
+"""How many generations count as the last ones."""
 
 
 class Matches:
@@ -41,7 +50,7 @@ class Matches:
         self._algorithm, self._plan = algorithm, algorithm.plan
         self._begun = deque[tuple[int, Explorer, Callable[[], Experience]]]()
         self._seconds_a_game: dict[str, float] = {}
-        """By each explorer's `cost`."""
+        """The measured time of a game, keyed by `Explorer.cost`."""
         self._numbers = self._algorithm.progress.numbers
         before = learner.saved.history[-1].seconds if learner.saved.history else 0
         self._whole = before + (self._clock.left_to_learn if self._clock else 0)
@@ -49,7 +58,7 @@ class Matches:
         self._usual_seconds = self._generation_seconds
         self._stopped: float | None = None
         self.last = self._settings.generations
-        """The run's last generation. The clock plans it again as each begins."""
+        """The run's last generation. A run by the clock estimates it again as each one begins."""
 
     def play(
         self, generation: int, entries: list[int], rng: np.random.Generator
@@ -61,7 +70,10 @@ class Matches:
         to_log, first = self.logged_steps(generation), 0
 
         def remaining() -> float:
-            """Inherited weights count as a usual run that is behind it, and are not shaken up."""
+            """The share of the run that is left, which sets the learning rate and the exploration.
+
+            A run with inherited weights starts part of the way in, so as not to undo them.
+            """
             is_heir = "inherited" in self._numbers
             if clock:
                 return clock.left_to_learn / max(self._whole + 60 * USUAL_MINUTES * is_heir, 1e-9)
@@ -100,7 +112,7 @@ class Matches:
 
     @property
     def most_picks(self) -> float:
-        """That are held at once."""
+        """The most picks that one match may have, so that its steps fit in memory."""
         plan = self._plan
         features = len(self._learner.game.features) + plan.breadth * plan.option_features
         return min(MOST_OPTIONS / plan.breadth, MOST_FEATURES / max(features, 1))

@@ -1,7 +1,7 @@
 """Policy mirror descent on playouts, for games that are cheap to play out.
 
-One policy practises, and steps toward the options whose playouts paid. Where good play is mixed it
-circles the equilibrium, so what is published is fitted on the steps of many generations.
+The playing policy steps toward the options whose playouts scored higher. Where good play is mixed
+it cycles around the equilibrium, so the published one is fitted on many generations' steps.
 """
 
 from dataclasses import replace
@@ -42,7 +42,7 @@ class MirrorDescent(SamplingLearner):
     schema = MirrorDescentSettings
     about = "mirror descent on playouts. The bot plays by its policy, and does not look ahead."
     settings: MirrorDescentSettings
-    most_steps = REPLAY_CAPACITY // 2  # A step needs this generation and the last in the buffer.
+    most_steps = REPLAY_CAPACITY // 2  # An update needs two generations in the buffer.
 
     def fit(self, generation: int) -> dict[str, Model]:
         fitted = super().fit(generation)
@@ -59,7 +59,7 @@ class MirrorDescent(SamplingLearner):
         return fitted
 
     def _step(self, trainer: Trainer, start: Model, generation: int) -> Model:
-        """In each region, a step that is as much damped as the trainer asks."""
+        """One update. Each region blends the plain and the damped step by `trainer.damping`."""
         options = replace(self.settings.fit_options(generation), start=start)
         if not (latest := self.steps_of(trainer, generation)):
             return start
@@ -74,7 +74,7 @@ class MirrorDescent(SamplingLearner):
     def _damped(
         self, trainer: Trainer, latest: StepTable, options: FitOptions, generation: int
     ) -> Model:
-        """An optimistic step, from logits that have shrunk."""
+        """A step of optimistic mirror descent, which also shrinks the logits toward 0."""
         settings, model, rate, extra = self.settings, options.start, options.rate, 0.0
         if settings.optimism and (earlier := self.steps_of(trainer, generation - 1)):
             extra = rate * settings.optimism

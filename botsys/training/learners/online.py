@@ -144,7 +144,7 @@ class OnlineLearner(SparringLearner):
         return trials.choose(self, generation, fitted, may_change)
 
     def judge(self, generation: int, fitted: Mapping[str, Model]) -> Judgement:
-        """Without search, which would cost more than the training."""
+        """Judge the set without search, which would cost more than the training."""
         yardsticks, settings = self.yardsticks(), self.settings
         has_rivals = places_at(self.game, self.table) > 1
         incumbent = self.incumbent() if has_rivals and [*yardsticks] == ["random"] else None
@@ -187,7 +187,8 @@ class OnlineLearner(SparringLearner):
     ) -> Iterator[Played]:
         """Games at every table size, at random or by a teacher, for new models to start from."""
         taught = {name: file.model() for name, file in self.saved.teacher.items()}
-        if before := self.saved.published:  # Its models are of a learner that is gone.
+        # A migrated checkpoint has no models, so its published set teaches.
+        if before := self.saved.published:
             taught = dict(self.folders.registry.load(*self.folders.place, before.version).models)
         teacher = trained_bot(self.game, self.roster.trainers, ModelSet(None, taught), 0)
         explorer = self.algorithm.explorer(

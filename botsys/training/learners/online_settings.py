@@ -21,23 +21,27 @@ from botsys.training.settings import MOST_GENERATIONS, GenerationSettings
 USUAL_RATE = 20
 """The `learning_rate` at which the optimisers take their usual steps."""
 COUNTED_GENERATIONS = 20
-WIDEST_BY_TIME, GROWTH = 384, 0.3
-"""The usual width grows as the minutes do, to this power."""
-MANY_FEATURES, NARROWEST = 2049, 32
-"""With more features a network is narrower, so that its first layer has no more weights."""
+WIDEST_BY_TIME = 384
+"""The cap on the default width of a network's first layer."""
+GROWTH = 0.3
+"""The default width grows as the minutes do, to this power."""
+MANY_FEATURES = 2049
+"""With more features than this, a network is narrowed so that its first layer grows no larger."""
+NARROWEST = 32
+"""The least width that such narrowing leaves."""
 MOST_BYTES = 900_000
-"""For the packed weights of a whole set of the usual width."""
+"""The size limit on the packed weights of a whole set, at the usual width."""
 SAMPLES = 250_000
-"""That a policy's fit sees at most."""
+"""The most steps that a policy's fit sees, over all its epochs."""
 BLANK_RATE = 3
-"""Times the usual rate, for a fit that starts from zeros."""
+"""The factor on the usual learning rate for a fit whose weights start at 0."""
 
 
 class OnlineSettings(GenerationSettings):
     method: Method = "imitation"
     generations: int = Field(COUNTED_GENERATIONS, ge=0, le=MOST_GENERATIONS)
     games: int | None = Field(None, ge=1, le=10_000_000)  # type: ignore[assignment]
-    """In each generation. Left out, the run goes by the clock."""
+    """Games in each generation. Left out, the run goes by the clock."""
     judge_games: int | None = Field(None, ge=1)  # type: ignore[assignment]
     playouts: int = Field(0, ge=0, le=0)
     algorithm: AlgorithmName | None = None
@@ -52,7 +56,7 @@ class OnlineSettings(GenerationSettings):
 
     @classmethod
     def defaults(cls, game: Game) -> Mapping[str, Any]:
-        """A game's settings for playouts would not suit this learner."""
+        """The game's `training` settings, unless they are for playouts and so would not suit."""
         return {} if game.training.get("playouts") else game.training
 
     @classmethod
@@ -88,7 +92,7 @@ class OnlineSettings(GenerationSettings):
     def snapshot_options(
         self, generation: int, trainer: str, starts: Mapping[str, Model]
     ) -> FitOptions:
-        """Each model gets a share of the bytes that goes by its weights."""
+        """Each model's share of the set's size limit goes by its number of weights."""
         options = super().snapshot_options(generation, trainer, starts)
         if not (start := options.start):
             return options
@@ -104,7 +108,7 @@ class OnlineSettings(GenerationSettings):
         )
 
     def usual_pool(self, game: Game, rules: Sequence[str]) -> Sequence[Sparring]:
-        """Itself and, in half the games, the author's rule bots. Half are at the usual table."""
+        """Self-play and, in half the games, the author's rule bots. Half are at the usual table."""
         sizes = (*game.players, *[game.usual_players] * max(len(game.players) - 2, 0))
         pool = [Sparring(("self",), sizes, 2)]
         if rules and game.players[-1] > 1:

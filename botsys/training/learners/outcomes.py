@@ -36,9 +36,12 @@ from botsys.training.settings import FitSettings
 from botsys.training.succession import incumbent_of, judge_succession
 
 POSTED = FitSettings(learner="outcomes", region_steps=2000)
-"""The steps since the models last changed, and earlier ones too if those are few."""
-PASSES, MOST_SAMPLES = 20, 2_000_000
-"""For models that start from nothing."""
+"""The settings for logs that no run made: fit on the steps since the models last changed, and on
+earlier ones too in a region that has few."""
+PASSES = 20
+"""The most epochs for a model that is fitted from nothing."""
+MOST_SAMPLES = 2_000_000
+"""The most steps that such a fit sees, over all its epochs."""
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +57,7 @@ class FromScratch(OnlineSettings):
 
 
 class Outcomes(Learner):
-    """One generation. A run's checkpoint lends it that run's settings, and so its published set."""
+    """Fits one generation from logs. Given a run's checkpoint, it rebuilds the published set."""
 
     remedy = "the messages above say why"
 
@@ -108,11 +111,11 @@ class Outcomes(Learner):
         return range(self._generation, self._generation + 1)
 
     def play(self, generation: int) -> Iterator[Played]:
-        """Others have played the games."""
+        """Play nothing: the steps were read from the logs."""
         return iter(())
 
     def fit(self, generation: int) -> dict[str, Model]:
-        """A decision with nothing to learn from keeps its model, and is not left to chance."""
+        """Fit the set. A decision with nothing to learn from keeps the model that is in service."""
         fitted, serving = super().fit(generation), self._incumbent
         for trainer in self.players:
             if trainer.name in fitted:
@@ -131,7 +134,7 @@ class Outcomes(Learner):
         return UNJUDGED
 
     def _start_from_scratch(self, game: Game, settings: OnlineSettings) -> None:
-        """New models, of the kinds that a run would make, for the logs of one."""
+        """Set `starts` to untrained models, of the kinds that a run on this game would make."""
         plan = make_plan(game, for_comparing(game, game.setup()), None, None)
         hyper, starts = settings.hyperparameters(0, len(game.features)), {}
         algorithm = ALGORITHMS[plan.algorithm](game, self.trainers, plan, hyper, Progress())

@@ -26,7 +26,8 @@ from botsys.training.recorder import Recorder
 from botsys.training.settings import Settings
 
 EPISODES_AT_ONCE = 50
-"""They share a table of values, and a setup. More would be faster, and learn from older values."""
+"""Episodes played as one batch, with one Q-table and one setup. More would be faster, but would
+learn from staler values."""
 MOST_SNAPSHOTS = 1000
 
 
@@ -116,7 +117,7 @@ class QLearning(SparringLearner):
         return replace(super().judge(generation, fitted), states_learned=int(learned.sum()))
 
     def incumbent(self) -> None:
-        """Every table goes into service."""
+        """No incumbent, so every snapshot of the Q-table is published."""
 
     def _done(self) -> int:
         return self.saved.history[-1].games if self.saved.history else 0

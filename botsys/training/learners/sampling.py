@@ -22,13 +22,13 @@ from botsys.training.settings import GenerationSettings
 
 BOOTSTRAP_GAMES = 1000
 LEGS_FOR_A_STEP = 2
-"""How many are watched for each step that is kept."""
+"""How many legs are replayed, to sample steps from, for each step that is kept."""
 
 
 class SamplingLearner(SparringLearner):
     settings: GenerationSettings
     most_steps = REPLAY_CAPACITY
-    """Logged in one generation."""
+    """The most steps that one generation logs."""
 
     def generations(self) -> range:
         return range(len(self.saved.history), self.settings.generations + 1)
@@ -51,7 +51,7 @@ class SamplingLearner(SparringLearner):
 
 
 def play_and_sample(match: Match, quota: int, playouts: int) -> tuple[Played, float]:
-    """Keep some of the learner's steps, and play those out. Also gives its losing rate."""
+    """Play the match, and label a sample of its steps by playouts. Also gives the losing rate."""
     game, rng = match.game, np.random.default_rng(match.seed)
     batch = match.start(rng)
     reservoir = Reservoir(game, match.trainers, quota, rng, prefer_doubt=playouts > 0)

@@ -1,4 +1,4 @@
-"""Choose, by playing, the form in which a run's policies are published."""
+"""Choose by trial matches how policies are published: greedy or sampling, logistic or network."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -22,13 +22,17 @@ from botsys.support.workers import Workers
 from botsys.training.learners.base import Learner
 from botsys.training.plan import Plan
 
-MOST_GAMES, TIME_SHARE = 4000, 0.03
-"""For each trial: its games, and its share of the time that follows the learning."""
-GREED, TOLERANCE = 0.01, 0.06
-"""In standard deviations of a game's result: the least gain for which a bot with secrets becomes
-predictable, and the most that a logistic policy may lose for all that its trial can tell."""
+MOST_GAMES = 4000
+"""The most games in one trial."""
+TIME_SHARE = 0.03
+"""One trial's time, as a share of `Clock.ending`."""
+GREED = 0.01
+"""The least gain for which a bot with secrets plays greedily, and so predictably. Like `TOLERANCE`,
+it is in standard deviations of a game's result."""
+TOLERANCE = 0.06
+"""A logistic policy replaces the network if its trial rules out a loss larger than this."""
 FAITHFUL = 0.005
-"""A logistic policy that diverges less from the network, in nats, plays as that does."""
+"""A logistic policy within this KL divergence of the network, in nats, replaces it untried."""
 SAMPLED_STEPS = 10_000
 
 
@@ -47,7 +51,7 @@ def blank_policy(trainer: Trainer, steps: StepTable, family: Family, width: int)
 
 @dataclass(frozen=True)
 class Trials:
-    """The policies meet without look-ahead, so that many games are quick."""
+    """Matches between variants of a set. They play without look-ahead, so that games are quick."""
 
     game: Game
     setup: Setup
@@ -55,7 +59,7 @@ class Trials:
     allowance: Allowance
     workers: Workers
     was_greedy: bool
-    """Whether the run's teacher was. A short run has too few games to show that again."""
+    """Whether the run's teacher was greedy. If so, greed stays unless it clearly loses."""
 
     def choose(
         self, learner: Learner, generation: int, fitted: dict[str, Model], may_change_family: bool
@@ -80,7 +84,7 @@ class Trials:
         )
         blanks = {t.name: blank_policy(t, own, "logistic", 0) for t, own in replayed.items() if own}
         learner.starts = with_greed({**networks, **blanks}, is_greedy=is_greedy)
-        # The others are packed again, since all share the bytes that a set may have.
+        # The other models are quantised again, since the whole set shares one size limit.
         refitted = [trainer for trainer in learner.trainers if trainer.name in learner.starts]
         logistic = fitted | learner.fit_some(refitted, generation)
         is_faithful = all(
@@ -97,7 +101,7 @@ class Trials:
     def _gain(
         self, learner: Learner, own: Mapping[str, Model], other: Mapping[str, Model]
     ) -> Estimate:
-        """In standard deviations of a game's result."""
+        """The lead of the set `own` over `other`, in standard deviations of a game's result."""
         bots = [TrainedBot(learner.trainers, ModelSet(None, each)) for each in (own, other)]
         return compare(
             self.game, self.setup, bots[0], bots[1], self.allowance, "selection", self.workers
@@ -111,7 +115,8 @@ def _sample(steps: StepTable) -> StepTable:
 def _divergence(
     trainer: Trainer, own: Mapping[str, Model], other: Mapping[str, Model], steps: StepTable
 ) -> float:
-    """A trainer whose `fit` is its author's own gives the same model either way."""
+    """The KL divergence between two sets' policies. It is 0 unless both are `EncodedModel`s: an
+    author's own `fit` gives the same model in both sets."""
     first, second = own.get(trainer.name), other.get(trainer.name)
     if isinstance(first, EncodedModel) and isinstance(second, EncodedModel):
         return divergence(trainer, first, second, steps)

@@ -42,7 +42,7 @@ TARGET = "target"
 
 
 class SparringLearner(Learner):
-    """Goes on from a checkpoint, which for a new run is an empty one."""
+    """A learner that plays its own games. It resumes `saved`, which is empty for a new run."""
 
     schema: ClassVar[type[Settings]]
     about = ""
@@ -67,9 +67,9 @@ class SparringLearner(Learner):
         quick = roster.quick_rule_bots().items()
         authors = {plain_name(name) for name in self.game.strategies} - {"random"}
         self.rules = {name: bot for name, bot in quick if name in authors}
-        """The author's own bots."""
+        """The quick rule bots that the game's author wrote, by name."""
         self.target: Bot | None = None
-        """The one bot that the run is to beat, if that is all that it is for."""
+        """The bot to exploit, in a run that trains against that bot alone (see `train_rival`)."""
         self.pool = pool_of(self.game, folders.model_set, settings, [*self.rules])
         check_pool(self.pool, roster)
         self.curriculum = Curriculum(curriculum_trainer(self.trainers), self.pool, saved.losses)
@@ -80,16 +80,16 @@ class SparringLearner(Learner):
         self.clock = Clock(minutes, spent, started) if minutes else None
         taught = {name: file.model() for name, file in saved.teacher.items()}
         self.teacher = trained_bot(self.game, roster.trainers, ModelSet(None, taught), 0)
-        """It plays generation 0, for the new models to imitate. With no models, it is random."""
+        """Plays generation 0, for the new models to imitate. With no models it is random."""
         self.inherited = {
             trainer.name: model
             for trainer in self.trainers
             if trainer.name in taught
             and not trainer.mismatch(model := adapted(taught[trainer.name], trainer))
         }
-        """Those of its models that this run's trainers could go on with."""
+        """The teacher's models that suit this run's trainers, adapted to their layouts."""
         for trainer in (each for each in self.trainers if each.name in self.models):
-            if trainer.game or self.game.added_features:  # An upgrade may have added to them.
+            if trainer.game or self.game.added_features:  # A newer botsys may have added features.
                 self.models[trainer.name] = adapted(self.models[trainer.name], trainer)
             if fault := trainer.mismatch(self.models[trainer.name]):
                 raise BotsysError(
@@ -102,7 +102,7 @@ class SparringLearner(Learner):
         return trainers_of(folders.game, folders.model_set)
 
     def recall(self) -> None:
-        """Remember what the run's finished generations logged."""
+        """Refill the replay buffers from the logs of the run's finished generations."""
         replayed = (trainer for trainer in self.trainers if trainer.model_set != COMPANIONS)
         paths = [trainer.log(self.folders.logs).path for trainer in replayed]
         for tables in LogReader(self.trainers).read(paths):
@@ -131,7 +131,7 @@ class SparringLearner(Learner):
 
     @cached_property
     def table(self) -> Setup:
-        """The one that the run is for, or else the game's usual one."""
+        """The setup that the run was asked to train for, or else the game's usual one."""
         asked = self.settings.players, self.settings.rounds, self.settings.rules
         return for_comparing(self.game, self.game.setup(*asked))
 
@@ -142,7 +142,7 @@ class SparringLearner(Learner):
         return rivals_of(self.roster) or {"random": self.roster.get("random")}
 
     def incumbent(self) -> Bot | None:
-        """Whom a new snapshot must not clearly lose to."""
+        """The published snapshot's bot, which a new snapshot must not clearly lose to."""
         return self.snapshot(self.saved.published) if self.saved.published else None
 
     @property
@@ -157,7 +157,7 @@ class SparringLearner(Learner):
         return self.clock.left_to_learn <= metrics.seconds - before
 
     def checkpoint(self, metrics: Metrics, log_sizes: dict[str, int]) -> Checkpoint:
-        """Close a generation."""
+        """Add a finished generation to `saved`, and return that checkpoint for writing."""
         settings = self.saved.settings
         if self.is_open_ended and self.is_last(metrics):
             settings = settings | {"generations": metrics.generation}
@@ -182,7 +182,7 @@ class SparringLearner(Learner):
     def match(
         self, generation: int, entry: int, learner: Bot, games: range, rng: np.random.Generator
     ) -> Match:
-        """Generation 0 has no rivals but the learner itself."""
+        """A match against this entry of the pool. In generation 0 the learner plays only itself."""
         sparring, history = self.pool[entry], self.saved.history
 
         def past() -> Bot:

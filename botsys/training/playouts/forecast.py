@@ -21,7 +21,10 @@ class Forecast:
     def __init__(
         self, pauses: Pauses, states: States, games: Ints, own: Bools, payoffs: Floats
     ) -> None:
-        """`states` are in order of play. The last two are (games, seats): the learner's seats."""
+        """Fit on `states`, in order of play, where `games` gives each state's game.
+
+        `own` marks the learner's seats. It and `payoffs` are (games, seats).
+        """
         self.pauses = pauses
         rows, seats = np.nonzero(own[games] & pauses.reached(states)[:, None])
         episodes = seats * len(own) + games[rows]

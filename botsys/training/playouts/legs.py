@@ -23,7 +23,7 @@ def play_leg(batch: Batch, pauses: Pauses, opening: Ints | None = None) -> State
 
 
 def play_in_legs(batch: Batch, pauses: Pauses) -> tuple[States, Ints]:
-    """Play the batch to its end, in place. Gives the start of every leg, and whose leg it is."""
+    """Play the batch to its end, in place. Gives each leg's first state, and its game's index."""
     starts, owners = list[States](), [np.arange(len(batch.states))]
     while len(games := owners[-1]) and len(starts) < (batch.most_picks or MAX_MOVES):
         starts.append(batch.game.copy(batch.states, games))

@@ -25,6 +25,7 @@ class Sample:
     topics: Ints
     choices: Ints
     lots: Floats
+    """Each pick's random key in the reservoir. The lowest keys are kept."""
 
     def __len__(self) -> int:
         return len(self.lots)

@@ -11,7 +11,7 @@ from botsys.training.playouts.legs import play_leg
 from botsys.training.playouts.reservoir import Sample
 
 MOST_OPTIONS = 4
-"""Of a longer list, the action and a sample that favours the likelier options are played out."""
+"""The most options played out for a pick: the action, and a sample that favours likely ones."""
 
 
 def play_out(
