@@ -31,7 +31,7 @@ COMMANDS = (
 
 class _ShowVersion(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
-        from importlib.metadata import version  # It would slow every other command's start.
+        from importlib.metadata import version  # Imported here, to keep start-up quick.
 
         print(f"botsys {version('botsys')}")
         parser.exit()
@@ -53,7 +53,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # Its code page may lack a letter of some name.
+    # The console's code page may lack a character that is in a name.
+    if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     collect_seldom()
     args, unknown = build_parser().parse_known_args(argv)

@@ -16,7 +16,7 @@ GAMES = 1000
 class _Export(NamedTuple):
     files: dict[str, bytes]
     bot: "Exported | None"
-    """To be measured."""
+    """The bot whose strength is measured once the files are written, if any."""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -113,7 +113,7 @@ def _js(args: Namespace) -> _Export:
             "vectors.json": orjson.dumps(vectors(roster, names), option=orjson.OPT_APPEND_NEWLINE),
             **boardgame_files(roster.spec),
         }
-    if args.format:  # Otherwise that has been said.
+    if args.format:  # Without --format, `_set_of_models` has already named the snapshot.
         tell_models(roster)
     return _Export(files, Exported(roster, names[0], roster.get(names[0]), "`act`", "`decide`"))
 
@@ -146,7 +146,7 @@ def _site(args: Namespace) -> _Export:
 
 
 def _set_of_models(args: Namespace) -> "tuple[Roster, str, TrainedBot]":
-    """The name of the set that was asked for, and the bot that it makes."""
+    """A roster of the game, the name of the set that --bot asks for, and that set's bot."""
     from botsys.bots.catalog import load_game, model_sets
     from botsys.bots.changes import check_models
     from botsys.bots.definitions import plain_name

@@ -21,7 +21,7 @@ class MessageHandler(logging.Handler):
 
 
 def print_result(work: Callable[[], Result], as_json: bool) -> None:
-    """Beside JSON, whatever else the work prints goes to standard error."""
+    """Run `work` and print its result. With `as_json`, what `work` prints goes to stderr."""
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         result = work()
     if as_json:  # In UTF-8, as JSON must be, whatever the console's code page.

@@ -38,7 +38,7 @@ class Person(Bot):
         question, words = _question(topic, legal)
         while True:
             typed = input(indent(f"{question} > ", _INDENT))
-            if not sys.stdin.isatty():  # No terminal has echoed it.
+            if not sys.stdin.isatty():  # Piped input is not echoed, so print it.
                 print(typed)
             choice = understand(typed, {_QUIT: _QUIT} | words)
             if choice is not None and choice in legal.values():
@@ -63,7 +63,7 @@ def _question(topic: Topic, legal: Mapping[str, str]) -> tuple[str, dict[str, st
 
 
 def understand(typed: str, words: Mapping[str, str]) -> str | None:
-    """What a word, its start or a near miss stands for, or None if that is unclear."""
+    """The meaning in `words` of what was typed, even a prefix or a typo. None if unclear."""
     typed = typed.strip().casefold()
     if typed in words:
         return words[typed]

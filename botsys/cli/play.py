@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from botsys.engine.play import Answers
 
 _PAUSE = 0.25
-"""Seconds after each line on a terminal, so that a round unfolds where it would flash by."""
+"""Seconds to pause after each line on a terminal, so that the bots' moves can be followed."""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -69,7 +69,7 @@ def run(args: Namespace) -> None:
 
 
 def _opponents(args: Namespace) -> tuple[list[str], int | None]:
-    """Their names, and the table size that they imply."""
+    """The opponents' names, and the number of players that --opponents implies, if any."""
     from botsys.support.errors import BotsysError
 
     given = args.opponents

@@ -27,7 +27,8 @@ def run(args: Namespace) -> None:
     folders = RunFolders.of(
         load_game(args.game, args.rule), args.models, args.data, plain_name(args.bot)
     )
-    # Another engine's server must go on storing its episodes beside the earlier ones.
+    # If another engine plays the game, suggest --data too, so that the server stores new
+    # episodes beside the earlier ones.
     data = None if folders.game.is_played_here else folders.data
     metrics = retrain(folders, args.method)
     if not metrics.published:
