@@ -1,8 +1,8 @@
 """Compare two bots: play until it is clear which is stronger, or the allowance is used up.
 
-Looking at a result again and again would make a 95% interval wrong far more often than one time in
-twenty. So, as in Haybittle and Peto's rule, each early look uses a 99.8% interval, and the last
-look gets what is left of the 5%.
+A "look" is a test of the result so far. Repeated looks would make a 95% interval wrong far more
+often than one time in twenty. So, as in Haybittle and Peto's rule, each early look uses a 99.8%
+interval, and the last look gets what is left of the 5%.
 """
 
 import math
@@ -27,14 +27,17 @@ Standing = Literal["stronger", "unclear", "weaker"]
 RISK, EARLY_RISK = 0.05, 0.002
 """The chance that an interval misses: over all looks, and at each early one."""
 FIRST_LOOK, MOST_LOOKS = 16, 10
-"""Each further look comes after twice as many games."""
+"""Games before the first look, and the most early looks. The games double from look to look."""
 SEARCH_COST, FEWEST_SEARCHED = 40, 12
-"""Where no clock is read, a game with search counts as this many, down to so few."""
+"""With no time limit, a game with search costs as much as SEARCH_COST games without.
+
+`for_search` never cuts an allowance to fewer than FEWEST_SEARCHED games.
+"""
 
 
 @dataclass(frozen=True)
 class Allowance:
-    """Games and seconds of wall time, whichever runs out first. One game is always played."""
+    """A limit on games and on wall time, whichever runs out first. One game is always played."""
 
     games: int
     seconds: float | None = None
@@ -45,7 +48,7 @@ class Allowance:
         return Allowance(max(round(self.games * fraction), 1), seconds)
 
     def split(self, weights: Sequence[float]) -> Iterator["Allowance"]:
-        """Shares for work done in turn. Time that one leaves, or overruns, passes to the rest."""
+        """An allowance for each task in turn, by weight. Later tasks absorb time saved or lost."""
         deadline = self.deadline()
         for at, weight in enumerate(weights):
             left = None if deadline is None else max(deadline - time.time(), 0)
@@ -53,23 +56,23 @@ class Allowance:
             yield Allowance(games, left and left * weight / sum(weights[at:]))
 
     def for_search(self) -> "Allowance":
-        """The same work in games with search. A clock allows for their cost by itself."""
+        """This allowance for bots that search: fewer games, unless it has a time limit."""
         games = max(self.games // SEARCH_COST, min(self.games, FEWEST_SEARCHED))
         return self if self.seconds is not None else Allowance(games)
 
     def deadline(self) -> float | None:
-        """For `Match.play`, if the allowance starts now."""
+        """The `time.time()` at which the allowance ends, if it starts now."""
         return None if self.seconds is None else time.time() + self.seconds
 
 
 @dataclass(frozen=True)
 class Comparison:
     outcome: Outcome
-    """The first bot has place 0. Its intervals allow for the looks that were taken."""
+    """The first bot has place 0. The intervals are widened to allow for early stopping."""
 
     @property
     def lead(self) -> Estimate:
-        """The first bot's win share less an even one, or its mean score less the other's."""
+        """The first bot's win share minus an even share, or its mean score minus the other's."""
         lead = self.outcome.lead()
         has_spread = self.outcome.goal == "win" or self.outcome.games > 1
         return lead if has_spread else Estimate.around(lead.mean, math.inf)
@@ -116,7 +119,7 @@ def compare(
 
 
 def _at_risk(outcome: Outcome, risk: float) -> Comparison:
-    """The spread of scores is estimated from the same games, which Student's t allows for."""
+    """Set intervals that miss with chance `risk`. Scores use Student's t, and shares a normal z."""
     tail, freedom = 1 - risk / 2, max(outcome.games - 1, 1)
     z = ndtri(tail) if outcome.goal == "win" else stdtrit(freedom, tail)
     return Comparison(replace(outcome, z=float(z)))

@@ -1,4 +1,4 @@
-"""Find the positions in which a trained bot thinks least of what a rule bot does."""
+"""Find the positions in which a trained bot disagrees most with a rule bot's move."""
 
 from dataclasses import dataclass
 
@@ -32,7 +32,7 @@ class Disagreements:
 
 
 def disagreements(game: Game, setup: Setup, bot: TrainedBot, rule: Bot, seed: int) -> Disagreements:
-    """At the rule bot's turns in games between the two. Only it can say what it would do next."""
+    """Play the two against each other, and have `bot` appraise each move that `rule` makes."""
     quick, differs, found = bot.without_search, list[bool](), dict[str, Disagreement]()
     names = [f"seat {seat}" for seat in range(setup.players)]
 

@@ -24,7 +24,7 @@ class Estimate(NamedTuple):
 
 
 def wilson(rate: float, games: int, z: float = Z) -> tuple[float, float]:
-    """Wilson's interval. Split ties vary less than wins and losses, so it errs wide."""
+    """Wilson's interval. Split ties vary less than wins and losses, so with ties it errs wide."""
     spread = z**2 / games
     middle = (rate + spread / 2) / (1 + spread)
     half = math.sqrt(spread * (rate * (1 - rate) + spread / 4)) / (1 + spread)
@@ -38,7 +38,10 @@ def share_of(rate: float, games: int, z: float = Z) -> Estimate:
 def mean_of(
     sample: Floats, mean: float | None = None, games: int | None = None, z: float = Z
 ) -> Estimate:
-    """By the normal approximation. The sample may be the first few of `games` with this `mean`."""
+    """A mean with its interval, by the normal approximation.
+
+    If `sample` holds only the first few of `games` games, pass the `mean` of them all.
+    """
     spread = float(sample.std(ddof=1)) if len(sample) > 1 else 0.0
     mean = float(sample.mean()) if mean is None else mean
     return Estimate.around(mean, z * spread / math.sqrt(games or len(sample)))

@@ -1,4 +1,4 @@
-"""A bot's chance of taking an option, over the planes of positions that its game offers."""
+"""A bot's probability of taking an option, over the 2-D grids of positions that its game offers."""
 
 from dataclasses import dataclass
 

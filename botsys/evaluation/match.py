@@ -28,9 +28,9 @@ from botsys.support.workers import Workers, in_process
 
 SEARCHED_AT_ONCE = 6
 PROBED_GAMES, PROBED_PICKS = 16, 12
-"""To see whether a match repeats: games for each seating, or picks of two games with search."""
+"""The size of `repeats`'s probe: games for each seating or, with search, picks in two games."""
 BATCH_GROWTH = 8
-"""Against the clock, a batch is at most this many times as large as the one before."""
+"""With a deadline, a batch is at most this many times as large as the one before."""
 
 
 class _Table(NamedTuple):
@@ -49,14 +49,14 @@ class _Played(NamedTuple):
 
 
 def games_at_once(game: Game, lineup: Sequence[Bot]) -> int:
-    """Bots that search gain nothing from a large batch, and small ones spread and show progress."""
+    """The batch size: small if a bot searches, to spread over workers and show progress."""
     return SEARCHED_AT_ONCE if any(bot.searches for bot in lineup) else game.batch_size
 
 
 class Match:
     """A match in progress. Seats rotate, and matches with one seed share their dice.
 
-    If the table seats only one bot, each of the lineup plays the same deals by itself. If games
+    If the table has only one place, each bot of the lineup plays the same deals alone. If games
     would repeat, each starts from a random opening, which every seating plays.
     """
 
@@ -72,7 +72,7 @@ class Match:
     ) -> None:
         places = places_at(game, setup)
         lineup = lineup[:places] if places > 1 else lineup
-        pick_limit(game, setup)  # Found once, it travels to the workers with the game.
+        pick_limit(game, setup)  # Cached on the game here, so that workers need not find it again.
         self._repeats = may_open and repeats(game, setup, lineup)
         self.opening = opening_length(game, setup) if self._repeats else 0
         self._table, self._workers = _Table(game, setup, lineup, seed, self.opening), workers
@@ -85,7 +85,10 @@ class Match:
         deadline: float | None = None,
         progress: Callable[[int], None] = lambda games: None,
     ) -> None:
-        """Play this many more. After `deadline`, a `time.time()`, only a match's first starts."""
+        """Play this many more games, but start none after `deadline`, a `time.time()`.
+
+        The first game of a match is played whatever the deadline.
+        """
         table, first, last = self._table, self._next, self._next + games
         size = games_at_once(table.game, table.lineup)
         if deadline is not None:
@@ -110,7 +113,7 @@ class Match:
         wins, ties, losses, means = self._totals / self.games
         counts = self._table.game.plays_for, self.games, self._stalled
         outcome = Outcome(*counts, wins, ties, losses, means, shares, scores, numbers)
-        if self._repeats and not self.opening:  # The game is too short for one.
+        if self._repeats and not self.opening:  # The game is too short for a random opening.
             seatings = places_at(self._table.game, self._table.setup)
             distinct = len(np.unique(np.column_stack([numbers % seatings, scores]), axis=0))
             return replace(outcome, distinct=distinct if distinct <= seatings else None)
@@ -160,9 +163,9 @@ def start_match(
     opening: int = 0,
     follow: Callable[[Transition], None] | None = None,
 ) -> tuple[Batch, Ints]:
-    """These games of a match, and (games, places): the first seat of each of the lineup.
+    """Start the games with these `numbers`. Also returns (games, places): each bot's first seat.
 
-    `opening` random picks are made at once, which `follow` sees.
+    The first `opening` picks are made here, at random, and `follow` is called for each move.
     """
     bots = list({id(bot): bot for bot in lineup}.values())
     which = np.array([[id(other) for other in bots].index(id(bot)) for bot in lineup])
@@ -189,7 +192,10 @@ def match_keys(seed: object, numbers: Ints) -> Keys:
 
 
 def _play_until(table: _Table, first: int, last: int, deadline: float | None) -> list[_Played]:
-    """A game that has begun is always finished, or short games would count for too much."""
+    """Play games `first` to `last - 1` in growing batches, and start none after the deadline.
+
+    A game that has begun is always finished, or short games would be over-represented.
+    """
     play_some = _play_batch if places_at(table.game, table.setup) > 1 else _play_apart
     if deadline is None:
         return [play_some(table, first, last)]
@@ -217,7 +223,7 @@ def _play_batch(match: _Table, first: int, last: int) -> _Played:
 
 
 def _play_apart(match: _Table, first: int, last: int) -> _Played:
-    """The best score on a deal wins it."""
+    """Each bot plays the same deals alone, and the best score on a deal wins that deal."""
     played = [_play_batch(match._replace(lineup=[bot]), first, last) for bot in match.lineup]
     scores, stalled = np.hstack([own.scores for own in played]), max(own.stalled for own in played)
     return _Played(played[0].numbers, Teams().win_shares(scores), scores, stalled)

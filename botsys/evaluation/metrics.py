@@ -17,7 +17,7 @@ METRICS_FILE = "metrics.jsonl"
 class Scored(TypedDict):
     mean: float
     reach: float
-    """Of its 95% interval, to either side."""
+    """Half the width of the mean's 95% interval."""
     rival: float
     """The yardstick's own mean."""
 
@@ -37,13 +37,13 @@ class Metrics(BaseModel):
     win_rates: dict[str, float]
     """Against each of the game's baselines, over `judge_games` fresh games."""
     scores: dict[str, Scored] | None = None
-    """The same matches' scores, in a game that is played for those."""
+    """The scores in the same matches, if the game's goal is "score"."""
     judge_games: int
     judge_players: int | None = None
-    """The size of their table."""
+    """The number of players in the judging games."""
     mean_score: float
     median_score: float
-    """Both against the last baseline."""
+    """The mean and the median are from the match against the last baseline."""
     model_bytes: int
     states_learned: int | None = None
     value_loss: float | None = None
@@ -55,10 +55,10 @@ class Metrics(BaseModel):
     approx_kl: float | None = None
     """PPO's clipped loss, the policy's entropy, and how far an update moved it, in nats."""
     look_ahead_gain: float | None = None
-    """What a step gains by looking ahead, by the value model, in deviations of an advantage."""
+    """The value model's estimate of what looking ahead gains a step, in SDs of the advantage."""
     against_published: float | None = None
     published: bool
-    """The verdict: False if it clearly lost to the published set, and was held back."""
+    """False if the snapshot clearly lost to the published set, and was held back."""
 
     @property
     def results(self) -> dict[str, Estimate]:
@@ -68,7 +68,7 @@ class Metrics(BaseModel):
 def results_of(
     win_rates: Mapping[str, float], scores: Mapping[str, Scored] | None, games: int
 ) -> dict[str, Estimate]:
-    """Against each yardstick, what the game is played for."""
+    """The result against each yardstick: the mean score if there are `scores`, else win share."""
     if scores:
         return {name: Estimate.around(own["mean"], own["reach"]) for name, own in scores.items()}
     return {name: share_of(rate, games) for name, rate in win_rates.items()}

@@ -18,7 +18,7 @@ FEW_GAMES, ENOUGH_OPENINGS = 4, 300
 
 
 class FirstOption(Bot):
-    """It stands in for a slow bot, to show whether luck or the other bots make games differ."""
+    """Takes the first legal option. It replaces slow bots in the probe for repeating games."""
 
     def probabilities(self, picks: Picks) -> Floats:
         chances = np.zeros((len(picks), picks.legal.shape[1]))
@@ -53,9 +53,9 @@ def games_differ(batch: Batch, few: int) -> bool:
 
 
 def opening_length(game: Game, setup: Setup, step: int = 1) -> int:
-    """The picks that give ENOUGH_OPENINGS, but at most half of a game. 0 if that gives too few.
+    """How many random picks give ENOUGH_OPENINGS different openings, up to half of a game.
 
-    It is a multiple of `step`.
+    The result is a multiple of `step`, or 0 if even half of a game gives too few openings.
     """
     keys = game_keys(derive_seed("opening length"), np.arange(RANDOM_GAMES))
     seating = np.zeros((len(keys), setup.players), np.int64)

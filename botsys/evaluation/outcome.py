@@ -19,7 +19,7 @@ class Outcome:
     goal: Goal
     games: int
     stalled: int
-    """How many were cut off, and scored as they stood."""
+    """How many games were cut off, and scored as they stood."""
     win_rates: Floats
     """Ties are split."""
     tie_rates: Floats
@@ -29,13 +29,16 @@ class Outcome:
     shares: Floats
     scores: Floats
     numbers: Ints
-    """These three are of the first SCORES_KEPT games. A game's number sets its luck and seating."""
+    """`shares`, `scores` and `numbers` have a row for each of the first SCORES_KEPT games.
+
+    A game's number sets its luck and seating.
+    """
     z: float = Z
     """Standard errors on each side of an interval. A match that may stop early needs more."""
     opening: int = 0
-    """The random picks that began each game."""
+    """How many random picks began each game."""
     distinct: int | None = None
-    """Set if each seating gave one game over and over. Intervals then count only those."""
+    """The number of distinct games, if each seating repeated one. Intervals then use it as n."""
 
     def interval(self, place: int = 0) -> tuple[float, float]:
         return share_of(float(self.win_rates[place]), self.distinct or self.games, self.z).interval
@@ -58,7 +61,7 @@ class Outcome:
         return share_of(float(self.win_rates[place]), self.distinct or self.games, self.z)
 
     def result_as(self, team: int, place: int = 0) -> Estimate | None:
-        """The same over the games in which the place had one team's seats, if there were any."""
+        """`result` over only the games in which `place` sat as `team`. None if there were none."""
         own = (self.numbers + place) % len(self.win_rates) == team, place
         if not len(shares := self.shares[own]):
             return None
@@ -74,5 +77,5 @@ class Outcome:
 
     @property
     def even_share(self) -> float:
-        """What each of equal bots wins. Where a side wins together, it is more than 1 / places."""
+        """The win share of equal bots. Where several can win in full, it exceeds 1 / places."""
         return float(self.win_rates.mean())

@@ -27,7 +27,10 @@ def places_at(game: Game, setup: Setup) -> int:
 
 
 def for_comparing(game: Game, setup: Setup) -> Setup:
-    """Where all seats always score alike, bots at one table would only share their results."""
+    """The setup for comparing bots: a `Together` if all seats always get the same score.
+
+    In such a co-operative game, bots at one table would only share a result, so each plays apart.
+    """
     if game.plays_for == "score" and places_at(game, setup) > 1:
         scores = final_scores(game, random_games(game, setup)[0])
         if (scores == scores[:, :1]).all():
@@ -36,13 +39,17 @@ def for_comparing(game: Game, setup: Setup) -> Setup:
 
 
 def spread_of_tables(game: Game, usual: Setup, sizes: Iterable[int], most: int) -> list[Setup]:
-    """The usual table, then the smallest and the largest of `sizes`, and then some between."""
+    """The usual table, then a spread of other `sizes` in rising order, up to `most` in all.
+
+    The smallest and the largest size are always included.
+    """
     left, chosen = sorted({*sizes} - {usual.players}), [usual.players]
     for size in {*left[:1], *left[-1:]}:
         chosen.append(size)
         left.remove(size)
     while left and len(chosen) < most:
-        # By ratio, since one more seat changes a small table more than a large one.
+        # Take the size furthest from those chosen. Distance is a ratio, since one more seat
+        # changes a small table more than a large one.
         chosen.append(max(left, key=lambda n: min(abs(np.log(n / other)) for other in chosen)))
         left.remove(chosen[-1])
     setups = (game.setup(n, usual.rounds, usual.rules) for n in (chosen[0], *sorted(chosen[1:])))
@@ -55,11 +62,11 @@ def lineup_of(bot: Bot, opponents: Sequence[Bot], places: int) -> list[Bot]:
 
 
 def against(game: Game, setup: Setup, bot: Bot, rival: Bot) -> list[Bot]:
-    """The lineup that measures one bot by another."""
+    """A lineup with `bot` in place 0, and `rival` in every other place (at least one)."""
     return lineup_of(bot, [rival], max(places_at(game, setup), 2))
 
 
 def places_of_seats(game: Game, setup: Setup, numbers: Ints) -> Ints:
-    """(games, seats): which of a lineup sits there. It moves on by one team with every game."""
+    """(games, seats): the lineup's place at each seat. It rotates by one team with every game."""
     teams = teams_at(game, setup).of_seats(setup.players)
     return (teams - numbers[:, None]) % places_at(game, setup)

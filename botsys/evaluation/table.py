@@ -18,7 +18,7 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[str]]
 
     def text(self) -> str:
-        """It is never squeezed to fit a terminal, which would cut figures short."""
+        """The table as text, at full width: fitting it to a terminal would cut figures short."""
         names, *figures = self.headers
         columns = Column(names), *(Column(header, justify="right") for header in figures)
         table = RichTable(

@@ -22,7 +22,10 @@ from botsys.support.workers import Workers, in_process
 MOST_TABLES = 200
 RATED_GAMES = 10_000
 STINTS = 20
-"""Games for scores are rated in this many parts, since one would say only who came out ahead."""
+"""In a game for scores, each table's games are split into this many parts, ranked by mean score.
+
+Ranking single games would ignore the margins.
+"""
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Standing:
     entrant: int
     games: int
     win_share: Estimate
-    """For each place that it took, with ties split."""
+    """The mean over every place that the entrant filled, with ties split."""
     score: Estimate
     rating: float
     rating_sigma: float
@@ -113,9 +116,9 @@ def _play_table(
 
 
 def _ranks(outcome: Outcome, rated: int) -> Floats:
-    """(contests, places), and the lowest is the best.
+    """(contests, places): ranks, with 0 the best. A contest is a game or, for scores, a stint.
 
-    For a win only winning counts: ranking the others would reward bots that play for second.
+    If the goal is to win, all losers rank alike, or bots that play for second would be rewarded.
     """
     if outcome.goal == "score":
         stints = np.array_split(outcome.scores, min(STINTS, outcome.games))

@@ -1,4 +1,4 @@
-"""How tables, their seats and their results are put for people."""
+"""Wording for people: of setups, seats, figures and intervals."""
 
 import math
 from collections import Counter
@@ -54,7 +54,7 @@ def numbered(names: Sequence[str]) -> list[str]:
 
 
 def figure(goal: Goal, number: float, like: Estimate | None = None) -> str:
-    """A score gets as many decimals as the interval of `like` can tell apart."""
+    """Format a share as a percentage, or a score to the precision of the interval of `like`."""
     if goal == "win":
         return f"{number:.1%}"
     width = like and like.high - like.low
@@ -75,7 +75,7 @@ def stalls_in_words(stalled: int, games: int) -> str:
 
 
 def openings_in_words(opening: int, distinct: int | None = None) -> str:
-    """What was done about games that would repeat, if anything. Both are an `Outcome`'s."""
+    """A sentence on games that would repeat, or "". The arguments are fields of an `Outcome`."""
     if opening:
         moves = counted(opening, "random move")
         return f"Where games would repeat, each began with {moves}."

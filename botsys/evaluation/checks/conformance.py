@@ -70,7 +70,7 @@ def check_game(game: GameSpec, workers: Workers = in_process) -> Iterator[str]:
 
 
 def check_quickly(game: Game) -> None:
-    """Before training. A fault that a run can go on with is only warned of."""
+    """The short check before training. Goal and secrecy faults raise; others only warn."""
     check_goal(game)
     if (look := game.look_ahead) and not look.is_open:
         check_secrecy(game, look, 2 * REPLAYED_GAMES)
@@ -86,7 +86,7 @@ def check_quickly(game: Game) -> None:
 
 
 class _Inspector(RandomBot):
-    """Plays at random, and looks at every pick before it answers."""
+    """A random bot that checks each pick's features, options and trainer before it answers."""
 
     def __init__(self, game: Game) -> None:
         self.game = game
@@ -149,7 +149,7 @@ class _Inspector(RandomBot):
             logger.warning("Only `act` can answer %r, and no request: %s", decision.name, fault)
 
     def _check_view(self, position: Position) -> None:
-        """The encoder reads NaN as 0, but it is nearly always a slip."""
+        """Refuse a NaN in the view. The encoder reads it as 0, but it is nearly always a bug."""
         assert isinstance(self.game, PlainGame)
         if path := nan_in(plain(self.game.observe(position.state, position.seat))):
             raise BotsysError(
@@ -193,7 +193,8 @@ def _check_named_bots(game: Game) -> None:
     roster = Roster(game)
     bots = {f"~{name}": bot for name, bot in roster.quick_rule_bots().items()}
     for name, definition in roster.definitions.items():
-        if definition.loadout:  # Its models may not be trained yet, so a random bot brings it.
+        # Its models may not be trained yet, so a random bot tries its loadout.
+        if definition.loadout:
             bearer = bots[f"the loadout of ~{name}"] = RandomBot()
             bearer.loadout = definition.loadout
 

@@ -90,7 +90,8 @@ def check_copies(game: Game, usual: Transcripts) -> None:
             "object inside"
         )
 
-    game.copy(batch.states, np.arange(1))  # A state that cannot be copied says so itself.
+    # Outside the `try`, so that a state that cannot be copied raises its own error.
+    game.copy(batch.states, np.arange(1))
     try:
         originals = placing_errors(_transcripts)(game, range(REPLAYED_GAMES), finish_copies)
     except BotsysError as error:

@@ -1,4 +1,4 @@
-"""Check that dealing a game's secrets again changes nothing that the seat is told."""
+"""Check that resampling a game's hidden information leaves the mover's observation unchanged."""
 
 import logging
 import random
@@ -55,7 +55,7 @@ def _told(game: Game, look: Lookahead[Any], position: Any) -> dict[str, object]:
 
 
 def _ending(game: Game, look: Lookahead[Any], position: Any) -> list[object]:
-    """A few moves of random play from here, as its seats see them. It uses the position up."""
+    """The movers' views over a few random moves, then final scores. It mutates `position`."""
     rng, story = random.Random(0), list[object]()
     while look.mover(position) >= 0 and len(story) < 8:
         story.append(_told(game, look, position))

@@ -1,1 +1,1 @@
-"""Measure a game by letting a bot play it. `study.py` puts the questions, in order."""
+"""Measure a game's design by letting a bot play it. `study.py` runs the measurements in order."""

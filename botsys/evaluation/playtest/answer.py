@@ -1,4 +1,4 @@
-"""What each question of a playtest comes to."""
+"""The result of one question of a playtest, such as "Is it fair?": its JSON, text and tables."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ MOST_NAMED = 4
 
 
 class Finding(NamedTuple):
-    """Something that a designer may want to change, and that the strict intervals support."""
+    """Something that a designer may want to change, backed by a strict interval (`claims.py`)."""
 
     kind: str
     text: str
@@ -25,7 +25,7 @@ class Series(NamedTuple):
     deals: Ints
     values: Floats
     goal: Goal = "win"
-    """Any share counts as a win share, and any plain number as a score."""
+    """How to treat the values: "win" for any share from 0 to 1, and "score" for other numbers."""
 
 
 @dataclass
@@ -36,7 +36,7 @@ class Answer:
     summary: list[str] = field(default_factory=list)
     """Sentences that describe the game, whether or not anything is amiss."""
     details: list[Table | str] = field(default_factory=list)
-    """The report's section. The terminal shows its first table."""
+    """The contents of the report's section. The terminal shows only the first table."""
     series: dict[str, Series] = field(default_factory=dict)
 
 

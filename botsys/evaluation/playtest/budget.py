@@ -21,21 +21,21 @@ from botsys.support.workers import Workers
 Part = TypeVar("Part")
 
 ROUND_SECONDS, GROWTH = 4, 8
-"""A round of jobs is at most about so long, and so many times as large as the last."""
+"""A round of jobs lasts about ROUND_SECONDS at most, and is at most GROWTH times the last one."""
 
 
 @dataclass(frozen=True)
 class Budget:
-    """Games and seconds, whichever runs out first. A few games are always played."""
+    """A limit on games and on seconds, whichever runs out first. A few games are always played."""
 
     games: int
     seconds: float | None
     workers: Workers
     progress: Callable[[float], None]
-    """Hears of each part of this budget that has been spent. The parts add up to 1."""
+    """Called with each fraction of this budget as it is spent. The fractions add up to 1."""
 
     def split(self, weights: Sequence[float]) -> Iterator["Budget"]:
-        """For work done in turn. Time that one part leaves, or overruns, passes to the rest."""
+        """A budget for each task in turn, with the time split by weight as in `Allowance.split`."""
         for weight, own in zip(weights, Allowance(1, self.seconds).split(weights), strict=True):
             progress = partial(self._advance, weight / sum(weights))
             yield Budget(self.games, own.seconds, self.workers, progress)

@@ -1,4 +1,4 @@
-"""Did my change help? A variant's figures less the usual ones, game by game on the same luck."""
+"""Did my change help? A variant's figures minus those of the usual rules, paired by deal."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -32,7 +32,10 @@ class _Change(NamedTuple):
 def changes(
     name: str, usual: Mapping[str, Series], variant: Mapping[str, Series], variants: int
 ) -> Answer:
-    """`variants` is how many are compared, since they share the risk of a false finding."""
+    """Compare one variant with the usual rules.
+
+    `variants` is the number of variants in all, which share the risk of a false finding.
+    """
     shared = [key for key in usual if key in variant]
     paired = (_change(key, usual[key], variant[key], variants * len(shared)) for key in shared)
     found = [each for each in paired if each]
@@ -67,7 +70,7 @@ def changes(
 
 
 def _change(name: str, usual: Series, variant: Series, claims: int) -> _Change | None:
-    """None for a figure that never varies, or that the two have on no common deal."""
+    """The paired change in one figure. None if it never varies, or if no deal is in both series."""
     deals, own, theirs = np.intersect1d(usual.deals, variant.deals, return_indices=True)
     before, after, goal = usual.values[own], variant.values[theirs], usual.goal
     both = np.concatenate([before, after])

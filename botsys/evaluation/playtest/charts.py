@@ -39,7 +39,7 @@ def charts_of(fields: Mapping[str, Any]) -> dict[str, Figure]:
 
 
 def _shortened(label: str) -> str:
-    """The table beside the chart has the whole name."""
+    """Cut a long label. The table beside the chart has the whole name."""
     return label if len(label) <= LONGEST_LABEL else f"{label[: LONGEST_LABEL - 1]}…"
 
 

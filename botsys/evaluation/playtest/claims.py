@@ -1,4 +1,4 @@
-"""Figures with two intervals: the 95% one that tables show, and the one that a finding needs.
+"""Figures with two intervals: the usual 95% one for tables, and a wider "strict" one for findings.
 
 A playtest looks at many seats and options, and one 95% interval in twenty misses. So each question
 has a small risk of any false finding, which Bonferroni's rule divides among its figures.
@@ -18,7 +18,7 @@ from botsys.support.arrays import Floats
 RISK = 0.002
 """For each question, the chance that any of its strict intervals misses."""
 SLIGHT = 0.01
-"""A smaller edge, as a share of a win, may well be the bot's own and not the game's."""
+"""The smallest edge to report, as a share of a win. A smaller one may be a quirk of the bot."""
 
 
 class Measured(NamedTuple):
@@ -30,7 +30,7 @@ class Measured(NamedTuple):
         return self.usual.mean
 
     def side_of(self, value: float) -> int:
-        """1 if it is surely above the value, -1 if surely below, and else 0."""
+        """1 if the strict interval lies above `value`, -1 if it lies below, and else 0."""
         return (self.strict.low > value) - (self.strict.high < value)
 
     def fields(self, key: str) -> dict[str, Any]:
@@ -38,15 +38,15 @@ class Measured(NamedTuple):
 
 
 def measured_share(rate: float, games: int, claims: int) -> Measured:
-    """`claims` is how many figures share the question's risk."""
+    """A rate with both intervals. `claims` is how many figures share the question's risk."""
     return Measured(share_of(rate, games), share_of(rate, games, float(ndtri(_tail(claims)))))
 
 
 def measured_mean(sample: Floats, span: float, claims: int) -> Measured:
-    """By Student's t, where a game may move the figure by about `span`.
+    """A mean with both intervals, by Student's t. `span` is the likely range of one game's value.
 
     Paired differences are mostly 0, and a few games may show no spread at all. As in Bonett and
-    Price's interval, imagined games that differ by `span` keep it from being too narrow.
+    Price's interval, pseudo-observations of size `span` keep the interval from being too narrow.
     """
     mean, games = float(sample.mean()), len(sample)
     squares = float(np.square(sample - mean).sum())
@@ -61,7 +61,7 @@ def measured_mean(sample: Floats, span: float, claims: int) -> Measured:
 
 
 def measured_gap(goal: Goal, gaps: Floats, results: Floats, claims: int) -> Measured:
-    """The mean difference between paired `results`, which are shares or else plain numbers."""
+    """The mean of the paired differences `gaps`. The raw `results` only set the scale."""
     measured = measured_mean(gaps, span_of(goal, results), claims)
     if goal == "score":
         return measured
@@ -69,7 +69,7 @@ def measured_gap(goal: Goal, gaps: Floats, results: Floats, claims: int) -> Meas
 
 
 def span_of(goal: Goal, results: Floats) -> float:
-    """From a bad result to a good one."""
+    """The distance from a bad result to a good one: 1 for shares, and two SDs for scores."""
     return 1.0 if goal == "win" else float(2 * results.std() or np.abs(results).max() or 1)
 
 

@@ -32,7 +32,7 @@ class Duel(NamedTuple):
 
     @property
     def lead(self) -> Estimate:
-        """Over an even result, with its strict interval."""
+        """How far the result is above an even one, with the strict interval."""
         return Estimate(*(each - self.even for each in self.result.strict))
 
     @property

@@ -1,7 +1,7 @@
 """What an option is worth, by experiment: the same game again, with one side's choice overruled.
 
 That winners take a card does not show that the card wins, since it may be that only the rich can
-buy it. A game that an order would not change is not played again.
+buy it. An `Order` bans or forces one option. A game that it would not change is not played again.
 """
 
 from collections.abc import Sequence
@@ -19,11 +19,11 @@ from botsys.evaluation.playtest.self_play import SelfPlay
 from botsys.support.arrays import Bools, Floats, Ints, States
 
 _SECOND_DRAW = 2**41
-"""An output of a move's luck that neither seats, dice nor bots use."""
+"""The key folded into a move's luck to redraw a choice. No seat, die or bot uses this key."""
 
 
 class Order(NamedTuple):
-    """What the tested side is told to do."""
+    """A ban on an option, or an order to take it, which binds the tested side."""
 
     option: Option
     take: Literal["never", "at its first offer", "at every offer"]
@@ -32,11 +32,11 @@ class Order(NamedTuple):
 class Experiments(NamedTuple):
     deals: Ints
     results: Floats
-    """The tested side's, with no order."""
+    """The tested side's result in each deal, when it chooses freely."""
     takes: Bools
-    """(deals, orders): whether it then took the order's option at all."""
+    """(deals, orders): whether the tested side, choosing freely, ever took the order's option."""
     losses: Floats
-    """(deals, orders): how much worse it did under the order."""
+    """(deals, orders): how much worse the tested side did under the order."""
 
 
 def experiment(table: SelfPlay, orders: Sequence[Order], deals: Ints) -> Experiments:
@@ -61,7 +61,7 @@ def _results(table: SelfPlay, deals: Ints, final: States) -> Floats:
 
 
 class _Referee:
-    """It holds each game's tested side to that game's order, so one batch can test them all.
+    """Enforces each game's order on its tested side, so that one batch can test many orders.
 
     The bot's own choice stands wherever it is allowed, and the game changes no sooner than it must.
     """

@@ -35,7 +35,7 @@ class _Side(NamedTuple):
     name: str
     result: Measured
     edge: Measured
-    """Over an even result."""
+    """How far the side's result is above an even one."""
     is_uneven: bool
 
 
@@ -75,7 +75,7 @@ class _Seats:
         }
 
     def unevenness(self) -> str:
-        """The best and the worst side, if they are surely not even."""
+        """A clause on the best and the worst of the clearly uneven sides, or "" if none is."""
         uneven = sorted((s for s in self.sides if s.is_uneven), key=lambda s: -s.edge.mean)
         ends = [*uneven[:1], *uneven[1:][-1:] * (len(self.sides) > 2)]
         if self.table.goal == "win":
@@ -91,7 +91,7 @@ class _Seats:
 
 
 def fairness(played: Sequence[tuple[SelfPlay, Endings]]) -> Answer:
-    """The first table is the usual one."""
+    """Compare the seats at each table size. `played` starts with the usual table."""
     claims = sum(len(table.teams) for table, _ in played)
     usual, *others = tables = [_Seats(table, endings, claims) for table, endings in played]
     goal, (deals, *_) = usual.table.goal, usual.endings
@@ -103,7 +103,8 @@ def fairness(played: Sequence[tuple[SelfPlay, Endings]]) -> Answer:
     answer.details = [Table(title, ("seat", f"{MEASURES[goal]} (95% interval)"), rows)]
     results = usual.endings.results(goal)
     for side, seat in zip(usual.sides, usual.firsts, strict=True):
-        if goal == "score" or seat == 0 or len(usual.sides) > 2:  # The other has the rest.
+        # Of two sides' win shares, the first implies the second.
+        if goal == "score" or seat == 0 or len(usual.sides) > 2:
             name = f"the {MEASURES[goal]} of the {side.name}"
             answer.series[name] = Series(deals, results[:, seat], goal)
     if len(usual.sides) == 1:
@@ -149,7 +150,10 @@ def _summary(seats: _Seats) -> list[str]:
 
 
 def _with_no_opening(seats: _Seats) -> str:
-    """Random openings would hide a forced win, and one game gives no finding."""
+    """Say who wins the game with no random opening, since openings would hide a forced win.
+
+    One game is too little for a finding, so this goes in the summary.
+    """
     (shares,) = replace(seats.table, opening=0).play(np.arange(1)).shares[:, seats.firsts]
     winners = [f"the {side.name}" for side in compress(seats.sides, shares == shares.max())]
     ending = f"won by {winners[0]}" if len(winners) == 1 else "a tie"
@@ -157,7 +161,10 @@ def _with_no_opening(seats: _Seats) -> str:
 
 
 def _add_winning_sides(answer: Answer, seats: _Seats) -> None:
-    """Where sides are dealt in secret, the rules tell them apart only by how many win."""
+    """Add how often a side of each size wins, for games that deal their sides in secret.
+
+    Such sides can be told apart only by how many players win together.
+    """
     winners = Counter(np.sum(seats.endings.shares[:, seats.firsts] == 1, axis=1).tolist())
     if max(winners) < 2:
         return

@@ -28,21 +28,21 @@ class Option(NamedTuple):
 
 
 def decision_of(topic: Topic) -> str:
-    """Empty where one trainer takes every decision of a kind, and so gives the topic no name."""
+    """The topic's name, or "" if it has none because one trainer takes its whole kind."""
     return "" if topic.name == topic.kind else topic.name
 
 
 class Offer(NamedTuple):
-    """One pick."""
+    """What one pick offers."""
 
     size: int
-    """Its legal options."""
+    """The number of legal options."""
     places: dict[Option, list[int]]
-    """Those of them that take each option or card. What cannot be avoided is left out."""
+    """For each option or card, the indexes of the choices that take it, unless all of them do."""
 
 
 def offers_in(game: Game, bot: Bot, picks: Picks) -> list[Offer]:
-    """A second copy of a card is that card, and a whole subset takes each card that is in it."""
+    """An `Offer` for each pick. "Gold #2" counts as "Gold", and a subset as each card in it."""
     assert picks.origin
     if len(picks.options) == len(picks.legal) == 1 < len(picks):
         return [_plain_offer(picks, 0)] * len(picks)
@@ -65,7 +65,7 @@ def _plain_offer(picks: Picks, pick: int) -> Offer:
         name = names[place]
         if kind in ("candidate", "subset", "assignment") and _REPEAT.sub("", name) in places:
             name = _REPEAT.sub("", name)
-        if (kind, name) != ("subset", "done"):  # It only ends the picks.
+        if (kind, name) != ("subset", "done"):  # "done" only ends the subset, and is no card.
             places.setdefault(name, []).append(place)
     return _avoidable(decision_of(picks.topic), len(legal), places)
 
@@ -89,9 +89,9 @@ class Counts:
     offered: Counter[Option] = field(default_factory=Counter)
     taken: Counter[Option] = field(default_factory=Counter)
     by_chance: Counter[Option] = field(default_factory=Counter)
-    """How often random play would have taken it, in thousandths."""
+    """How often random play would have taken each option, in thousandths of a take."""
     games: Counter[Option] = field(default_factory=Counter)
-    """Those in which it was offered."""
+    """The number of games in which each option was offered."""
 
     def add(self, other: "Counts") -> None:
         for name, counter in vars(self).items():
@@ -105,7 +105,7 @@ class Counts:
 
 
 class Tally:
-    """It watches some seats of a batch: (games, seats)."""
+    """Counts offers and takes in a batch, for the seats that `is_watched` (games, seats) marks."""
 
     def __init__(self, game: Game, bot: Bot, is_watched: Bools) -> None:
         self._game, self._bot, self._is_watched = game, bot, is_watched
@@ -113,10 +113,10 @@ class Tally:
         self.counts = Counts()
         self.offers: list[set[Option]] = [set() for _ in is_watched]
         self.takes: list[set[Option]] = [set() for _ in is_watched]
-        """Both have an entry for each game."""
+        """`offers` and `takes` have a set of options for each game."""
 
     def watch(self, answers: Answers) -> list[Offer]:
-        """Count the watched seats' picks, and return those."""
+        """Count the watched seats' picks, and return the `Offer` of each."""
         games = answers.games[answers.rows]
         own = np.flatnonzero(self._is_watched[games, answers.seats])
         if answers.picks.topic.dominant or not len(own):

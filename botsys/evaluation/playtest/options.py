@@ -20,7 +20,7 @@ MOST_LISTED = 300
 
 
 def options(table: SelfPlay, counts: Counts, tested: Sequence[Option], budget: Budget) -> Answer:
-    """The experiments have luck of their own, since `counts` chose what to test."""
+    """Test each option in `tested`, on fresh deals, since `counts` was used to choose them."""
     if not tested:
         budget.progress(1)
         return Answer({"options": [], "distinct_options": 0, "experiment_games": 0})
@@ -55,7 +55,7 @@ def options(table: SelfPlay, counts: Counts, tested: Sequence[Option], budget: B
 
 
 def _findings(goal: Goal, judged: Sequence[Worth]) -> list[Finding]:
-    """One for each verdict, with the figures of its clearest case."""
+    """A finding for each verdict in FINDINGS that occurs, with its clearest case's figures."""
     findings = []
     for verdict in FINDINGS:
         if alike := [each for each in judged if each.verdict == verdict]:

@@ -1,4 +1,4 @@
-"""How long is it, and is it decided early?"""
+"""How long is the game, and is it decided early?"""
 
 from collections import Counter
 

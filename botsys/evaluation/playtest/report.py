@@ -15,7 +15,7 @@ from botsys.evaluation.table import Table
 from botsys.evaluation.wording import setup_in_words
 
 MOST_ROWS = 12
-"""Of a table in the summary."""
+"""The most rows of a table that the terminal's summary shows."""
 _CHARTS = {
     "Fairness": ["seats"],
     "Options": ["options"],
@@ -68,7 +68,7 @@ class Report:
         return _fields(self.usual) | whole
 
     def brief(self) -> list[Table | str]:
-        """The sentences, and the top of each question's first table."""
+        """The terminal's summary: findings, sentences, and the top of each first table."""
         found = [f"- {each.text}" for each in self.findings] or [_NO_FINDINGS]
         parts: list[Table | str] = [f"Playtest of {self.title}", *found, " ".join(self.summary)]
         for answer in *self.usual.answers.values(), *self.changes.values():
@@ -138,6 +138,6 @@ def _html(parts: Iterable[Table | str]) -> Iterator[str]:
 
 
 def _cell(text: str) -> str:
-    """An interval is in small type, and may wrap."""
+    """A table cell, with any interval in brackets set in small type so that it may wrap."""
     figure, bracket, interval = escape(text).partition(" (")
     return f"<td>{figure} <small>{interval[:-1]}</small></td>" if bracket else f"<td>{figure}</td>"

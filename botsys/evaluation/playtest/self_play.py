@@ -33,7 +33,10 @@ class Endings(NamedTuple):
 
 @dataclass(frozen=True)
 class SelfPlay:
-    """A deal's number sets its luck, its opening, and which seats are the tested ones."""
+    """A table with one bot in every seat.
+
+    A deal is a game's number. It sets the luck, the opening, and which side experiments test.
+    """
 
     game: Game
     setup: Setup
@@ -45,10 +48,12 @@ class SelfPlay:
 
     @classmethod
     def of(cls, game: Game, setup: Setup, bot: Bot, seed: object) -> "SelfPlay":
-        pick_limit(game, setup)  # Found once, it travels to the workers with the game.
+        pick_limit(game, setup)  # Cached on the game here, so that workers need not find it again.
         places = places_at(game, setup)
         is_luckless = repeats(game, setup, [bot] * places)
-        if is_luckless:  # One toss of a coin gives few games too, but an opening would skew them.
+        # A game with one coin toss has few distinct games too, but an opening would skew them.
+        # So look for luck with a bot that never varies.
+        if is_luckless:
             lineup = [_Likeliest(bot)] * places
             probe, _ = start_match(game, setup, lineup, "luck", np.arange(PROBED_GAMES))
             is_luckless = not games_differ(probe, 1)
@@ -62,7 +67,7 @@ class SelfPlay:
 
     @property
     def teams(self) -> list[list[int]]:
-        """The seats of each side. A seat with no partner is one."""
+        """The seats of each side. A seat with no partner is a side by itself."""
         return teams_at(self.game, self.setup).at(self.setup.players)
 
     @property
@@ -75,13 +80,13 @@ class SelfPlay:
         return replace(self, seed=(self.seed, purpose))
 
     def start(self, deals: Ints, follow: Callable[[Transition], None] | None = None) -> Batch:
-        """`follow` sees the opening."""
+        """Start these deals, and play their random openings, whose moves go to `follow`."""
         lineup = [self.bot] * len(self.teams)
         table = self.game, self.setup, lineup, self.seed
         return start_match(*table, self._numbers(deals), self.opening, follow)[0]
 
     def tested_seats(self, deals: Ints) -> Bools:
-        """(games, seats): one team's, and the next team's in the next deal."""
+        """(games, seats): the seats of the side under test. The sides take turns, deal by deal."""
         is_tested: Bools = places_of_seats(self.game, self.setup, self._numbers(deals)) == 0
         return is_tested
 
@@ -94,12 +99,15 @@ class SelfPlay:
         return Endings(deals, game.win_shares(final), scores, ~game.over(final))
 
     def _numbers(self, deals: Ints) -> Ints:
-        """A match plays each opening once for each seating, which here would be the same game."""
+        """The match's game number for each deal, chosen so that every deal has its own opening.
+
+        A match plays each opening once for each seating, which in self-play would repeat a game.
+        """
         return deals * len(self.teams) + deals % len(self.teams)
 
 
 class _Likeliest(Bot):
-    """Another bot's likeliest move, so that only the game's own luck can make games differ."""
+    """Plays another bot's likeliest move, so that only the game's luck can make games differ."""
 
     def __init__(self, bot: Bot) -> None:
         self.bot, self.loadout = bot, bot.loadout

@@ -16,16 +16,19 @@ from botsys.models.levels import NAMED_LEVELS
 from botsys.support.errors import BotsysError
 
 LITTLE = 0.05
-"""A lead over random play, as a share of a win."""
+"""A lead over random play that is surely below this share of a win is reported as "no skill"."""
 WEAK_BOT, _USUAL = "weak bot", "the bot of the usual rules"
 
 
 def skill(table: SelfPlay, roster: Roster, usual: Bot | None, budget: Budget) -> Answer:
-    """In a variant, the bot of the `usual` rules is a rival too, to show up a badly trained one."""
+    """Play the bot against each rival.
+
+    For a variant, the bot of the `usual` rules is a rival too, which exposes a badly trained bot.
+    """
     levels = {f"~{name}": roster.get(name) for name in NAMED_LEVELS if name in roster.names()}
     yardsticks = {f"~{name}": bot for name, bot in roster.quick_rule_bots().items()}
     if isinstance(usual, TrainedBot):
-        with suppress(BotsysError):  # The variant shows its seats other things.
+        with suppress(BotsysError):  # The models may not fit the variant's features.
             yardsticks[_USUAL] = trained_bot(table.game, roster.trainers, usual.models, 0)
     rivals = yardsticks | levels
     duels = {

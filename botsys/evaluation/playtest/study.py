@@ -38,14 +38,14 @@ WEIGHTS = {"watching": 3, "seats": 1.5, "sizes": 3, "loadouts": 2, "skill": 2, "
 class Playtest:
     table: SelfPlay
     answers: Mapping[str, Answer]
-    """By the heading of each one's section."""
+    """Keyed by the heading of each answer's section in the report."""
     tested: Sequence[Option]
     about: str
     """Who played, and how."""
 
     @property
     def models(self) -> Path | None:
-        """The snapshot that the bot played from. A bots file may have made ~bot a rule bot."""
+        """The snapshot that the bot played from. None if a bots file made ~bot a rule bot."""
         bot = self.table.bot
         return bot.models.folder.resolve() if isinstance(bot, TrainedBot) else None
 
@@ -74,9 +74,10 @@ def playtest(
     budget: Budget,
     usual: Playtest | None = None,
 ) -> Playtest:
-    """`budget.games` is for the seats at the usual table. Other matches get at most a quarter.
+    """Run every measurement, within the budget.
 
-    A variant is given the playtest of the `usual` rules, whose options it tests too.
+    `budget.games` games compare the seats at the usual table; other matches get at most a quarter.
+    For a variant, pass the playtest of the `usual` rules, so that its options are tested too.
     """
     began, searches = time.monotonic(), roster.get("bot").searches
     _turn_off_search(roster)
@@ -127,7 +128,7 @@ def _turn_off_search(roster: Roster) -> None:
 
 
 def _loadouts_of(roster: Roster) -> dict[str, Mapping[str, Any]]:
-    """Each distinct one, under the name of the first bot that brings it."""
+    """Each distinct loadout, under the name of the first bot that brings it."""
     found = dict[str, Mapping[str, Any]]()
     for name, definition in roster.definitions.items():
         if definition.loadout and definition.loadout not in found.values():
@@ -136,7 +137,7 @@ def _loadouts_of(roster: Roster) -> dict[str, Mapping[str, Any]]:
 
 
 def _with_more_games(table: SelfPlay, watched: Endings, budget: Budget) -> Endings:
-    """Seats need more games than anything else, and unwatched ones are quicker."""
+    """Add unwatched games, which are quicker, since comparing seats needs the most games."""
     first = len(watched.deals)
     rest = budget.at_most(budget.games - first)
     more = rest.spend(partial(_play_from, table, first), table.game.batch_size)

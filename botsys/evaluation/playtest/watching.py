@@ -20,9 +20,9 @@ NOBODY = -1
 class Watched(NamedTuple):
     endings: Endings
     decisions: Ints
-    """For each game, those of all seats that offered a choice."""
+    """For each game, the number of decisions with a real choice, over all seats."""
     forced: Ints
-    """The others."""
+    """For each game, the number of forced moves."""
     leaders: Ints
     """(games, QUARTERS): a seat of the one team that had the top score, or NOBODY."""
     widths: Counter[int]
@@ -42,7 +42,7 @@ class Watched(NamedTuple):
 def watch_games(table: SelfPlay, deals: Ints) -> Watched:
     watcher, game = _Watcher(table, len(deals)), table.game
     batch = table.start(deals, follow=watcher.follow)
-    watcher.decisions += watcher.asked  # Those of the opening, which no bot makes.
+    watcher.decisions += watcher.asked  # The opening's random moves count as decisions too.
     final = play(batch, watcher.watch, follow=watcher.follow)
     made = game.decisions_made(final)
     forced = np.maximum((watcher.asked if made is None else made) - watcher.decisions, 0)
@@ -67,7 +67,8 @@ class _Watcher:
             return
         states, games = answers.states[answers.rows], answers.games[answers.rows]
         begins = ~self._game.is_mid_decision(states)
-        if (made := self._game.decisions_made(states)) is not None:  # Its first pick may be forced.
+        # A decision's first pick may be forced and so unseen: go by the game's count instead.
+        if (made := self._game.decisions_made(states)) is not None:
             begins, self._last_decision[games] = made != self._last_decision[games], made
         sizes = np.array([offer.size for offer in offers])
         is_choice = begins & (sizes > 1)
@@ -88,7 +89,7 @@ class _Watcher:
         self._moves[games] += 1
 
     def leaders(self) -> Ints:
-        """A quarter is of the game's own moves."""
+        """(games, QUARTERS): who led after each quarter of that game's number of moves."""
         found = np.full((len(self._moves), len(QUARTERS)), NOBODY)
         marks = self._moves[:, None] * np.array(QUARTERS) // 4
         for games, moves, leaders in self._leads:

@@ -17,11 +17,14 @@ from botsys.evaluation.playtest.offers import Counts, Option
 
 FEWEST_TESTED, MOST_TESTED = 4, 32
 DEALS_AN_OPTION = 100
-"""Where games are slow, fewer options are tested, so that each gets about so many."""
+"""Where games are slow, fewer options are tested, so that each gets about this many deals."""
 SHUNNED = 0.25
-"""The weight of a shunned option beside a favourite: its counts already tell most of the story."""
+"""In choosing what to test, the weight of an option that the bot avoids; a favourite has 1.
+
+It is lower since the take rate already tells most of the story.
+"""
 RARE = 0.05
-"""The most that counts as never, if it is also under a quarter of what random play gives."""
+"""A rate up to this counts as "never", if it is also at most a quarter of random play's."""
 FINDINGS = "always right", "never right", "unused", "misjudged"
 VERDICTS = *FINDINGS, "matters", "unclear", "untested"
 
@@ -34,11 +37,11 @@ class Worth(NamedTuple):
     take_rate: Measured
     without: Measured | None
     forced: Measured | None
-    """Both are losses."""
+    """`without` is the loss when the option is banned, and `forced` when it must be taken."""
 
 
 def options_to_test(counts: Counts, affordable_games: float) -> list[Option]:
-    """All, or else those that the bot takes most and least, as against random play."""
+    """As many options as time allows, first those whose take rate is furthest from chance."""
 
     def interest(option: Option) -> tuple[float, Option]:
         expected = counts.chance_rate(option) * counts.offered[option]
@@ -50,7 +53,7 @@ def options_to_test(counts: Counts, affordable_games: float) -> list[Option]:
 
 
 def orders_for(counts: Counts, tested: Sequence[Option]) -> list[Order]:
-    """Each is banned. One that the bot hardly ever takes, or hardly ever leaves, is also forced."""
+    """Ban each tested option. Also force any that the bot takes almost never or almost always."""
     orders = [Order(option, "never") for option in tested]
     for option in tested:
         rate, by_chance = counts.take_rate(option), counts.chance_rate(option)
@@ -62,7 +65,7 @@ def orders_for(counts: Counts, tested: Sequence[Option]) -> list[Order]:
 
 
 def worths(goal: Goal, counts: Counts, orders: Sequence[Order], found: Experiments) -> list[Worth]:
-    """Of every option that was offered, in the order of their verdicts."""
+    """A `Worth` for every option that was offered, sorted in the order of VERDICTS."""
     without, forced = dict[Option, Measured](), dict[Option, Measured]()
     for (option, take), own in zip(orders, found.losses.T, strict=True):
         losses = without if take == "never" else forced

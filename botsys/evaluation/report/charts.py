@@ -19,7 +19,7 @@ from botsys.models.model import Model
 from botsys.support.arrays import Floats
 
 MOST_WEIGHTS = 48
-"""Rows, and columns, of a model that are drawn."""
+"""The most rows, and the most columns, of a model's weights that are drawn."""
 _BINS = 40
 _FORMATS: dict[Goal, str] = {"win": ".0%", "score": ",.4~g"}
 _COLORS = qualitative.D3
@@ -151,7 +151,7 @@ def rounds(names: Sequence[str], points: Floats) -> Figure:
 
 
 def coefficients(model: Model) -> Figure:
-    """The weights by name. Of a large model, the rows and columns that hold the largest."""
+    """A heatmap of the weights. A large model shows the rows and columns with the largest."""
     layout = model.layout
     if len(layout.terms) == 1:  # A table of values, with an option in each column.
         rows, columns, weights = [*layout.regions], layout.columns, model.weights[:, :, 0]

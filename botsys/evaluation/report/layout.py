@@ -39,7 +39,7 @@ def table(headers: Sequence[str], rows: Iterable[tuple[str, Iterable[str]]]) -> 
 
 
 def chart(figure: Figure, *, fits: bool = False) -> str:
-    """On a narrow screen it scrolls sideways, unless it `fits` any width."""
+    """A figure's HTML. On a narrow screen it scrolls sideways, unless it `fits` any width."""
     config = {"displayModeBar": False}
     html = figure.to_html(full_html=False, include_plotlyjs=False, config=config)
     return f'<figure class="{"fits" if fits else "wide"}">{html}</figure>'

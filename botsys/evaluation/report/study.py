@@ -23,7 +23,7 @@ from botsys.support.errors import BotsysError
 from botsys.support.workers import Workers
 
 MOST_GAMES = 4000
-"""For each of the further matches that a report plays."""
+"""The most games in each of the further matches that a report plays."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Study:
     setup: Setup
     lineup: Mapping[str, Bot]
     opponents: Mapping[str, Bot]
-    """Each kind in the lineup, once."""
+    """Each distinct opponent in the lineup, once."""
     outcome: Outcome
     seed: int
     workers: Workers
@@ -52,7 +52,7 @@ class Study:
         return min(self.outcome.games, MOST_GAMES)
 
     def by_opponent(self) -> dict[str, dict[str, Outcome]]:
-        """The bot, and then each rule-based one in its place, against tables of one opponent."""
+        """Outcomes by player, then by opponent. The players are the bot and each quick rule bot."""
         baselines = {f"~{name}": bot for name, bot in self.roster.quick_rule_bots().items()}
         return {
             name: {
@@ -67,7 +67,7 @@ class Study:
         return play_match(self.roster.game, self.setup, lineup, self.games, self.seed, self.workers)
 
     def disagreements(self) -> dict[str, Disagreements]:
-        """With each rule-based bot but ~random."""
+        """Where the bot disagrees with each quick rule bot except ~random."""
         game, rules = self.roster.game, self.roster.quick_rule_bots()
         return {
             f"~{name}": disagreements(game, self.setup, self.bot, rule, self.seed)
@@ -92,7 +92,7 @@ class Study:
         return found
 
     def points_by_round(self, rounds: int) -> Floats:
-        """(games, rounds, places): what each of the lineup scored, in the match's first games."""
+        """(games, rounds, places): each bot's points in each round of the match's first games."""
         game, numbers = self.roster.game, np.arange(self.games)
         bots, opening = [*self.lineup.values()], self.outcome.opening
         batch, seats = start_match(game, self.setup, bots, self.seed, numbers, opening)
@@ -111,7 +111,7 @@ class Study:
         return read_metrics(bot.models.folder.parent) if isinstance(bot, TrainedBot) else []
 
     def linear_models(self) -> list[Model]:
-        """Those that the bot plays from, and whose weights have names."""
+        """The bot's plain linear models, which are the ones whose weights have names."""
         bot = self.bot
         if not isinstance(bot, TrainedBot):
             return []
