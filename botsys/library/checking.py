@@ -34,5 +34,5 @@ def readings(game: GameSpec) -> list[Reading]:
 
 def checks(game: GameSpec) -> Iterator[str]:
     """The name of each check, as it passes."""
-    with open_workers(2) as workers:  # With fewer, the work would stay in this process.
+    with open_workers(2) as workers:  # With one worker, no second process would start.
         yield from conformance.check_game(game, workers)

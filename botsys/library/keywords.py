@@ -25,7 +25,7 @@ Returned = TypeVar("Returned")
 
 
 def checked_as(kind: Any) -> GetPydanticSchema:
-    """For a union, whose faults pydantic would list member by member."""
+    """Validate as `kind`, and not as the annotated union, which gives an error for each member."""
     return GetPydanticSchema(lambda _, handler: handler.generate_schema(kind))
 
 

@@ -1,4 +1,4 @@
-"""From the names that a user gives to a table's lineup, and the names that it shows."""
+"""Turn the bot names and paths ("specs") that a user gives into a lineup with display names."""
 
 import logging
 import os
@@ -39,7 +39,7 @@ def roster_of(
     bots: Location | None,
     specs: Sequence[str] = (),
 ) -> Roster:
-    """The game's bots, with those of a bots file. `model` stands in for ~bot's set alone."""
+    """The game's bots, with those of a bots file. `model` replaces the models of ~bot only."""
     loaded = load_game(game)
     roster = Roster(loaded, registry_of(loaded, models, specs), path_of(bots))
     if snapshot := path_of(model):
@@ -52,7 +52,8 @@ def registry_of(
 ) -> ModelRegistry:
     """By default, the folder that `train` writes to if it has this game, else the shipped models.
 
-    If one of `specs` is a path into that folder, the named bots beside it are the shipped ones.
+    If one of `specs` is a path into that folder, named bots play from the shipped models: so
+    `./models` against `bot` compares the trained bot with the shipped one.
     """
     if folder := path_of(models):
         is_shipped = os.fspath(models or "") == "shipped" and not folder.exists()
@@ -64,7 +65,7 @@ def registry_of(
 
 
 def tell_models(roster: Roster) -> None:
-    """Say which snapshots the bots that have been made so far play from."""
+    """Print the snapshot of each bot that the roster has built so far."""
     for folder, name in roster.used.items():
         tell_snapshot(name, folder)
 
@@ -76,7 +77,7 @@ def tell_snapshot(name: str, folder: Path) -> None:
 
 
 def bot_from(roster: Roster, spec: str) -> Bot:
-    """A named bot or the path of some models, so a server must never pass a client's spec."""
+    """The bot for a name or a path. It reads any path, so never pass it a client's spec."""
     if _is_path(spec):
         models = models_at(Path(spec).expanduser(), roster.spec.slug)
         bot, roster.used[models.folder] = roster.trained("bot", models), spec
@@ -92,7 +93,7 @@ def label(spec: str) -> str:
 
 
 def named_bots(roster: Roster, specs: Sequence[str], players: int) -> dict[str, Bot]:
-    """A bot for each spec, under a name of its own. Each distinct one is loaded once."""
+    """A bot for each spec, under a unique display name. A repeated spec is loaded once."""
     labels = [label(spec) for spec in specs]
     bots = {name: bot_from(roster, name) for name in dict.fromkeys(labels)}
     tell_models(roster)
@@ -110,7 +111,10 @@ def match_fields(game: Game, setup: Setup, seed: int) -> dict[str, Any]:
 
 
 def other_places(game: Game, setup: Setup, opponents: Sequence[str]) -> list[str]:
-    """The opponents in turn, until every team but one has a bot. With one team, they play apart."""
+    """An opponent for each team but the first, cycling through `opponents`.
+
+    If the game has only one team, all are returned, and each plays the same deals alone.
+    """
     if (teams := places_at(game, setup)) == 1:
         return [*opponents]
     if len(opponents) >= teams:
@@ -125,7 +129,7 @@ def other_places(game: Game, setup: Setup, opponents: Sequence[str]) -> list[str
 
 
 def seats_around(roster: Roster, setup: Setup, opponents: Sequence[str], seat: int) -> list[str]:
-    """Who takes each seat after a person's. Their partners are ~bot, if it has been trained."""
+    """The bot for each seat after the person's `seat`. Partners are ~bot, if it is trained."""
     teams = np.roll(teams_of(roster.game).of_seats(setup.players), -seat).tolist()
     own, *others = dict.fromkeys(teams)
     names = other_places(roster.game, setup, opponents) if others else []
@@ -135,7 +139,7 @@ def seats_around(roster: Roster, setup: Setup, opponents: Sequence[str], seat: i
 
 
 def places(names: Sequence[str], outcome: Outcome) -> list[dict[str, Any]]:
-    """How each of a match's lineup did, for JSON."""
+    """How each bot of a match's lineup did, for JSON."""
     return [
         {
             "bot": name,
@@ -152,7 +156,7 @@ def places(names: Sequence[str], outcome: Outcome) -> list[dict[str, Any]]:
 
 
 def result_in(fields: Mapping[str, Any], goal: Goal) -> Estimate:
-    """What the game is played for, from one bot's JSON."""
+    """The win share or the mean score, whichever is the goal, from one bot's JSON."""
     key = "win_rate" if goal == "win" else "mean_score"
     return Estimate(fields[key], *fields[f"{key}_ci95"])
 

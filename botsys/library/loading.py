@@ -22,6 +22,7 @@ def load_bot(
 ) -> Decider:
     """A named bot of this game. By default it plays from ./models, or else the shipped models."""
     bot = Decider(roster := roster_of(load_game(game, rule), models, model, bots), name)
-    if not (models or model) and roster.registry.root != SHIPPED:  # Nobody named that folder.
+    # ./models was chosen by default, so say so.
+    if not (models or model) and roster.registry.root != SHIPPED:
         tell_models(roster)
     return bot

@@ -113,7 +113,7 @@ def usual_games(lineup: Sequence[Bot]) -> int:
 def _tell_games(
     game: Game, setup: Setup, lineup: Mapping[str, Bot], games: int, seed: int, opening: int
 ) -> None:
-    """Luck is keyed by a game's number, so these are the very games that the match counts."""
+    """Print each game move by move. Luck is keyed by game number, so the match plays the same."""
     everyone = [lineup] if places_at(game, setup) > 1 else [dict([each]) for each in lineup.items()]
     for number, table in product(range(games), everyone):
         names = names_by_seat(game, setup, [*table], number)

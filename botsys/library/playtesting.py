@@ -31,7 +31,7 @@ logger = logging.getLogger(__name__)
 
 
 def _variants(given: object) -> object:
-    """One variant or several. Each is a mapping of rules, or NAME=VALUE."""
+    """Turn one variant or several, each a mapping or NAME=VALUE, into a list of mappings."""
     listed = [given] if isinstance(given, str | Mapping) else given
     if not isinstance(listed, list | tuple):
         return listed
@@ -83,12 +83,13 @@ def playtest(
         for changed in cast("list[dict[str, Any]]", compare)
     }
     runs = _Runs(game, minutes, games, bots, num_players, num_rounds, seed, workers)
-    for rules in usual, *variants.values():  # A misspelt one is refused before minutes are spent.
+    for rules in usual, *variants.values():  # Refuse a misspelt rule before minutes are spent.
         runs.game_under(rules).setup(num_players, num_rounds, rules)
     path.parent.mkdir(parents=True, exist_ok=True)
-    TemporaryFile(dir=path.parent).close()  # So is a report that could not be written.
+    TemporaryFile(dir=path.parent).close()  # Likewise, fail early if the report cannot be written.
     base = runs.playtest(usual, models or runs.train(usual))
-    # Trained afresh for a few minutes, a variant's bot might be no match for one that was given.
+    # If models were given, each variant's training starts from them: a bot trained from nothing
+    # for a few minutes might be far weaker.
     start = base.models if models else None
     others = {
         name: runs.playtest(rules, runs.train(rules, start), base)
@@ -118,7 +119,7 @@ class _Runs:
         return playable(load_game(self.game).with_rules(rules))
 
     def train(self, rules: Mapping[str, Any], start: Path | None = None) -> Path:
-        """Each run gets a new folder, so that none is ever lost."""
+        """Train a bot into a new folder, so that no earlier run is overwritten."""
         folder = next(each for n in count(1) if not (each := MODELS / str(n)).exists())
         messages.print(f"Training a bot into {folder}. Give that as --models to use it again.")
         flags: dict[str, Any] = {"num_players": self.players, "num_rounds": self.rounds}
@@ -131,7 +132,7 @@ class _Runs:
     ) -> study.Playtest:
         roster = roster_of(self.game_under(rules), models, None, self.bots)
         setup = roster.game.setup(self.players, self.rounds, rules)
-        named_bots(roster, ["bot"], setup.players)  # It says which snapshot plays.
+        named_bots(roster, ["bot"], setup.players)  # Called to print which snapshot plays.
         sizes = [setup.players] if self.players else roster.game.players
         with open_workers(self.workers) as pool, progress_bar("Playtesting", 1) as advance:
             budget = Budget(self.games or GAMES, None if self.games else SECONDS, pool, advance)

@@ -25,11 +25,11 @@ Advance = Callable[[float], None]
 FIRST_WAIT, LONGEST_WAIT = 10.0, 60.0
 """Seconds between plain lines. The wait doubles, so that long work does not flood a log."""
 STEADY_GAMES, POOLED = 400, 5
-"""A line's win share rests on this many games, or on this many earlier generations too."""
+"""A progress line pools up to POOLED earlier generations, until it rests on STEADY_GAMES games."""
 
 
 def progress_bar(label: str, total: float | None = None) -> AbstractContextManager[Advance]:
-    """Call what it yields with each amount done. The bar goes when the work is over."""
+    """Yields a function to call with each amount of work done. The bar disappears at the end."""
     has_bar = messages.is_terminal or Console().is_jupyter
     return (_bar if has_bar else _plain_lines)(label, total)
 
@@ -40,7 +40,7 @@ def _bar(label: str, total: float | None) -> AbstractContextManager[Advance]:
 
 @contextmanager
 def _plain_lines(label: str, total: float | None) -> Iterator[Advance]:
-    """By the clock, since one piece of the work may take minutes."""
+    """Print progress from a timer thread, since one piece of the work may take minutes."""
     so_far, started, is_over = 0.0, time.monotonic(), threading.Event()
 
     def advance(done: float) -> None:
@@ -99,7 +99,8 @@ def training_progress() -> Iterator[Callable[[Metrics, int | None, float | None]
     """Yields a `training.run.Report`."""
     messages.print("Training. The very first run also spends about half a minute on compiling.")
     seen, started, shown = list[Metrics](), time.monotonic(), 0.0
-    with _bar("Training", 1) as advance:  # It has lines of its own.
+    # Not `progress_bar`, whose plain lines would add nothing to the line for each generation.
+    with _bar("Training", 1) as advance:
 
         def report(metrics: Metrics, last: int | None, seconds_left: float | None) -> None:
             nonlocal shown

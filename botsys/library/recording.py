@@ -42,7 +42,10 @@ class Recording:
 
     @public
     def end(self, state: Any, *, num_players: int | None = None) -> int:
-        """Store the moves since the last end with this state's result, and count their steps."""
+        """Log the moves since the last `end` with this final state's result.
+
+        Returns the number of steps logged. A move of several picks makes several steps.
+        """
         game = self._game
         if game.decision(state) is not None:
             raise BotsysError("the game is not over in this state")

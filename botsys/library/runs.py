@@ -23,7 +23,7 @@ from botsys.training.folders import RunFolders
 from botsys.training.options import TrainingOptions, as_settings
 
 MOST_ROWS = 12
-"""Of a longer run, the result's table shows evenly spaced generations."""
+"""The most generations in the result's table. A longer run shows evenly spaced ones."""
 
 
 @public
@@ -52,7 +52,8 @@ def train(
     folders = RunFolders.of(load_game(game), path_of(models), path_of(data), plain_name(bot))
     folders = under_rules(folders, flags.get("rule"), is_continued=resume)
     asked = as_settings(flags)
-    if "rules" in asked and folders.game.constructor_rules:  # In the types that the game gives.
+    # Use the rules as the game parsed them, such as 2 for "2".
+    if "rules" in asked and folders.game.constructor_rules:
         asked["rules"] = playable(folders.game).setup().rules
     if scheduler and (learner := asked.get("learner", "self-play")) != "self-play":
         raise BotsysError(f"--scheduler does not apply to --learner {learner}")

@@ -58,7 +58,7 @@ def tournament(
     players = min(max(players, game.players[0]), game.players[-1])
     setup = for_comparing(game, game.setup(num_players or players, num_rounds, rule))
     entrants = named_bots(roster, specs, setup.players)
-    places = places_at(game, setup)  # Where a table has only one, all play the same deals.
+    places = places_at(game, setup)  # With one place, all play the same deals, each alone.
     tables = draw_tables(len(entrants), places if places > 1 else len(entrants), seed)
     with open_workers(workers) as pool, progress_bar("Playing", len(tables)) as advance:
         results = play_tournament(
