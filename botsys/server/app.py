@@ -33,7 +33,7 @@ def create_app(settings: ServerSettings) -> FastAPI:
 
 
 def _retrain(settings: ServerSettings) -> None:
-    """Refit the games that have logs. If none has, the first is refused for that."""
+    """Refit the games that have logs. If none has, try the first, to raise the usual error."""
     from botsys.training.run import retrain
 
     games = settings.load_games().values()
@@ -43,7 +43,7 @@ def _retrain(settings: ServerSettings) -> None:
 
 
 def app_for(service: Service) -> FastAPI:
-    """A worker's app. What `create_app` does first is for one process to do."""
+    """The app, without the retraining and model checks that `create_app` does only once."""
     settings = service.settings
     ignore_upgrade_offers()
 
@@ -58,7 +58,7 @@ def app_for(service: Service) -> FastAPI:
             yield
             service.closing.set()
 
-    app = FastAPIOffline(  # It serves the scripts of /docs itself.
+    app = FastAPIOffline(  # Serves the scripts of /docs itself, with no CDN.
         title="botsys",
         summary="Tiny, fast, strong bots for turn-based games",
         version=version("botsys"),
@@ -86,7 +86,10 @@ def app_for(service: Service) -> FastAPI:
 
 
 def _pass_on_stop_signals(closing: asyncio.Event) -> None:
-    """uvicorn tells an app of shutdown only once its streams end: too late to end them."""
+    """Set `closing` on SIGINT or SIGTERM, so that event streams can end.
+
+    uvicorn starts an app's shutdown only after its streams have ended, which is too late for that.
+    """
     if threading.current_thread() is not threading.main_thread():
         return
     loop = asyncio.get_running_loop()

@@ -25,12 +25,13 @@ def serve(settings: ServerSettings) -> None:
     configure = partial(
         uvicorn.Config,
         log_level="warning",
-        access_log=False,  # uvicorn's would hold the link's token.
+        access_log=False,  # uvicorn's log would show the admin token in the link.
         server_header=False,
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
     )
     with _listen(settings) as listener:
-        app = create_app(settings)  # Even for workers: a fault is then told once, and plainly.
+        # Built even if workers build their own, so that a fault is reported once, and plainly.
+        app = create_app(settings)
         print(f"Serving on {_link(settings, listener.getsockname()[1])}", flush=True)
         if settings.workers == 1:
             with suppress(KeyboardInterrupt):  # Ctrl-C is the usual way to stop a server.
@@ -55,7 +56,7 @@ def _worker_app(settings: ServerSettings, parent: int) -> FastAPI:
 def _tuned(app: FastAPI) -> FastAPI:
     """Keep the event loop prompt while threads work on batches, races and solves."""
     sys.setswitchinterval(0.001)
-    # Collections set off by a large body's objects would take twice as long as parsing it.
+    # Garbage collections set off by a large body would take twice as long as parsing it.
     gc.freeze()
     gc.set_threshold(200_000)
     return app

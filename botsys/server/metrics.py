@@ -24,11 +24,11 @@ logger = logging.getLogger(__name__)
 
 
 class ServerMetrics:
-    """No label holds what a client made up, or the series would be endless."""
+    """The server's metrics. Labels never hold a client's free text, so the series are bounded."""
 
     def __init__(self) -> None:
         self.count_open_tables: Callable[[], int] = lambda: 0
-        """Whoever serves tables sets it. It is asked at each scrape, and counts every worker's."""
+        """Set by `tables.routes`, and called at each scrape. It counts all workers' tables."""
         self._registry = CollectorRegistry()
         self._registry.register(self)
         own = None if os.environ.get(SHARED_FOLDER) else self._registry
@@ -67,7 +67,7 @@ class ServerMetrics:
 
 @contextmanager
 def shared_by_workers() -> Iterator[None]:
-    """Processes that start within this keep their metrics where each can read the others'."""
+    """Give worker processes that start in this block a shared folder for their metrics."""
     with ExitStack() as stack:
         if not os.environ.get(SHARED_FOLDER):
             try:

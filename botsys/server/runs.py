@@ -42,7 +42,7 @@ class Run(BaseModel):
     state: State
     asked: dict[str, Any]
     models: Path | None
-    """None for the run's own folder."""
+    """Where the run writes its models. None means `models` in the run's own folder."""
 
 
 class Runs:
@@ -88,7 +88,7 @@ class Runs:
     ) -> bool:
         """Call `botsys.train` with these keywords. False if another run is going on.
 
-        `rivals` fills a folder with the models that its sparring partners play from.
+        `rivals` fills a folder with the models that the run's opponents play from.
         """
         self._root.mkdir(parents=True, exist_ok=True)
         lock = self._lock()
@@ -129,7 +129,7 @@ class Runs:
             self._supervisor.join()
 
     def _prune(self) -> None:
-        """Make room for one more. A folder that no run made stays."""
+        """Delete the oldest runs' folders, to make room for a new one. Other folders are left."""
         runs = sorted(path for path in self._root.iterdir() if _RUN_ID.fullmatch(path.name))
         for folder in runs[: max(len(runs) + 1 - RUNS_KEPT, 0)]:
             shutil.rmtree(folder, ignore_errors=True)

@@ -35,9 +35,12 @@ LONGEST_TURN = 0.025
 LONG_JOB = 1.0
 """Jobs that have run for this many seconds rank alike, so none is passed over for longer."""
 IDLE_SECONDS = 10
-"""A thread that has had no job for so long ends."""
+"""A thread that has had no job for this long ends."""
 LONGEST_SILENCE = 120
-"""Seconds without giving way that count as a hang in any code. An author's gets far fewer."""
+"""A job that has not given way for this many seconds is hung, whatever code it is in.
+
+One call of an author's rules gets only `hangs.PATIENCE`.
+"""
 
 Result = TypeVar("Result")
 
@@ -68,9 +71,9 @@ class _Job:
     has_turn: threading.Event = field(default_factory=threading.Event)
     turn_began: float = 0
     rank: float = 0
-    """While it waits: the lowest goes next."""
+    """Among waiting jobs, the lowest rank goes next."""
     deadline: float = inf
-    """While it waits: from this time on it goes before any other, to answer with what it has."""
+    """Once this time has passed, the waiting job goes first, to answer with what it has."""
     call: FrameType | None = None
     """The call of an author's code that the watchdog last saw it in."""
     call_began: float = 0
@@ -88,7 +91,7 @@ class Scheduler:
         self._has_watchdog = False
 
     async def run(self, work: Callable[[], Result]) -> Result:
-        """If this is cancelled, the work stops when it next gives way."""
+        """Await `work` as a job. On cancellation, the job stops when it next gives way."""
         return await asyncio.wrap_future(self.submit(work))
 
     def submit(
@@ -116,7 +119,10 @@ class Scheduler:
         return job.future
 
     def _make_room(self) -> None:
-        """At the limit the longest job is refused, or the new one if all are short."""
+        """At MOST_JOBS, fail the waiting job that has run longest, or refuse the new one.
+
+        The new one is refused if no waiting job has used a whole turn.
+        """
         with self._lock:
             if len(self._jobs) < MOST_JOBS:
                 return
@@ -141,7 +147,7 @@ class Scheduler:
                     job = self._work(job)
 
     def _work(self, job: _Job) -> _Job | None:
-        """Returns the next job, if that needs a thread: waking another would take longer."""
+        """Run a job. Returns the next if it needs a thread, since reusing this one is quickest."""
         job.thread = threading.get_ident()
         try:
             with scheduled(partial(self._give_way, job)):
@@ -184,14 +190,17 @@ class Scheduler:
                 self._jobs.discard(job)
 
     def _queue(self, job: _Job, deadline: float) -> None:
-        """The caller holds the lock."""
+        """Put the job among the waiting, and end its turn if it has one. Needs the lock held."""
         job.rank, job.deadline = time.monotonic() + min(job.used, LONG_JOB), deadline
         job.has_turn.clear()
         self._waiting.add(job)
         self._end_turn(job)
 
     def _end_turn(self, job: _Job) -> None:
-        """The caller holds the lock. The threads are daemons, since a hung one never ends."""
+        """Pass the turn on, and find a thread for the next job if it is new. Needs the lock held.
+
+        The threads are daemons, since a hung one never ends.
+        """
         if following := self._pass_turn(job):
             self._ready.put(following)
             if self._idle_threads:
@@ -234,7 +243,7 @@ class Scheduler:
         stack = "".join(traceback.format_stack(frame)[-3:]).rstrip()
         logger.error("A call hangs, and is given up:\n%s", stack)
         with self._lock:
-            # This ends a loop in Python. A thread that is blocked stays so, and is forgotten.
+            # The exception ends a loop in Python. A thread blocked in C stays so, and is forgotten.
             if job in self._jobs:
                 thread, error = ctypes.c_ulong(job.thread), ctypes.py_object(Abandoned)
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, error)
@@ -263,4 +272,4 @@ def _fail(job: _Job, error: Exception) -> None:
 
 
 scheduler = Scheduler()
-"""One for the process, since that has one interpreter."""
+"""The process's only scheduler, since all of its threads share one interpreter lock."""

@@ -29,18 +29,18 @@ _bearer = HTTPBearer(auto_error=False, scheme_name="AdminToken")
 
 
 class Service:
-    """One for each worker process. What workers must share lives on disk."""
+    """The state that routes share. Each worker process has its own; workers share only the disk."""
 
     def __init__(self, settings: ServerSettings) -> None:
         self.settings = settings
         loaded = settings.load_games()
         self.games = {game.name: game for game in loaded.values()}
         self.sources = {game.name: source for source, game in loaded.items()}
-        """What `--game` calls each game."""
+        """For each game's name, the `--game` argument that loaded it."""
         self.default_game = next(iter(self.games))
         folders = self.folders(self.games[self.default_game])
         self.data = folders.data
-        """It may not exist, nor be writable: create it only once there is something to keep."""
+        """The data folder. It may be missing or read-only, so create it only to store something."""
         has_shipped = any(game.is_played_here for game in self.games.values())
         if settings.mode == "training":
             self.store = Store(folders.models, in_training=folders.game.slug)
@@ -49,19 +49,19 @@ class Service:
         else:
             self.store = Store(self.data / "saved")
         self.hide_folders = folder_hider(settings)
-        """For any text that goes to clients and may name a file."""
+        """Strips the server's paths from a text. Apply it to messages that go to clients."""
         self.runs = Runs(self.data)
         self.metrics = ServerMetrics()
         self.lifespans: list[Callable[[], AbstractAsyncContextManager[object]]] = []
         """Each is entered at start-up and left at shutdown: the place for background tasks."""
         self.closing = asyncio.Event()
-        """Set when the server is told to stop. It waits for streams, so they must end on this."""
+        """Set when the server is told to stop. Streams must then end, since shutdown waits."""
         self._rosters = {name: self._load(game) for name, game in self.games.items()}
         self._faults: dict[str, str] = {}
         self._swapping = threading.Lock()
 
     def roster(self, game: str | None = None) -> Roster:
-        """The game's bots as they are now. A request that keeps to one never mixes versions."""
+        """The game's current bots. Call it once in a request, so as never to mix versions."""
         roster = self._rosters.get(game or self.default_game)
         if roster is None:
             raise NotFoundError(f"unknown game {game!r}; this server has {', '.join(self.games)}")
@@ -92,7 +92,7 @@ class Service:
                     self._faults[name] = str(error)
 
     def check_models(self) -> None:
-        """Say which games lack the models that one might expect, and refuse a wrong folder."""
+        """Log what each ~bot plays from, and refuse a --models folder that has nothing to serve."""
         settings, own = self.settings, ModelRegistry(self.store.root)
         trained = {
             name
@@ -141,7 +141,7 @@ class Service:
     def _load(self, game: GameSpec) -> Roster:
         """A roster with every bot built, so that any fault shows now and not in a request."""
         roster = Roster(game, self.store, self.settings.bots)
-        roster.sets["bot"] = ModelSet(None, {})  # Until there are models, it falls back.
+        roster.sets["bot"] = ModelSet(None, {})  # With no models, ~bot moves at random.
         for name, version in self._published(roster).items():
             roster.sets[name] = self.store.load(game.slug, name, version)
         for name in roster.names():

@@ -22,7 +22,7 @@ class ServerSettings(BaseSettings):
     port: int = Field(8000, ge=0, le=65_535)
     mode: Literal["production", "training", "retrain"] = "production"
     game: Annotated[tuple[str, ...], NoDecode] = Field((DEFAULT_GAME,), min_length=1)
-    """The first is the one that a request means when it names none."""
+    """The games to serve. The first is the default for a request that names none."""
     rule: dict[str, Any] = {}
     """House rules for the first game's constructor."""
     models: Path | None = None
@@ -54,7 +54,7 @@ class ServerSettings(BaseSettings):
         return "admin_token" not in self.model_fields_set
 
     def load_games(self) -> dict[str, GameSpec]:
-        """By what `--game` calls each."""
+        """The games, keyed by their `--game` arguments."""
         return {
             own: load_game(own, self.rule if own == self.game[0] else None) for own in self.game
         }

@@ -43,13 +43,13 @@ class Snapshots(BaseModel):
 
 
 class _Notes(BaseModel):
-    """What people said and did about a set's snapshots, kept beside them."""
+    """The names that people gave a set's snapshots, and which were served. Stored beside them."""
 
     format: Literal[1] = 1
     names: dict[str, str] = {}
     previous: str | None = None
     earlier: list[str] = []
-    """What was served before that, oldest first."""
+    """The versions that were served before `previous`, oldest first."""
 
 
 class Shelf:
@@ -87,7 +87,7 @@ class Shelf:
     def save(self, version: str, name: str | None) -> None:
         """Keep a snapshot, under a title that no other has.
 
-        With no `name` it keeps its own, and with an empty one it loses that.
+        If `name` is None the snapshot keeps its name, and if it is "" the name is removed.
         """
         models = self.load(version)
         self._roster.trained(SET, models)  # Refuses one that cannot play.
@@ -119,7 +119,7 @@ class Shelf:
                     ) from error
                 self._store.publish(*self._place, version)
             line = [*notes.earlier, *filter(None, [notes.previous])]
-            # A roll back forgets what it rejects, or the next would bring that back.
+            # A roll back drops the rejected version, or a second roll back would serve it again.
             line += [served] if served and version != notes.previous else []
             line = [each for each in line if each != version]
             notes.earlier, notes.previous = line[:-1], line[-1] if line else None
@@ -175,7 +175,10 @@ class Shelf:
 
 
 def _titles(origins: Mapping[str, Origin], names: Mapping[str, str]) -> dict[str, str]:
-    """Namesakes that did not come through `Shelf.save` are numbered here, the named ones first."""
+    """A unique title for each version. Duplicates get a number, and named ones have priority.
+
+    `Shelf.save` avoids duplicates, but snapshots also arrive without it, as from a run.
+    """
     titles, taken = dict[str, str](), set[str]()
     for version in dict.fromkeys(each for each in (*names, *origins) if each in origins):
         title = names.get(version) or _usual_title(version, origins[version])
@@ -189,7 +192,7 @@ def _usual_title(version: str, origin: Origin) -> str:
 
 
 def _as_read(title: str) -> str:
-    """People do not tell titles apart by their capitals or spaces."""
+    """The title with case and spacing normalised, for finding duplicates."""
     return " ".join(title.casefold().split())
 
 

@@ -15,7 +15,7 @@ class Store(ModelRegistry):
     """A registry laid over the shipped one, which is read and never written to."""
 
     in_training: str | None = None
-    """The game that the server trains from nothing. Its shipped models are left out."""
+    """The game that the server trains from scratch, whose shipped models are hidden."""
 
     def shipped_versions(self, game: str, name: str) -> list[str]:
         return [] if game == self.in_training else _SHIPPED.versions(game, name)

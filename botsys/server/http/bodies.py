@@ -13,7 +13,7 @@ from botsys.support.errors import TooLargeError
 MAX_BODY = 256 * 1024
 MAX_BULK_BODY = 32 * 1024 * 1024
 MOST_CONTAINERS = 1_000_000
-"""No sound body of that size has more, and parsing them would cost a gigabyte."""
+"""The most JSON objects and lists in a body. Parsing many more would cost a gigabyte."""
 
 
 def parse_json(body: bytes) -> Any:

@@ -8,7 +8,7 @@ from fastapi import Request
 from starlette.requests import ClientDisconnect
 
 QUICK_SECONDS = 0.05
-"""Work that ends within this is spared the cost of listening for its client."""
+"""Listening for a disconnection starts only after this long, so quick work never pays for it."""
 
 Result = TypeVar("Result")
 

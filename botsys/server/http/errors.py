@@ -22,7 +22,7 @@ from botsys.support.errors import (
 
 LONGEST_CAUSE = 500
 CLIENT_LEFT = 499
-"""nginx's status for this. Only an access log sees it."""
+"""nginx's status for a client that disconnected. Only the access log and the metrics see it."""
 RULES_FAILED = "the game's rules failed; the server's log has the details"
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}}
 
@@ -49,8 +49,9 @@ def handle_errors(app: FastAPI, hide_folders: Callable[[str], str]) -> None:
 
     @app.exception_handler(AuthorError)
     async def rules_failed(request: Request, error: AuthorError) -> JSONResponse:
-        """Its message names the author's file, and may quote anything that the rules hold."""
-        if isinstance(error.__cause__, BotsysError):  # A refusal that passed through their code.
+        """Keep the message from the client: it names the author's file, and may quote secrets."""
+        # A refusal by botsys, raised inside the author's code.
+        if isinstance(error.__cause__, BotsysError):
             return _refusal(422, hide_folders(str(error.__cause__)))
         logger.error("%s", error)
         return _refusal(422, RULES_FAILED)

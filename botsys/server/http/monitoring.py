@@ -21,7 +21,7 @@ def install(app: FastAPI, service: Service) -> None:
 
 
 class _Timing:
-    """It times a request until its answer starts, since a stream of events may never end."""
+    """Middleware that times a request until its response starts, since a stream may never end."""
 
     def __init__(self, app: ASGIApp, service: Service) -> None:
         self._app, self._service = app, service
@@ -47,7 +47,7 @@ class _Timing:
     def _record(self, scope: Scope, status: int, seconds: float) -> None:
         self._service.metrics.observe(getattr(scope.get("route"), "path", ""), status, seconds)
         if self._service.settings.access_log:
-            # Unlike uvicorn's, it leaves out the query, which may hold a token.
+            # Unlike uvicorn's access log, this leaves out the query, which may hold a token.
             now, client = datetime.now(UTC), (scope.get("client") or "-")[0]
             asked = f"{scope['method']} {quote(scope['path'], safe='/:@')}"
             sys.stderr.write(f"{now:%FT%TZ} {client} {asked} {status} {1000 * seconds:.1f}ms\n")

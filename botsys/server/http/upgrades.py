@@ -15,7 +15,10 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 @cache
 def ignore_upgrade_offers() -> None:
-    """It changes uvicorn's own class, which `uvicorn server:app` picks before it loads the app."""
+    """Patch uvicorn's protocol class in place.
+
+    A subclass would not do, since `uvicorn server:app` picks the class before it loads the app.
+    """
     connection_made = HttpToolsProtocol.connection_made
 
     def connect(self: HttpToolsProtocol, transport: asyncio.Transport) -> None:

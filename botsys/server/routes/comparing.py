@@ -94,7 +94,7 @@ def install(router: APIRouter, service: Service) -> None:
         rounds: int | None = None,
         in_round: Annotated[int, Query(alias="round", ge=1, le=10_000)] = 1,
     ) -> Heatmaps:
-        """The bot's chance of an option over planes of positions, for games that have them."""
+        """The bot's probability of an option over 2-D grids of positions, if the game has any."""
         roster = service.roster(game)
         setup = roster.game.setup(players, rounds)
         draw = partial(heatmaps, roster.game, roster.get(name), setup, in_round)

@@ -30,7 +30,7 @@ from botsys.support.client_model import ClientModel
 from botsys.support.errors import BotsysError, explain
 
 SMALL_BODY = 16 * 1024
-"""A quick bot answers a body up to this size on the event loop, sparing it a thread."""
+"""A quick bot answers a request of up to this many bytes on the event loop, with no thread."""
 
 BotName = Annotated[str, Path(examples=["bot"], description="With or without its `~`")]
 
@@ -41,7 +41,7 @@ class _Envelope(ClientModel):
     deadline_ms: float | None = Field(None, ge=0, description="When a bot that searches must stop")
 
     def time_left(self, arrived: float) -> float | None:
-        """Waiting for a turn counts too."""
+        """Milliseconds left of `deadline_ms`. Time spent waiting for the scheduler counts."""
         waited = 1000 * (time.monotonic() - arrived)
         return None if self.deadline_ms is None else max(self.deadline_ms - waited, 0)
 
@@ -69,7 +69,7 @@ class Decisions(BaseModel):
 
 
 class _DirectRoute(APIRoute):
-    """Hands its endpoint the raw body. It solves no dependencies, so nothing can guard it."""
+    """Hands its endpoint the raw body. FastAPI's dependencies, such as auth, do not run."""
 
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         super().__init__(*arguments, **keywords)
@@ -124,7 +124,8 @@ def install(router: APIRouter, service: Service) -> None:
         route_class_override=_DirectRoute,
     )
     add("/v1/bots/{name}/decide", decide, response_model=Decided)
-    router.routes.insert(0, router.routes.pop())  # Routes are tried in order.
+    # Routes are tried in order, so the busiest goes first.
+    router.routes.insert(0, router.routes.pop())
     add(
         "/v1/bots/{name}/decide-batch",
         decide_batch,

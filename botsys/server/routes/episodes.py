@@ -44,7 +44,11 @@ class FinishedEpisode(BaseModel):
     moves: list[Move]
 
     def results(self) -> list[float]:
-        """For each move. A player whose only reward is on their last move has that result."""
+        """The reward to learn from, for each move.
+
+        If a player's rewards are all 0 until their last move, each of their moves gets that last
+        reward. Otherwise each move keeps its own.
+        """
         paid = defaultdict(list)
         for move in self.moves:
             paid[str(move.seat)].append(move.reward)

@@ -36,7 +36,7 @@ _TYPES = {
     ".svg": "image/svg+xml",
     ".html": "text/html; charset=utf-8",
 }
-"""Windows may have other types for these in its registry, and browsers then refuse the files."""
+"""Fixed MIME types, since Windows' registry may give wrong ones, which browsers refuse."""
 
 
 class PlayableGame(BaseModel):
@@ -60,7 +60,7 @@ class PlayableGames(BaseModel):
 
 class _PageFiles(StaticFiles):
     def file_response(self, full_path: Any, *arguments: Any, **keywords: Any) -> Response:
-        """Have browsers check each file, or an upgrade would mix old modules with new."""
+        """Have browsers revalidate each file, or an upgrade would mix old modules with new."""
         response = super().file_response(full_path, *arguments, **keywords)
         response.headers.update(_HEADERS)
         if kind := _TYPES.get(Path(full_path).suffix.lower()):
@@ -117,7 +117,10 @@ def _listed(game: Game, board: str | None) -> PlayableGame:
 
 
 def _house_rules(game: Game) -> dict[str, Any]:
-    """With their usual values. Text is left out, since it may be a path on the server."""
+    """The house rules that the page offers, with their defaults.
+
+    Rules whose values are text are left out, since they may be paths on the server.
+    """
     return {
         name: usual.name if isinstance(usual, Enum) else usual
         for name, usual in game.constructor_rules.items()
@@ -126,7 +129,7 @@ def _house_rules(game: Game) -> dict[str, Any]:
 
 
 def _has_playing_cards(game: Game) -> bool:
-    """Squares may be called C3 or H7 too, but no board has a JS."""
+    """Whether the game names many cards, with a jack or ace of spades: C3 may be a square."""
     options = (name for each in trainers_of(game) for name in getattr(each, "options", ()))
     cards = {*_CARD.findall(" ".join([*game.features, *options]))}
     return len(cards) >= FEWEST_CARDS and bool(cards & {"JS", "SJ", "AS", "SA"})

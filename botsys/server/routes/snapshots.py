@@ -44,7 +44,7 @@ def install(router: APIRouter, service: Service) -> None:
 
     @router.put("/v1/snapshots/{version}", tags=["snapshots"], dependencies=admin)
     def save_snapshot(version: Version, body: Saving) -> Snapshots:
-        """Keep a snapshot of the latest run, or name any. A name that is taken gets a number."""
+        """Save a snapshot of the latest run, or rename any. A name that is taken gets a number."""
         shelf = Shelf(service, body.game)
         shelf.save(version, body.name)
         return shelf.listing()

@@ -29,7 +29,7 @@ from botsys.training.pool import check_pool, pool_of
 
 OFFERED = "learner", "seed", "opponents", "learning_rate", "epsilon"
 LIMITS = {"minutes": 600, "generations": 1000, "games": 100_000, "episodes": 1_000_000}
-"""The options that a request may give: some as they are, and others up to a limit."""
+"""The training options that a request may give: OFFERED freely, and LIMITS up to a maximum."""
 
 # Unlike the library, a request may not name a path.
 Opponent = Annotated[str, Field(pattern=r"^~?[A-Za-z0-9][A-Za-z0-9_:.@-]{0,79}$")]
@@ -80,7 +80,8 @@ def install(router: APIRouter, service: Service) -> None:
         folders, has_failed = _folders_of(service, run), run.state == "failed"
         log = runs.log(run)  # Read first: a verdict is saved before it is printed.
         verdict = _verdict_in(folders) if folders else None
-        # Its advice is for the command line, and its figures have a field of their own.
+        # Leave the verdict out of the log: its advice is for the command line, and its figures
+        # are in the `verdict` field.
         printed = verdict.text.splitlines() if verdict else []
         return Training(
             state=run.state,
@@ -117,7 +118,7 @@ def install(router: APIRouter, service: Service) -> None:
 
     @asynccontextmanager
     async def lifespan() -> AsyncIterator[None]:
-        if service.settings.mode == "training":  # Every worker tries, and one gets to.
+        if service.settings.mode == "training":  # Every worker tries; the first to lock starts it.
             name = service.default_game
             folders = service.folders(service.games[name])
             keywords = _game_keywords(service, name) | {"data": folders.data, "resume": True}
@@ -143,7 +144,7 @@ def _verdict_in(folders: RunFolders) -> Verdict | None:
 
 @lru_cache(maxsize=1)
 def _read_verdict(folders: RunFolders, written: int) -> Verdict | None:
-    """Once for each time that the checkpoint was `written`, since it is large and pages poll."""
+    """Cached by `written`, the checkpoint's mtime, since the file is large and pages poll."""
     try:
         saved = Checkpoint.of(folders)
     except BotsysError:  # The run fails on that too, and says why.
@@ -152,7 +153,10 @@ def _read_verdict(folders: RunFolders, written: int) -> Verdict | None:
 
 
 def _copy_rivals(roster: Roster, opponents: Sequence[str], folder: Path) -> None:
-    """The sets in service and the snapshots that were named. They may change while a run lasts."""
+    """Copy the served sets, and any snapshots that `opponents` names, into a run's `folder`.
+
+    The originals may be replaced or deleted while the run lasts.
+    """
     registry, slug = ModelRegistry(folder), roster.spec.slug
     sets = [*roster.sets.items()]
     for spec in opponents:

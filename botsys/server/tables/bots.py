@@ -37,7 +37,7 @@ class TableBots:
         self.at.cache_clear()
 
     def company(self) -> Company:
-        """Seats with the same bot share one, which then answers for them all at once."""
+        """The table's bots by seat. Seats with the same bot share an instance, to batch picks."""
         kinds = [(seat.bot, seat.model_version) for seat in self._change.table.seats]
         bots = [self.at(kinds.index(kind)) if kind[0] else None for kind in kinds]
         return Company(self.roster.get("bot"), bots)

@@ -35,7 +35,10 @@ from botsys.support.arrays import States
 from botsys.support.errors import BotsysError
 
 SECONDS_TO_SHOW, LONGEST_SHOW = 0.8, 10
-"""A turn's clock starts once a page has had this long for each thing that happened before it."""
+"""A turn's clock is delayed so that the page can show the events since the last turn.
+
+The delay is SECONDS_TO_SHOW for each event, up to LONGEST_SHOW seconds.
+"""
 
 _luck = partial(secrets.randbits, 64)
 
@@ -65,7 +68,7 @@ class Dealer:
         return restore(self.game, self.saved)
 
     def deal(self) -> list[str]:
-        """A new game, for the seats as they are now. Gives what the rules told of the deal."""
+        """Deal a new game for the current seats. Returns the lines that the rules narrated."""
         seats = enumerate(self.table.seats)
         loadouts = [dict(self.bots.at(n).loadout) if seat.bot else {} for n, seat in seats]
         try:
@@ -140,12 +143,12 @@ class Dealer:
     def play_on(self, searches: int = 0) -> None:
         """Play until a person must move, or to the end.
 
-        It takes only so many steps in which a bot searches, and then leaves the table `thinking`.
+        At most `searches` steps may involve a bot's search. At the next, the table is `thinking`.
         """
         table = self.table
         if table.status != "playing" or table.waiting_for:
             return
-        states = self.states  # Restored first, since that checks whom the table waits for.
+        states = self.states  # Restore first, since `restore` checks `table.thinking`.
         table.deadline, table.thinking = None, []
         for _ in range(MAX_MOVES):
             give_way()
@@ -170,14 +173,14 @@ class Dealer:
 
     @_running_rules()
     def hint(self, seat: int) -> Hint:
-        """Asking again gives the same one."""
+        """~bot's best move for the seat. Asking again in the same turn gives the same hint."""
         self._decision(seat)
         bot, key = self.bots.roster.get("bot"), self._private_key("hint", seat)
         with within(1000 * LONGEST_THOUGHT):
             return hint_for(self.presenter, bot, self.states, seat, key, self.table.turn)
 
     def coach(self, seat: int) -> Json:
-        """Asking again gives the same advice."""
+        """The game's advice for the seat. Asking again in the same turn gives the same advice."""
         self._decision(seat)
         key = self._private_key("coach", seat)
         advice = self.presenter.coach(self.bots.company(), self.states, seat, key)
@@ -190,7 +193,7 @@ class Dealer:
         return self.presenter.decision(self.states, seat)
 
     def _private_key(self, purpose: str, seat: int) -> int:
-        """Fixed for a turn. It rests on the seat's token, so no rival can work it out."""
+        """A seed for this turn, derived from the seat's token so that rivals cannot know it."""
         return derive_seed(purpose, self.saved.token_hashes[seat], self.table.id, self.table.turn)
 
     def _seal(self, seat: int, decision: Decision, chosen: Chosen) -> Own:
@@ -203,7 +206,7 @@ class Dealer:
             return self.presenter.ask(bot, self.states, seat, secrets.randbits(64)).chosen
 
     def _step(self, bots: list[int]) -> None:
-        """Reveal the answers. Luck is drawn only now, so there is none to leak."""
+        """Ask the `bots` seats, and play all answers. Luck is drawn only now, so none can leak."""
         answers = self.saved.sealed | {seat: self._ask(self.bots.at(seat), seat) for seat in bots}
         said = {
             seat: own.answer for seat, own in self.saved.own.items() if seat in self.saved.sealed
@@ -216,7 +219,8 @@ class Dealer:
             people = [*self.saved.token_hashes, *self.table.reopened]
             own = self.views(people) if happening is story[-1] else {}
             if happening is story[0] and happening.type == "moved":
-                for seat, answer in said.items():  # Its public text may keep the move secret.
+                # The public text may hide the move from its mover too.
+                for seat, answer in said.items():
                     own.setdefault(seat, Own()).answer = answer
             self.change.tell(happening.type, happening.seats, own, **happening.details)
         self.saved.unshown += len(story)
@@ -232,7 +236,7 @@ class Dealer:
         self.change.tell("asked", [*people], own, deadline=table.deadline)
 
     def _question(self, seat: int, decision: Decision) -> Json:
-        """With the action that a tap on each square stands for, where only one does."""
+        """The decision as JSON, with the action for each square that only one option uses."""
         squares = self.presenter.squares(self.states, seat)
         taps = [
             {"square": square, "action": plain(indexed(decision).action((option,)))}

@@ -1,4 +1,4 @@
-"""Why a table says no."""
+"""The errors with which a table refuses a request."""
 
 from botsys.support.errors import BotsysError
 

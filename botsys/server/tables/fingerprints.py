@@ -9,13 +9,16 @@ from botsys.engine.game import Game
 from botsys.server.scheduler import scheduler
 
 PATIENCE = 3
-"""Seconds that tables wait for a fingerprint. Random play may meet a hang that no table does."""
+"""Seconds to wait for a fingerprint, whose random games may hang where real ones do not."""
 _PARTS = "options", "scores"
-"""The names of the decisions are left out, since they change with the game's trainers."""
+"""The parts of a fingerprint that are kept. Decisions' names change with the game's trainers."""
 
 
 def rules_of(game: Game, players: int) -> dict[str, str]:
-    """Facts that an unchanged game keeps. Only those that two results both have can be compared."""
+    """The game's version and, if it is ready in time, its fingerprint.
+
+    Compare two results only on the keys that both have.
+    """
     facts = {"version": str(game.version)}
     job, began = _fingerprinting(game, players)
     wait([job], max(began + PATIENCE - time.monotonic(), 0))

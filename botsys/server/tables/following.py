@@ -99,7 +99,8 @@ def install(router: APIRouter, lobby: Lobby, watch: Watch) -> None:
         """
         await socket.accept()
         last: int | None = -1
-        with suppress(WebSocketDisconnect, RuntimeError):  # Either means that the client has left.
+        # Sending to a client that has left may raise either error.
+        with suppress(WebSocketDisconnect, RuntimeError):
             while last is not None:
                 with suppress(TimeoutError):
                     last = await asyncio.wait_for(watch.news(table_id, last), HEARTBEAT_SECONDS)

@@ -16,7 +16,7 @@ from botsys.support.arrays import States
 
 
 def restore(game: Game, saved: SavedTable) -> States:
-    """The state, if the rules are still those that the game began under. Wording may differ."""
+    """Rebuild the game's state, or raise RulesError if the rules changed, other than in wording."""
     table, history, presenter = saved.table, saved.history, game.presenter
     changed = RulesError(
         f"the rules of {table.game} have changed since this game began, "
@@ -40,7 +40,7 @@ def restore(game: Game, saved: SavedTable) -> States:
 
 
 def keep(game: Game, history: History, states: States) -> None:
-    """Note the state that the history's steps have led to, and the rules that they followed."""
+    """Record the rules' fingerprint. A state of integers is stored too, in place of the steps."""
     if states.dtype.kind in "iub" and states.ndim > 1:
         history.cells, history.steps = states[0].tolist(), []
     history.rules |= rules_of(game, len(history.loadouts))
@@ -71,7 +71,7 @@ def _is_as_told(presenter: Presenter, states: States, saved: SavedTable) -> bool
 
 
 def _agree(stored: Json, fresh: Json, but: str | None = None) -> bool:
-    """Only the keys that both have count, so a view may gain or lose a value."""
+    """Whether the two agree on the keys that both have, so that a view may gain or lose a key."""
     then, now = _as_stored(stored), _as_stored(fresh)
     return all(then[key] == now[key] for key in (then.keys() & now.keys()) - {but})
 

@@ -1,6 +1,6 @@
-"""Open tables, and make each change to one whole or not at all.
+"""Open tables, and change them atomically, by optimistic concurrency.
 
-A change is worked out on a copy and saved only if nothing came between. So a bot may think for
+A change is made on a copy and saved only if no other was saved meanwhile. So a bot may think for
 seconds with no lock held, and any number of processes can serve one table.
 """
 
@@ -35,7 +35,7 @@ from botsys.server.tables.store import TableStore
 from botsys.support.errors import BotsysError
 
 ID_DIGITS = 18
-"""Hexadecimal ones: chat programs drop a link's last character if it is a dash."""
+"""The length of a table's id, which is hex since chat programs cut a final dash off a link."""
 
 Result = TypeVar("Result")
 
@@ -47,7 +47,7 @@ class Lobby:
         """`roster` gives a game's bots that are in service now."""
         self.store, self.roster = store, roster
         self.opened = time.time()
-        """Nobody could move before this, so no earlier time counts against them."""
+        """When this server started. Time before that does not count against a turn's clock."""
         self._checked: set[str] = set()
         self._models = lru_cache(maxsize=32)(store.models)
 
@@ -113,7 +113,7 @@ class Lobby:
                     else:
                         (dealer := self.dealer(saved)).time_out()
                         self.store.replace(dealer.change)
-            except BotsysError:  # It cannot be played here, but can be read.
+            except BotsysError:  # The table cannot be played here, but can be read.
                 return self.store.load(table_id)
         return saved
 
@@ -186,7 +186,7 @@ class Lobby:
         return Dealer(change, TableBots(change, roster, self._models))
 
     def change(self, table_id: str, work: Callable[[Dealer], Result]) -> Result:
-        """Make a change, starting again from whatever came between."""
+        """Apply `work` and save the table. If another change was saved meanwhile, start again."""
         while True:
             dealer = self.dealer(self.load(table_id))
             with self._stopping_on_faults(table_id):
@@ -202,7 +202,10 @@ class Lobby:
         return self.change(table_id, work)
 
     def _is_unchecked(self, table: Table) -> bool:
-        """The rules may have been changed, or mended, while the server was down."""
+        """Whether an unfinished game predates this server, and is yet to be checked by it.
+
+        The rules may have been changed, or mended, while the server was down.
+        """
         is_older = table.status in ("playing", "stopped") and table.changed < self.opened
         return is_older and table.id not in self._checked
 
@@ -216,7 +219,10 @@ class Lobby:
 
     @contextmanager
     def _stopping_on_faults(self, table_id: str) -> Iterator[None]:
-        """Trying other moves would let a player throw the dice again, or probe a rival's hand."""
+        """Stop the table if its rules fail.
+
+        A player who could try other moves could throw the dice again, or probe a rival's hand.
+        """
         try:
             yield
         except RulesError as error:

@@ -1,4 +1,4 @@
-"""A group's next table, where each of them has a seat held."""
+"""Rematches: a group's next table, where a seat is held for each of its players."""
 
 import hashlib
 from contextlib import suppress
@@ -31,8 +31,8 @@ def _following(lobby: Lobby, saved: SavedTable) -> SavedTable | None:
 
 def _open_next(lobby: Lobby, saved: SavedTable, token: str) -> SavedTable:
     table = saved.table
-    saved.name_of(token)  # Someone whose seat was reopened has left the group.
-    # All work out the same id, so that of several who ask at once only one opens a table.
+    saved.name_of(token)  # Raises for someone who lost their seat, and so left the group.
+    # Every request derives the same id, so simultaneous requests open only one table.
     next_id = hashlib.sha256(f"{table.id} {table.last_event}".encode()).hexdigest()[:ID_DIGITS]
     lobby.store.add(_set_up(lobby, saved, next_id).change)
 
@@ -46,7 +46,7 @@ def _open_next(lobby: Lobby, saved: SavedTable, token: str) -> SavedTable:
 
 
 def _set_up(lobby: Lobby, saved: SavedTable, table_id: str) -> Dealer:
-    """The same table with the same host, and with those whom the last game started without."""
+    """A table with the same settings, seats and host, plus the people left out of the last game."""
     table = saved.table
     places = [(seat, saved.token_hashes.get(n)) for n, seat in enumerate(table.seats)]
     for late in saved.left_out:

@@ -82,7 +82,8 @@ def _add_seating(
     async def create_table(request: Request, body: NewTable) -> CreatedTable:
         """The game starts as soon as no seat is open."""
         table = await while_connected(request, scheduler.run(partial(lobby.create, body)))
-        watch.was_shown(table)  # Only this answer has the tokens, so it waits for no search.
+        # Only this response has the tokens, so send it without waiting for a bot's search.
+        watch.was_shown(table)
         return table
 
     @router.delete("/{table_id}", status_code=204)
@@ -151,7 +152,7 @@ def _add_play(router: APIRouter, lobby: Lobby, watch: Watch) -> None:
 
 
 async def _advice(work: Callable[[], Json]) -> Json:
-    """A game says that it has no advice for this table by a plain error."""
+    """Run a coach's or a review's job. A bare BotsysError means "no advice here", and gets 409."""
     try:
         return await scheduler.run(work)
     except BotsysError as error:

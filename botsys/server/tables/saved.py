@@ -15,7 +15,7 @@ from botsys.server.tables.schemas import Move, Own, SeenTable, Table, TableEvent
 LONGEST_THOUGHT = 5
 """Seconds that a bot may search for one move."""
 REPEATABLE_MOVES = 20
-"""So many of a seat's latest moves are known again if a delayed copy arrives."""
+"""How many of a seat's latest moves are remembered, so that a resent one is ignored."""
 
 
 class History(BaseModel):
@@ -29,11 +29,11 @@ class History(BaseModel):
     rules: dict[str, str] = {}
     """What `fingerprints.rules_of` has said of the rules that the steps followed."""
     cells: list[Any] | None = None
-    """In place of the steps, a state that is only whole numbers."""
+    """The state itself, if it is an array of integers. `steps` is then empty."""
 
 
 class LeftOut(BaseModel):
-    """A seat that the game started without. If it is somebody's, the next game has it again."""
+    """A seat that an early start removed. If a person has claimed it, the rematch restores it."""
 
     seat: int
     name: str | None
@@ -41,34 +41,34 @@ class LeftOut(BaseModel):
 
 
 class SavedTable(BaseModel):
-    """The mappings are by seat."""
+    """A table with its secrets, as it is stored. The mappings are keyed by seat."""
 
     table: Table
     history: History = History()
     definitions: dict[int, dict[str, Any]] = {}
-    """Each trained bot's, as it sat down."""
+    """Each trained bot's definition, as it was when the bot sat down."""
     token_hashes: dict[int, str] = {}
     """In the order that people sat down."""
     left_out: list[LeftOut] = []
     moves: dict[int, list[Move]] = {}
-    """Each person's latest, with the last at the end."""
+    """Each person's latest moves, oldest first."""
     sealed: dict[int, Chosen] = {}
-    """Answers that wait for the others of their step."""
+    """Answers that stay hidden until every seat that is asked in this step has answered."""
     own: dict[int, Own] = {}
     seat_changes: int = 0
     unshown: int = 0
-    """How much has happened since people were last asked."""
+    """The number of game events since people were last asked to move."""
 
     @property
     def due(self) -> float | None:
-        """From when on there is work to do at this table, even if nobody moves."""
+        """The Unix time from which the server has work here: a bot's search, or a time-out."""
         if self.table.fault:
             return None
         return self.table.changed if self.table.thinking else self.table.deadline
 
     @property
     def spare_seat(self) -> LeftOut | None:
-        """One that a latecomer may have in the next game, until that is set up."""
+        """An unclaimed left-out seat, which a latecomer may claim until the rematch is set up."""
         spare = (each for each in self.left_out if not each.token_hash)
         return None if self.table.rematch else next(spare, None)
 
@@ -92,7 +92,7 @@ class SavedTable(BaseModel):
         return late.name if late else self.table.seats[self.seat_of(token)].name
 
     def is_host(self, seat: int) -> bool:
-        """When stand-ins hold every person's seat there is no host, and any of them will do."""
+        """Whether the seat may act as host. Any may, if bots stand in for all the people."""
         return self.table.host in (seat, None)
 
     def note_move(self, seat: int, move: Move) -> None:
@@ -119,7 +119,7 @@ class SavedTable(BaseModel):
 class Told(NamedTuple):
     event: TableEvent
     own: dict[int, Own]
-    """What goes with it to single seats."""
+    """The event's private parts, by seat."""
 
 
 class Change:

@@ -115,7 +115,7 @@ class Table(BaseModel):
 
     @property
     def open_seats(self) -> list[int]:
-        """Those that anyone may take."""
+        """The seats that anyone may take."""
         return [n for n, seat in enumerate(self.seats) if seat.name is None or n in self.reopened]
 
 

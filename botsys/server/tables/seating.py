@@ -13,9 +13,12 @@ from botsys.server.tables.schemas import Guest, Own, Table, TableSeat, Ticket
 from botsys.support.errors import BotsysError, NotFoundError
 
 ABSENT_SECONDS = 120
-"""Once a seat has held a table up for so long, any player may give it away: it may be the host."""
+"""After a seat has held a table up this long, any player may give it to a bot.
+
+This cannot be left to the host, who may be the absent one.
+"""
 MOST_SEAT_CHANGES = 1000
-"""Each is stored as an event, so a table without a limit could grow for ever."""
+"""Each change of seats is stored as an event, so without a limit a table could grow for ever."""
 
 Value = TypeVar("Value")
 
@@ -63,7 +66,7 @@ def give_to_bot(dealer: Dealer, giver: int, seat: int, spec: str) -> None:
     place.name = place.name if is_a_persons or is_the_same else bot
     _close(table, seat)
     if seat not in saved.token_hashes:
-        saved.own.pop(seat, None)  # It is no longer kept up to date.
+        saved.own.pop(seat, None)  # The seat's private view is no longer kept up to date.
     if seat in table.waiting_for:
         table.waiting_for.remove(seat)
     _settle(dealer, "replaced", [seat], name=bot, text=text)
@@ -93,7 +96,7 @@ def reopen(dealer: Dealer, asker: int, seat: int) -> None:
 
 
 def start_early(dealer: Dealer, asker: int) -> None:
-    """Take the empty seats away. Those after them move up."""
+    """Start the game without the open and the held seats. Later seats are renumbered."""
     saved, table = dealer.saved, dealer.table
     require_host(saved, asker)
     if table.status != "waiting":
@@ -182,5 +185,5 @@ def _seat_at(table: Table, seat: int) -> TableSeat:
 
 
 def _empty_seats(table: Table) -> list[int]:
-    """Those that keep a game from starting."""
+    """The open and the held seats, which keep a game from starting."""
     return sorted([*table.open_seats, *table.held])

@@ -20,7 +20,7 @@ from botsys.server.tables.schemas import Own, Table, TableEvent
 from botsys.support.errors import NotFoundError
 
 MOST_UNPLAYED = 1000
-"""Tables at which no person has moved. Only these are ever deleted to make room."""
+"""The most tables at which no person has moved. Only such tables are deleted to make room."""
 MOST_BYTES = 2**30
 """While the database holds more than this, no table is opened."""
 
@@ -29,7 +29,7 @@ _OWN = TypeAdapter(dict[int, Own])
 
 
 class Head(NamedTuple):
-    """All that a table's followers need to know, until it changes."""
+    """What polling reads of a table: its last event's id, and `SavedTable.due`."""
 
     last_event: int
     due: float | None
@@ -82,7 +82,7 @@ class TableStore:
         return SavedTable.model_validate_json(row[0])
 
     def events(self, table_id: str, after: int, through: int, seat: int | None) -> list[TableEvent]:
-        """As this seat may see them or, with no seat, as anyone may."""
+        """The events with ids in (after, through], with the private parts of `seat`, if any."""
         with self._transaction() as db:
             query = "SELECT event, own FROM events WHERE table_id = ? AND id > ? AND id <= ?"
             rows = db.execute(f"{query} ORDER BY id", (table_id, after, through)).fetchall()
@@ -93,7 +93,7 @@ class TableStore:
         return events
 
     def heads(self, table_ids: Set[str]) -> Mapping[str, Head]:
-        """Those of these tables that exist. They are read again only if something has changed."""
+        """The heads of the tables that exist, cached until the database or `table_ids` changes."""
         with self._transaction() as db:
             asked = db.execute("PRAGMA data_version").fetchone(), db.total_changes, table_ids
             if asked != self._heads[0]:
@@ -104,7 +104,7 @@ class TableStore:
             return self._heads[1]
 
     def claim(self, table: Table, seconds: float) -> bool:
-        """Keep other processes from this table's next step for so long, unless one has it."""
+        """Lease the table's next step for `seconds`. False if it is leased or already taken."""
         with self._transaction() as db:
             query = "UPDATE tables SET due = ? WHERE id = ? AND last_event = ? AND due <= ?"
             now = time.time()
@@ -118,7 +118,7 @@ class TableStore:
             db.execute(query, (table.id, table.last_event))
 
     def count_open(self) -> int:
-        """The tables that are waiting or playing. Asking makes no file."""
+        """Count the tables that are waiting or playing, without creating the database."""
         if not self.path.exists():
             return 0
         with self._transaction() as db:

@@ -26,7 +26,7 @@ POLL_SECONDS = 0.1
 RETRY_SECONDS = 2 * LONGEST_THOUGHT
 """A step that failed, or whose process died, is tried again after this."""
 LINGER_SECONDS = LONGEST_THOUGHT + 1
-"""A table counts as followed for so long after it was shown: enough for one search."""
+"""A table counts as followed for this long after it was shown: enough for one search."""
 
 Result = TypeVar("Result")
 _Tasks = dict[str, asyncio.Task[None]]
@@ -68,7 +68,7 @@ class Watch:
             raise RulesError(str(error)) from error
 
     async def change(self, table_id: str, work: Callable[[], Result]) -> Result:
-        """The same, one at a time for each table, so that retries do not pile up behind a hang."""
+        """`run_rules`, one job at a time for a table, so retries do not pile up behind a hang."""
         async with self._locks.setdefault(table_id, asyncio.Lock()):
             return await self.run_rules(table_id, work)
 
@@ -77,7 +77,7 @@ class Watch:
         return _started(self._catching_up, table_id, self._catch_up)
 
     def was_shown(self, table: Table) -> None:
-        """Its bots search for a while, so that a client which only polls sees their moves."""
+        """Let the table's bots search for a while, so that a client that only polls sees moves."""
         if table.thinking and not table.fault:
             self._lingering[table.id] = time.monotonic() + LINGER_SECONDS
             _started(self._thinking, table.id, partial(self._think, in_background=True))
@@ -121,10 +121,11 @@ class Watch:
             self._thinking.pop(table_id).cancel()
 
     async def _look(self) -> None:
-        listeners = self._listeners.copy()  # A later one's table may be newer than what is read.
+        # Listeners added during the read must wait: their tables may be newer than the result.
+        listeners = self._listeners.copy()
         heads = {}
         if not self._closing.is_set():
-            with suppress(BotsysError):  # They all reconnect, and are told the cause.
+            with suppress(BotsysError):  # Every listener gets None, reconnects, and is told why.
                 heads = dict(await asyncio.to_thread(self._store.heads, set(self._followers)))
         now = time.time()
         self._tried = {name: last for name, last in self._tried.items() if last[1] > now}
@@ -144,7 +145,7 @@ class Watch:
         self.was_shown((await self.change(table_id, partial(self._lobby.load, table_id))).table)
 
     async def _think(self, table_id: str, in_background: bool) -> None:
-        """Each search is a job of its own and is saved, so followers see every move."""
+        """Run pending searches, each as a job that is saved, so that followers see every move."""
         table, think = await self._shown(table_id), partial(self._lobby.think, table_id)
         while table.thinking:
             if not await asyncio.to_thread(self._store.claim, table, RETRY_SECONDS):
@@ -160,7 +161,7 @@ class Watch:
 def _started(
     tasks: _Tasks, table_id: str, work: Callable[[str], Coroutine[None, None, None]]
 ) -> asyncio.Task[None]:
-    """The table's task among these, which is started if there is none."""
+    """The table's task in `tasks`. If there is none, start `work` as that task."""
 
     def finish(task: asyncio.Task[None]) -> None:
         if tasks.get(table_id) is task:
