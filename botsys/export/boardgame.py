@@ -29,7 +29,7 @@ _FLAGS = (
 
 
 def boardgame_files(game: GameSpec) -> dict[str, bytes]:
-    """The module and its types, if it is a boardgame.io game."""
+    """`boardgame.mjs` and its types, or nothing unless this is a boardgame.io game."""
     if not (isinstance(game, EngineGame) and game.launch.script and game.description.library):
         return {}
     file, runtime = game.launch.file.resolve(), RUNTIME / "boardgame.js"

@@ -1,4 +1,4 @@
-"""A module's type declarations. Those of a game's requests are made from their JSON schemas."""
+"""The TypeScript declarations of `bot.mjs`. Request types come from the game's JSON schemas."""
 
 import json
 from collections.abc import Iterable, Sequence

@@ -19,7 +19,10 @@ ENCODER_FILE, EXAMPLES = "encoder.json", 20
 
 
 def encoder_file(game: GameSpec) -> dict[str, bytes]:
-    """For a runtime that has only models, unless views need no encoder."""
+    """`encoder.json`, with which a runtime that has only the models can compute their features.
+
+    There is none unless the game is a PlainGame whose view is not flat or whose moves are encoded.
+    """
     if not isinstance(game, PlainGame):
         return {}
     view, moves = (
@@ -62,7 +65,7 @@ def described_moves(encoder: MoveEncoder) -> dict[str, Any]:
 
 
 def _described(value: Any) -> Any:
-    """A reader is the list of its parts. A mapping is a list of pairs, which keeps its order."""
+    """As JSON: a Reader becomes a list of its parts, and a mapping an ordered list of pairs."""
     if isinstance(value, Reader):
         return [*map(_fields_of, value.parts)]
     if isinstance(value, Mapping):

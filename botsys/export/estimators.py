@@ -16,7 +16,7 @@ from botsys.support.errors import BotsysError
 
 
 def joblib_files(models: ModelSet) -> dict[str, bytes]:
-    """One for each logistic model, by its name. Every policy must be one."""
+    """A joblib file for each logistic model. Raises if a policy is a network."""
     if networks := network_policies(models):
         raise BotsysError(
             f"{networks[0]} is of the mlp family; only logistic ones export to "
@@ -36,7 +36,11 @@ def network_policies(models: ModelSet) -> list[str]:
 
 
 def estimator_of(model: Model) -> LogisticRegression:
-    """Its input is one option's columns crossed with the model's inputs, in its region's block."""
+    """An estimator with the model's weights, which scores one option at a time.
+
+    Its input is the option's columns crossed with the model's inputs, in the state's region's
+    block, and 0 in the blocks of the other regions.
+    """
     layout, weights, inputs = model.layout, model.weights, list(model.layout.terms)
     if isinstance(model, LookupModel):
         weights = model.weights.reshape(model.shape)[model.blocks]

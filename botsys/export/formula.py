@@ -31,7 +31,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "Take": lambda index, table: np.take(table, index.astype(np.int64), mode="clip"),
     "Bin": lambda number, edges: np.searchsorted(edges, number),
 }
-"""All but the last two are ONNX's operators of those names. True is 1, and false 0."""
+"""All but Take and Bin are ONNX's operators of those names. True is 1, and false 0."""
 COMPARISONS = ("Less", "LessOrEqual", "Equal")
 
 Table = tuple[float, ...]
@@ -92,7 +92,10 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Formula:
-    """Its values are the inputs, the constants, and one for each step. Indexes point into those."""
+    """A straight-line program over one list of values: inputs, constants, then step results.
+
+    `outputs` and each step's operands are indexes into that list.
+    """
 
     inputs: int
     constants: tuple[float, ...]
@@ -101,7 +104,7 @@ class Formula:
 
     @classmethod
     def of(cls, inputs: Sequence[Symbol], outputs: Sequence[Symbol | float]) -> Self:
-        """Only the steps that the outputs need, and each of them once."""
+        """The formula for these outputs, with unused steps dropped and equal steps merged."""
         symbols = _needed_for(outputs)
         every = [*outputs, *(operand for symbol in symbols for operand in symbol.operands)]
         numbers = dict.fromkeys(float(each) for each in every if not isinstance(each, Symbol))
@@ -127,7 +130,7 @@ class Formula:
 
 
 def _needed_for(outputs: Iterable[Symbol | float]) -> list[Symbol]:
-    """In the order in which they were made, so each comes after its operands."""
+    """The operations that the outputs depend on, oldest first, so each follows its operands."""
     found: dict[int, Symbol] = {}
     waiting = [*outputs]
     while waiting:

@@ -1,4 +1,4 @@
-"""An ONNX graph in the making, and a formula as part of one."""
+"""A builder of ONNX graphs, which can also turn a `Formula` into nodes."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,7 +13,10 @@ Shape = Sequence[int | str]
 
 
 class Graph:
-    """A tensor is known by its name. Anything else that stands for one becomes a constant."""
+    """`graph("Add", x, 1.0)` adds a node and returns the name of its output tensor.
+
+    An operand that is a string names a tensor. Any other becomes a constant.
+    """
 
     def __init__(self, precision: type[np.floating[Any]]) -> None:
         self.precision, self.real = precision, helper.np_dtype_to_tensor_dtype(np.dtype(precision))
@@ -38,7 +41,7 @@ class Graph:
         return result
 
     def constant(self, numbers: Any) -> str:
-        """Python's integers stay whole, as indexes and axes must."""
+        """The name of a constant tensor. Floats take the graph's precision; integers stay whole."""
         array = np.asarray(numbers)
         if array.dtype.kind == "f":
             most = float(np.finfo(self.precision).max)
@@ -49,11 +52,11 @@ class Graph:
         return self._known[key]
 
     def pick(self, tensor: str, places: Sequence[int] | int) -> str:
-        """Along the last axis."""
+        """`tensor[..., places]`."""
         return self("Gather", tensor, np.array(places, np.int64), axis=-1)
 
     def total(self, tensor: str) -> str:
-        """Along the last axis."""
+        """The sum along the last axis."""
         return self("ReduceSum", tensor, [-1], keepdims=0)
 
     def index(self, tensor: str) -> str:
@@ -63,7 +66,10 @@ class Graph:
         return self("Cast", self(comparison, *operands), to=self.real)
 
     def follow(self, formula: Formula, inputs: str) -> str:
-        """The outputs, along the last axis. Steps that do not wait for each other share a node."""
+        """Add the formula's nodes, and return a tensor with its outputs along the last axis.
+
+        Steps with the same operation and depth share one vectorised node.
+        """
         known = formula.inputs + len(formula.constants)
         depths, layers = [0] * known, defaultdict[int, Any](lambda: defaultdict(list))
         for place, (operation, operands, table) in enumerate(formula.steps, known):

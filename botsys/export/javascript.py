@@ -34,7 +34,7 @@ export const {{
 
 
 def module_text(roster: Roster, names: Sequence[str]) -> str:
-    """`bot.mjs` for these bots, of which the first is the default. It may stand in a <script>."""
+    """`bot.mjs` for these bots, of which the first is the default. It is safe inside <script>."""
     game = roster.spec
     for name in names:
         if obstacle := _obstacle(game, roster.get(name)):
@@ -54,7 +54,10 @@ def module_text(roster: Roster, names: Sequence[str]) -> str:
 
 
 def bots_to_export(roster: Roster, asked: Sequence[str] | None = None) -> list[str]:
-    """By default ~bot, whose lack of models must not pass in silence, and all that can be."""
+    """The names that were asked for, or else ~bot and every exportable bot.
+
+    ~bot is listed even if it has no models, so that their absence raises an error.
+    """
     return [*dict.fromkeys(map(plain_name, asked or ["bot", *exportable(roster)]))]
 
 

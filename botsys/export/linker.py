@@ -1,4 +1,4 @@
-"""Follow the imports of botsys's own ES modules, by a parser, so that exports need no Node."""
+"""A small bundler for botsys's own ES modules, so that exporting needs no Node."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -23,7 +23,7 @@ def with_imports_renamed(source: str, rename: Callable[[str], str]) -> str:
 
 
 def exported_names(source: str) -> list[str]:
-    """Of the module's exported functions, classes and constants."""
+    """The names of the module's exported functions, classes and constants."""
     exports = (each for each in _statements(source) if each.type == "export_statement")
     return [name for each in exports for name in _declared(_declaration(each))]
 

@@ -1,4 +1,4 @@
-"""Measure an export against the yardstick, beside the bot that training measured."""
+"""Measure an exported bot's strength against a yardstick, with and without its look-ahead."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,7 +19,7 @@ from botsys.training.ending.verdict import default_rival, rivals_of
 
 SECONDS = 20
 SCREENING = 0.25
-"""Of the work, for finding the closest of several rivals."""
+"""With several rivals, the time spent on finding the hardest, relative to one match."""
 
 
 class Exported(NamedTuple):
@@ -27,13 +27,13 @@ class Exported(NamedTuple):
     name: str
     bot: Bot
     whole: str | None
-    """The part of the export that plays as a bot that looks ahead does, if any part can."""
+    """What the report calls the part of the export that can look ahead, such as "`act`", if any."""
     alone: str
-    """The part that plays from features alone."""
+    """What the report calls the part that plays from features alone, such as "`decide`"."""
 
 
 class FromFeatures(Bot):
-    """A bot as it answers where it is not given the game's state."""
+    """Wraps a bot and hides the game's state from it, so that it cannot look ahead."""
 
     def __init__(self, bot: Bot) -> None:
         self.bot, self.loadout, self.takes_dominant = bot, bot.loadout, bot.takes_dominant
@@ -43,7 +43,7 @@ class FromFeatures(Bot):
 
 
 def report(exported: Exported, games: int) -> Iterator[str]:
-    """The games are played in Python, whose answers every export's are tested against."""
+    """Lines on the export's strength. Python plays the games: tests hold exports to its moves."""
     roster, name, bot, whole, alone = exported
     looks = looks_ahead(roster.spec, bot)
     lineup = {f"~{name}, as exported": bot}

@@ -27,7 +27,7 @@ from botsys.models.registry import ModelSet
 from botsys.support.arrays import Floats
 
 OPSET, IR_VERSION = 15, 8
-"""The newest that every version of Unity's Sentis reads."""
+"""The newest ONNX versions that every release of Unity's Sentis reads."""
 
 
 def onnx_files(game: GameSpec, models: ModelSet, is_single: bool = False) -> dict[str, bytes]:
@@ -108,7 +108,7 @@ def _value(graph: Graph, portable: Portable, game: GameSpec) -> dict[str, Any]:
 
 
 def _scores(graph: Graph, portable: Portable, features: str, options: str) -> str:
-    """(batch, options), from the options' columns. Those may be the same for the whole batch."""
+    """(batch, options): each option's score. `options` may have one row for the whole batch."""
     if scaled := portable.option.inputs:
         plain = len(portable.model.layout.columns) - scaled
         last = graph.follow(portable.option, graph.pick(options, range(plain, plain + scaled)))
@@ -146,7 +146,7 @@ def _network(graph: Graph, model: Network, block: str, inputs: str, options: str
     flags = len(model.term_scaling) + np.arange(model.blocks.max() + 1)
 
     def times(weights: Floats) -> str:
-        """The inputs, with the 1 in their block's place, times these weights."""
+        """`inputs @ weights`. The graph has no one-hot input for the block, so add its row."""
         rest = np.delete(weights[: model.input_count], flags, axis=0)
         return graph("Add", graph("MatMul", inputs, rest), graph("Gather", weights[flags], block))
 

@@ -36,7 +36,7 @@ from botsys.search.rollouts import Playing
 from botsys.support.arrays import Floats
 
 PORTED = RandomBot, TrainedBot, ActorBot, ValueBot, ResultBot, SearchBot, MctsBot
-"""The runtime has a class of each of these names. A subclass might play otherwise."""
+"""The bot classes that `js/` implements. Subclasses do not count: they may play otherwise."""
 
 
 def looks_ahead(game: GameSpec, bot: Bot) -> bool:
@@ -45,7 +45,7 @@ def looks_ahead(game: GameSpec, bot: Bot) -> bool:
 
 
 def schemas_of(game: GameSpec) -> dict[str, Any]:
-    """The JSON schemas of a request's `state`, and of its `rules` or its form with a `view`."""
+    """The JSON schemas of a request's `state` and, if the game has them, its `rules` and `view`."""
     own = game.state_schema
     types = {"state": own.state if own else GenericState, "rules": own and own.rules}
     types["view"] = ViewState if can_be_ported(game) else None
@@ -53,7 +53,7 @@ def schemas_of(game: GameSpec) -> dict[str, Any]:
 
 
 class Packer:
-    """Bots share sets, and models share formulas and tables, so each is listed once."""
+    """Builds a module's data. A shared model set, formula or table is stored once, by index."""
 
     def __init__(self, roster: Roster) -> None:
         self.roster, self.game = roster, roster.spec
@@ -117,13 +117,13 @@ class Packer:
         return fields
 
     def playing(self, playing: Playing) -> dict[str, Any]:
-        """`worth` is a method of a bot or of its critic."""
+        """Rollout settings. `worth` becomes the bot whose method it is, or None for the critic."""
         owner: Any = getattr(playing.worth, "__self__", None)
         judge = self.bot(owner) if isinstance(owner, Bot) else None
         return playing._asdict() | {"bot": self.bot(playing.bot), "worth": judge}
 
     def dial(self, names: Sequence[str]) -> dict[str, Any] | None:
-        """~level:N for every N, in a module that has any level of ~bot's."""
+        """The data for ~level:N at every N. None unless a weakened ~bot is among the exported."""
         bots = (bot.bot for bot in map(self.roster.get, names) if isinstance(bot, Weakened))
         own = self.roster.sets.get("bot")
         if not own or self.roster.definitions["level"] is not LEVEL:
@@ -203,7 +203,7 @@ class Packer:
 
 
 def _constants(module: ModuleType) -> dict[str, float]:
-    """A search's settings go by the same names in its port."""
+    """A search module's numeric constants, which its JavaScript port reads by the same names."""
     return {n: v for n, v in vars(module).items() if n.isupper() and isinstance(v, int | float)}
 
 

@@ -1,4 +1,4 @@
-"""A model with all that its trainer computes, as data. Every runtime is written from this."""
+"""A model and its trainer's feature computations, as data for the JavaScript and ONNX exports."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -24,10 +24,10 @@ class Portable:
     trainer: Trainer
     model: Model
     state: Formula
-    """From the features to the block of weights, the inputs, and each pattern's entry."""
+    """Maps the features to: the index of the weight block, the inputs, each pattern's entry."""
     inputs: int
     option: Formula
-    """From the numbers in an option's last columns to the same, scaled."""
+    """Scales the last columns of an option, as the model's `column_scaling` does."""
 
     @classmethod
     def of(cls, game: GameSpec, trainer: Trainer, model: Model) -> "Portable":
@@ -48,12 +48,12 @@ class Portable:
 
     @property
     def table_shape(self) -> tuple[int, int, int]:
-        """A logistic model's blocks, its columns, and its inputs and entries."""
+        """The shape of a logistic model's weights: (blocks, columns, inputs + pattern entries)."""
         return self.model.shape if isinstance(self.model, LookupModel) else self.model.layout.shape
 
 
 def routes_of(trainer: Trainer) -> list[dict[str, str]]:
-    """`applies_to` as data: a decision must match all that one of these has."""
+    """`applies_to` as data: a decision must match every field of at least one route."""
     wanted = {"name": trainer.decision, "phase": trainer.phase, "phrase": trainer.phrase}
     route = {"kind": trainer.kind} | {key: said for key, said in wanted.items() if said is not None}
     if name := getattr(trainer, "declared_name", None):
@@ -67,7 +67,7 @@ def routes_of(trainer: Trainer) -> list[dict[str, str]]:
 
 
 def _expanded(game: GameSpec, trainer: Trainer, features: Any) -> tuple[Any, Any]:
-    """The region and the terms as symbols, once they have given what `expand` itself does."""
+    """Trace `expand` to a symbolic region and terms, and check those on sample states."""
     try:
         if type(trainer).scores is not Trainer.scores:
             raise BotsysError("it has `scores` of its own")
@@ -99,6 +99,6 @@ def _entries(patterns: Patterns, terms: Any) -> list[Any]:
 
 
 def _total(numbers: list[Any]) -> Any:
-    """By halves, since a graph is as deep as its longest chain of steps."""
+    """Sum as a balanced tree, since a graph is as deep as its longest chain of steps."""
     half = len(numbers) // 2
     return _total(numbers[:half]) + _total(numbers[half:]) if half else sum(numbers)

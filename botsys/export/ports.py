@@ -30,7 +30,7 @@ def own_state_in(game: PortableGame, states: States) -> Any:
 
 
 def described_rules(game: PortableGame, *, looks_ahead: bool) -> dict[str, Any]:
-    """For js/acting.js."""
+    """The facts about the game that js/acting.js needs."""
     teams, look = teams_of(game).members, game.look_ahead
     tables = [size for size in game.players if size > 2 and not teams]
     marks = {size: game.usual_scores(size).tolist() for size in tables}
@@ -52,7 +52,8 @@ def described_rules(game: PortableGame, *, looks_ahead: bool) -> dict[str, Any]:
 
 def _of_plain(game: PlainGame[Any]) -> dict[str, Any]:
     encoders = map(game.move_encoders.get, range(len(game.topics)))
-    # Neither an engine nor the `random` module can go on with a generator that it is handed.
+    # Neither an engine nor rules that use the `random` module can continue a generator that is
+    # passed in, so they are seeded afresh, and the port must do the same.
     uses_globals = game.bots_reading.isolation.random
     return {
         "view": described_view(game.bots_reading.view),

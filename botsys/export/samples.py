@@ -23,7 +23,7 @@ GAMES, VIEWED_GAMES, MOST_STATES = 16, 4, 256
 
 
 def state_vectors(game: GameSpec, features: tuple[str, ...]) -> Floats:
-    """Those of random play or, where there is none to be had, small whole numbers."""
+    """Feature vectors from random play or, if that cannot give these features, small integers."""
     rng = np.random.default_rng(0)
     if isinstance(game, Game) and features == game.features:
         return rng.permutation(_seen_in_play(game))[:MOST_STATES]
@@ -40,7 +40,7 @@ def _seen_in_play(game: Game) -> Floats:
 def requests(
     game: GameSpec, trainers: list[Trainer], rng: random.Random
 ) -> Iterator[dict[str, Any]]:
-    """Endless states for `decide`, for each trainer in turn. It may refuse some of them."""
+    """Endless sample states for `decide`, for each trainer in turn. Some may be invalid."""
     while game.state_schema:
         yield _varied(game.state_schema.example, rng)
     seen = [state_vectors(game, trainer.features).tolist() for trainer in trainers]
@@ -52,14 +52,15 @@ def requests(
         )
     while trainers:
         for trainer, vectors in zip(trainers, seen, strict=True):
-            if trainer.kind != "choice":  # Its moves are read beside a view.
+            # A choice's moves can only be encoded together with a view.
+            if trainer.kind != "choice":
                 yield {"features": rng.choice(vectors), "decision": _decision(trainer, rng)}
             yield from rng.sample(views, min(len(views), 1))
 
 
 @lru_cache(maxsize=1)
 def view_states(game: PlainGame[Any]) -> list[dict[str, Any]]:
-    """Those of random play, each with its view and its decision as JSON."""
+    """Request states from random play, each with its view and its decision as JSON."""
     states = []
 
     def note(move: Transition) -> None:
@@ -73,7 +74,7 @@ def view_states(game: PlainGame[Any]) -> list[dict[str, Any]]:
 
 
 def as_json(value: Any) -> Any:
-    """Infinity, which JSON lacks, becomes None."""
+    """The value after a round trip through JSON. Infinity and NaN become None."""
     return json.loads(json.dumps(value), parse_constant=lambda _: None)
 
 

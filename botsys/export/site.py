@@ -1,6 +1,6 @@
 """A game as one HTML file: the served page's modules, the game's `site/`, and its exported bots.
 
-A game offers one by having `site/site.js` beside its `board_folder`. The `server.js` there takes
+A game supports this by having `site/site.js` beside its `board_folder`. Its `site/server.js` takes
 the place of the page's own.
 """
 
@@ -29,7 +29,7 @@ from botsys.training.learners.qlearning import QSettings
 
 MOST_BYTES = 500_000
 EPISODES = 20_000
-"""Fewer than the command's, so that a phone is done in seconds."""
+"""The page's default Q-learning episodes: fewer than `train`'s, so that a phone takes seconds."""
 
 _PAGE = Path(str(files("botsys") / "server" / "page"))
 _LOADER = Path(__file__).with_name("site_loader.js")
@@ -70,7 +70,7 @@ def _board_beside_a_site(game: GameSpec) -> Path:
 
 
 def _facts(roster: Roster, names: Sequence[str]) -> dict[str, Any]:
-    """What the site would otherwise have to define a second time."""
+    """The game's settings, bots and Q-table layout, so that the page need not define them again."""
     game, setup = roster.game, roster.game.setup()
     trainer = next(
         each

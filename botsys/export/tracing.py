@@ -32,7 +32,7 @@ def _call(function: Any, arguments: Sequence[Any], keywords: dict[str, Any], whe
         return function(*arguments, **keywords)
     if isinstance(function, MethodType):
         function, arguments = function.__func__, (function.__self__, *arguments)
-    function = getattr(function, "py_func", function)  # A kernel's own source.
+    function = getattr(function, "py_func", function)  # The Python function behind a numba kernel.
     if isinstance(function, FunctionType) and not function.__module__.startswith("numpy"):
         return _Frame(function, arguments, keywords, when).run()
     return symbolic.FUNCTIONS.get(function, function)(*arguments, **keywords)

@@ -1,4 +1,4 @@
-"""Random games, pick by pick, in which js/vectors.js finds a port's first difference."""
+"""Random games, recorded pick by pick. js/vectors.js replays them to find where a port differs."""
 
 import random
 from collections.abc import Iterator, Mapping
@@ -18,7 +18,7 @@ from botsys.support.arrays import Floats, States
 
 GAMES, MOST_PICKS = 4, 400
 BOTS_MOVES = 3
-"""In each game. A search in every position would take minutes."""
+"""The positions in each game at which the bots' moves are recorded. All would take minutes."""
 _FIRST = np.zeros(1, np.int64)
 
 
@@ -81,7 +81,11 @@ def _position(game: PortableGame, states: States, luck: int) -> dict[str, Any]:
 
 
 def _can_be_repeated(game: PortableGame, states: States) -> bool:
-    """`act` begins a decision. And no port can draw as OpenSpiel's own resampler does."""
+    """Whether a port could reproduce the bots' moves in this position.
+
+    It cannot in mid-decision, since `act` starts a decision afresh, nor where OpenSpiel resamples
+    hidden information with its own generator.
+    """
     is_dealt_by_library = not isinstance(game, PlainGame) and game.look_ahead is not None
     is_open = bool(game.look_ahead and game.look_ahead.is_open)
     return not game.is_mid_decision(states)[0] and (is_open or not is_dealt_by_library)
@@ -97,5 +101,5 @@ def _moves(
 
 
 def _sparse(row: Floats) -> dict[str, float]:
-    """The numbers that are not 0, by their places."""
+    """The row's non-zero numbers, by index."""
     return {str(place): float(row[place]) for place in np.flatnonzero(row)}

@@ -23,7 +23,7 @@ from botsys.support.errors import BotsysError
 
 FOR_EACH_BOT = 100
 MOST_TRIES = 50
-"""For one state that the game accepts."""
+"""The sample states that may be tried for each decision wanted, since the game refuses some."""
 
 
 def vectors(roster: Roster, names: Sequence[str], count: int = FOR_EACH_BOT) -> dict[str, Any]:
