@@ -38,7 +38,7 @@ def bank():
 def short_verdict(request, monkeypatch):
     """A run's verdict and levels take many games, which only a test that reads them needs."""
     if not request.node.get_closest_marker("full_verdict"):
-        monkeypatch.setattr("botsys.training.run.MOST_ENDING_GAMES", 48)
+        monkeypatch.setattr("botsys.training.examination.MOST_ENDING_GAMES", 48)
 
 
 @pytest.fixture(autouse=True)

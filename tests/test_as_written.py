@@ -32,7 +32,7 @@ def game_file(name):
 @pytest.fixture(scope="module")
 def market(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("botsys.training.run.MOST_ENDING_GAMES", 24)
+        patch.setattr("botsys.training.examination.MOST_ENDING_GAMES", 24)
         patch.setattr("botsys.training.ending.calibration.AIMS", (0.5,))
         folder = tmp_path_factory.mktemp("market")
         package.train(

@@ -182,7 +182,7 @@ def test_best_response_to_perfect_play():
 
 def test_perfect_play_concedes_nothing_from_any_lead():
     asked = partial(habits, BANK, Perfect(), BANK.setup(2, 2))
-    *_, first = stages(USUAL, solution.wins_after(USUAL, 2), asked)
+    *_, first = stages(USUAL, solution.solved(USUAL, 1).wins, asked)
     assert first.opening() == pytest.approx(solution.solved(USUAL, 2).wins, abs=1e-4)
 
 

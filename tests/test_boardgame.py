@@ -95,7 +95,7 @@ def test_the_manual_takes_a_game_to_a_fair_opponent_in_a_browser(
     monkeypatch.setattr("botsys.evaluation.checks.repeatability.REPLAYED_GAMES", 2)
     monkeypatch.setattr("botsys.export.samples.GAMES", 2)
     monkeypatch.setattr("botsys.engine.play.RANDOM_GAMES", 4)
-    monkeypatch.setattr("botsys.training.run.MOST_ENDING_GAMES", 8)
+    monkeypatch.setattr("botsys.training.examination.MOST_ENDING_GAMES", 8)
     short = {"train": ["--generations=1", "--games=24", "--workers=1"]}
     for line in blocks("boardgame-io.md", "sh")[0].splitlines():
         _, command, *flags = shlex.split(line)

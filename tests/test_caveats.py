@@ -48,7 +48,7 @@ def test_export_measures_what_it_wrote_beside_the_whole_bot(botsys, tmp_path):
 
 
 def test_the_docs_policy_bot_does_not_look_ahead(tmp_path):
-    (path := tmp_path / "policy.toml").write_text(*blocks("evaluation.md", "toml"))
+    (path := tmp_path / "policy.toml").write_text(blocks("evaluation.md", "toml")[0])
     board = roster_for("board")
     assert type(Roster(board.spec, board.registry, path).get("policy")) is TrainedBot
 

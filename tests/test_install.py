@@ -2,10 +2,10 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
-import sysconfig
 import zipfile
 
 import pytest
@@ -13,21 +13,22 @@ from manual import ROOT, blocks
 from servers import running
 
 
+def test_the_readme_runs_as_written(botsys, tmp_path):
+    (tmp_path / "dice.py").write_text(*blocks("../README.md", "python"))
+    train, serve = (shlex.split(line)[1:] for line in blocks("../README.md", "sh")[0].splitlines())
+    botsys(*train, "--generations=2", "--games=300", "--workers=1")
+    with running(tmp_path, *serve[1:]) as server:
+        table = server.http.post("/v1/tables", json={"seats": [{"bot": "bot"}] * 2}).json()
+    assert max(table["scores"]) >= 50
+    assert not table["untrained"]
+
+
 @pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
-def test_the_readme_runs_as_written(parlour, tmp_path):
-    _make, curl, commands = blocks("../README.md", "sh")
-    path = f"{sysconfig.get_path('scripts')}{os.pathsep}{os.environ['PATH']}"
-    env = os.environ | {"PATH": path, "no_proxy": "127.0.0.1"}
-
-    def run(*command):
-        result = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
-        assert result.returncode == 0, result.stderr
-        return result.stdout
-
-    answer = run("sh", "-ec", curl.replace("http://127.0.0.1:8000", parlour.url))
-    assert '"trainer":"ContinueTrainer"' in answer
-    assert run(sys.executable, "-c", *blocks("../README.md", "python")) in ("bank\n", "roll\n")
-    assert "rating" in run("sh", "-ec", commands)
+def test_the_first_request_of_the_docs_runs_as_written(parlour):
+    curl = blocks("http-api.md", "sh")[0].replace("http://127.0.0.1:8000", parlour.url)
+    env = os.environ | {"no_proxy": "127.0.0.1"}
+    answer = subprocess.run(["sh", "-ec", curl], env=env, capture_output=True, check=True)
+    assert b'"trainer":"ContinueTrainer"' in answer.stdout
 
 
 def test_every_link_in_the_docs_leads_somewhere():

@@ -27,7 +27,7 @@ from botsys.models.registry import ModelRegistry, ModelSet, models_at
 from botsys.support.errors import BotsysError
 
 PAGE = {}
-exec("".join([*blocks("model-files.md", "python"), blocks("export.md", "python")[-1]]), PAGE)
+exec("".join([*blocks("files.md", "python"), blocks("export.md", "python")[-1]]), PAGE)
 KUHN = "openspiel:kuhn_poker"
 
 

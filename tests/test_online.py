@@ -19,6 +19,7 @@ from botsys.models.registry import ModelRegistry
 from botsys.training import run
 from botsys.training.folders import RunFolders
 from botsys.training.plan import make_plan
+from botsys.training.retraining import retrain
 
 KNAVES, FORTS = ROOT / "examples" / "knaves.py", ROOT / "examples" / "forts.py"
 SHORT = {"generations": 2, "games": 1500, "model_size": 32, "workers": 1}
@@ -85,7 +86,7 @@ def test_a_value_model_learns_a_board_and_the_policy_follows_it(noughts, tmp_pat
 
 def test_retrain_rebuilds_a_run_and_its_policy_follows_the_logs(noughts, tmp_path):
     data = shutil.copytree(noughts / "data", tmp_path / "data")
-    run.retrain(RunFolders.of(Noughts(), tmp_path / "again", data))
+    retrain(RunFolders.of(Noughts(), tmp_path / "again", data))
     assert contents(tmp_path / "again").items() <= contents(noughts).items()
 
     log = data / "noughts-mark-trainer.jsonl"
@@ -93,7 +94,7 @@ def test_retrain_rebuilds_a_run_and_its_policy_follows_the_logs(noughts, tmp_pat
     for step in steps:
         step["probabilities"] = [0] * (len(step["probabilities"]) - 1) + [1]
     log.write_text("".join(f"{json.dumps(step)}\n" for step in steps))
-    run.retrain(RunFolders.of(Noughts(), tmp_path / "misled", data))
+    retrain(RunFolders.of(Noughts(), tmp_path / "misled", data))
     asked = {"features": [0] * 10, "decision": botsys.MultipleChoice("mark", [*"012345678"])}
     assert botsys.load_bot("bot", Noughts, tmp_path / "misled").decide(asked)["action"] == "8"
 
@@ -121,7 +122,7 @@ def test_the_logs_alone_give_a_bot_that_holds_its_own(game, noughts, gamble, tmp
     shutil.copytree(
         folder / "data", tmp_path / "data", ignore=shutil.ignore_patterns("*checkpoint*")
     )
-    run.retrain(RunFolders.of(game(), tmp_path, None))
+    retrain(RunFolders.of(game(), tmp_path, None))
     assert published(tmp_path, game.name).keys() == published(folder, game.name).keys()
     bots = {"bot": str(tmp_path), "opponents": ["instant"], "models": folder}
     result = botsys.evaluate(game, **bots, games=60 if game is Noughts else 1500, workers=1)
@@ -312,7 +313,7 @@ def test_a_game_that_cannot_look_ahead_publishes_only_policies_and_values(tmp_pa
 
 @pytest.mark.parametrize("name", ["checkers", "backgammon"])
 def test_games_with_many_actions_train(tmp_path, name, monkeypatch):
-    monkeypatch.setattr("botsys.training.run.MOST_ENDING_GAMES", 2)
+    monkeypatch.setattr("botsys.training.examination.MOST_ENDING_GAMES", 2)
     monkeypatch.setattr("botsys.training.ending.verdict.SIMULATIONS", [2])
     monkeypatch.setattr("botsys.training.ending.verdict.RANDOM_GAMES", 2)
     monkeypatch.setattr("botsys.training.learners.online.BOOTSTRAP_PICKS", 500)

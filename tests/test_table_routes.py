@@ -201,6 +201,8 @@ def test_unknown_tables_and_huge_numbers_get_no_5xx(server):
     url, _ = open_table(server, BOT, BOT, BOT, rounds=1)
     assert not list(events_in(server.http.get(f"{url}/events?after={10**30}")))
     assert server.http.get(f"{url}/review").json()["estimated"]
+    assert server.http.delete(url, headers=ADMIN).status_code == 204
+    assert server.http.get(f"{url}/review").status_code == 404
     url, tokens = open_table(server, ANN, BOT)
     assert server.http.get(f"{url}/review").status_code == 409
     assert move(server, url, tokens[0], 10**30, "bank").status_code == 409

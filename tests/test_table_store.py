@@ -36,7 +36,7 @@ FIXTURES = Path(__file__).parent / "fixtures"
 def test_idle_tables_expire_and_take_their_events_and_models_along(lobby, skip_time):
     idle, used = create(lobby, ANN, BOT), create(lobby, ANN, BEN)
     finished = create(lobby, NEVER, NEVER)
-    skip_time(layout.IDLE_DAYS * DAY - 60)
+    skip_time(store.IDLE_DAYS * DAY - 60)
     call(lobby, used, 0, "roll")
     skip_time(120)
     with pytest.raises(NotFoundError, match="expired"):
@@ -74,7 +74,7 @@ def test_a_database_full_of_played_games_takes_no_more_until_they_expire(
             call(lobby, played[-1], 0, "roll")
     assert stored_ids(lobby) == {table.id for table in played}
     assert call(lobby, played[0], 1, "roll").turn == 2
-    skip_time(layout.IDLE_DAYS * DAY + 1)
+    skip_time(store.IDLE_DAYS * DAY + 1)
     assert create(lobby, ANN, BEN).status == "playing"
 
 

@@ -27,7 +27,13 @@ from botsys.search.rollouts import Playing, rollouts
 from botsys.support.arrays import Floats
 from botsys.support.errors import BotsysError
 
-BUDGETS: dict[Search, int] = {"none": 0, "minimax": 500, "rollouts": 500, "mcts": 1000}
+BUDGETS: dict[Search, int] = {
+    "none": 0,
+    "minimax": 500,
+    "rollouts": 500,
+    "policy-rollouts": 500,
+    "mcts": 1000,
+}
 """The search budget for each move, where neither a snapshot nor a bots file gives one."""
 POLICY_DEALS = 32
 

@@ -96,6 +96,11 @@ class Roster:
         bots = {name: self.get(name) for name in self.names() if self.definitions[name].strategy}
         return {name: bot for name, bot in bots.items() if not bot.slow}
 
+    def authors_bots(self) -> dict[str, Bot]:
+        """The quick rule bots that the game itself lists in `strategies`."""
+        listed = {*map(plain_name, self.spec.strategies)} - {"random"}
+        return {name: bot for name, bot in self.quick_rule_bots().items() if name in listed}
+
     def get(self, spec: str) -> Bot:
         """The bot called `name`, `name:setting` or `name@snapshot`. No spec is ever a path."""
         spec = plain_name(spec)

@@ -26,8 +26,9 @@ def run(args: Namespace) -> None:
     from botsys.models.registry import models_at
     from botsys.models.zipped import source_of
     from botsys.support.errors import NotFoundError
-    from botsys.training.ending.calibration import THOROUGH, copy_snapshot
+    from botsys.training.ending.calibration import THOROUGH
     from botsys.training.folders import RunFolders
+    from botsys.training.publishing import copy_snapshot
 
     game, model_set = load_game(args.game, args.rule), plain_name(args.bot)
     if model_set not in model_sets(game):

@@ -22,7 +22,7 @@ def run(args: Namespace) -> None:
     from botsys.bots.definitions import plain_name
     from botsys.support.errors import BotsysError
     from botsys.training.folders import RunFolders
-    from botsys.training.run import retrain
+    from botsys.training.retraining import retrain
 
     folders = RunFolders.of(
         load_game(args.game, args.rule), args.models, args.data, plain_name(args.bot)

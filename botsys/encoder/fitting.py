@@ -201,7 +201,7 @@ def _fit_items(samples: Sequence[Sample], context: Context) -> Items | str:
     longest, is_fixed = max(lengths), len(lengths) == 1 and not is_unordered
     counted = {} if are_scalars or item.is_relative else _whole_items(items, item)
     sizes = [len(each.value) for each in items if isinstance(each.value, list | dict)]
-    is_small = are_scalars or (counted and max(sizes) <= SMALL_RECORD + _is_typed(items))
+    is_small = are_scalars or (counted and max(sizes, default=0) <= SMALL_RECORD + _is_typed(items))
     if is_fixed:
         places = min(longest, MOST_PLACES if is_small else MOST_FIXED_PLACES)
     elif is_small:

@@ -54,7 +54,7 @@ class Trainer(FeatureMap):
 
     def __init__(self, game: GameSpec) -> None:
         super().__init__(game)
-        self._added_features = game.added_features
+        self.added_features = game.added_features
         self._earlier = [cls(game) for cls in self.earlier if cls is not type(self)]
         for trainer in self._earlier:
             trainer.name, trainer.model_set = self.name, self.model_set
@@ -152,8 +152,8 @@ class Trainer(FeatureMap):
     def parse(self, fields: Any) -> LearningStep:
         """A line of this trainer's log as a step, or ValueError."""
         step = LearningStep.parse(fields)
-        if 0 < (missing := len(self.features) - len(step.state)) <= len(self._added_features):
-            step.state += self._added_features[-missing:]
+        if 0 < (missing := len(self.features) - len(step.state)) <= len(self.added_features):
+            step.state += self.added_features[-missing:]
         if len(step.state) != len(self.features):
             raise ValueError(f"stateVector has {len(step.state)} numbers, not {len(self.features)}")
         if any(len(row) not in self.widths() for row in step.decision.candidates or ()):

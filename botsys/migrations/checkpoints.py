@@ -2,6 +2,9 @@
 
 from typing import Any
 
+_NEVER_READ = "steps_per_game", "half_life", "shrink", "optimism", "smoothing"
+"""Settings that a run with a value model stored and ignored."""
+
 
 def migrated(document: dict[str, Any]) -> dict[str, Any]:
     found, settings = document.get("format"), document.get("settings")
@@ -13,5 +16,6 @@ def migrated(document: dict[str, Any]) -> dict[str, Any]:
     if "trace_decay" in settings:
         # No current learner can resume these models. With `learner` empty, the run starts again
         # from its published set.
+        settings = {name: value for name, value in settings.items() if name not in _NEVER_READ}
         settings, document = settings | {"method": "imitation"}, document | {"learner": {}}
     return document | {"format": 3, "settings": settings}

@@ -5,8 +5,8 @@ import sqlite3
 
 from botsys.support.files import check_format
 
-IDLE_DAYS, FINISHED_DAYS = 2, 30
-DAY = 86_400
+_FIRST_EXPIRIES = 2 * 86_400, 30 * 86_400
+"""The seconds for which format 1 kept an idle table, and a finished one."""
 
 
 def upgrade(db: sqlite3.Connection) -> None:
@@ -63,7 +63,7 @@ def _admit_any_game(db: sqlite3.Connection) -> None:
         table, moves, state = saved["table"], saved["moves"], saved["table"]["state"]
         table["game"], table["rounds"] = "bank", state["rounds"]
         table["host"] = next(map(int, saved["token_hashes"]), None)
-        table["changed"] = expires - (FINISHED_DAYS if finished else IDLE_DAYS) * DAY
+        table["changed"] = expires - _FIRST_EXPIRIES[finished]
         table["scores"] = [player["score"] for player in state["players"]] if finished else None
         saved["history"] = {"cells": saved.pop("cells"), "loadouts": [{}] * len(table["seats"])}
         temperaments = saved.pop("temperaments").items()

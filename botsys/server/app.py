@@ -34,7 +34,7 @@ def create_app(settings: ServerSettings) -> FastAPI:
 
 def _retrain(settings: ServerSettings) -> None:
     """Refit the games that have logs. If none has, try the first, to raise the usual error."""
-    from botsys.training.run import retrain
+    from botsys.training.retraining import retrain
 
     games = settings.load_games().values()
     runs = [RunFolders.of(game, settings.models, settings.data) for game in games]

@@ -18,8 +18,8 @@ from botsys.server.service import Service
 from botsys.server.store import GONE
 from botsys.support.errors import BotsysError, NotFoundError
 from botsys.support.files import read_document, write_atomically
-from botsys.training.ending.calibration import copy_snapshot
 from botsys.training.folders import SERVERS_NOTES
+from botsys.training.publishing import copy_snapshot
 
 SET = "bot"
 LONGEST_NAME = 80

@@ -100,7 +100,7 @@ class _ByName:
     def __init__(self, trainer: Trainer, log: StepLog) -> None:
         self._path, self._file, self._key = log.path, NamesFile.of(log), trainer.names.key
         self._translations = {
-            key: Translation(names, trainer.names, len(trainer._added_features))
+            key: Translation(names, trainer.names, len(trainer.added_features))
             for key, names in self._file.names.items()
         }
         self._told: set[str] = set()

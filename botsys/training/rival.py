@@ -38,7 +38,7 @@ def train_rival(
         learner = learner_class(game, saved.settings)(
             folders, saved, roster, workers, time.monotonic()
         )
-        learner.rules, learner.target = {TARGET: target}, target
+        learner.target = target
         with folders.locked():
             run_in_time(learner, RunArchive(folders, learner), report)
         return roster.trained("bot", folders.registry.load(*folders.place))

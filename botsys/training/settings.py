@@ -95,6 +95,26 @@ class GenerationSettings(Settings):
     """Games in each generation."""
     matches: int = Field(8, ge=1)
     """The fewest matches in a generation. The curriculum picks each, and they are equally long."""
+
+    @classmethod
+    def defaults(cls, game: Game) -> Mapping[str, Any]:
+        return game.training
+
+    @classmethod
+    def sized(cls, asked: Mapping[str, Any], base: Mapping[str, Any], done: int) -> dict[str, Any]:
+        """With `minutes`, generations follow each other until the time is up."""
+        if "minutes" in asked:
+            return {"generations": asked.get("generations", MOST_GENERATIONS)}
+        return {"minutes": None} if "generations" in asked else {}
+
+    def first_replayed(self, generation: int) -> int:
+        # The last policy alone oscillates, and early ones are weak: average the last quarter.
+        return generation - generation // 4
+
+
+class SamplingSettings(GenerationSettings):
+    """A run that learns only from a logged sample of its steps."""
+
     steps_per_game: float = Field(2, gt=0)
     """Steps logged for each game, on average. A generation logs no more than the buffer holds."""
     playouts: int = Field(4, ge=0, le=1024)
@@ -110,17 +130,6 @@ class GenerationSettings(Settings):
     `shrink` it damps cycles, at the cost of a second fit but without weakening the policy."""
     smoothing: float = Field(10, gt=0)
     """The ridge penalty on advantages."""
-
-    @classmethod
-    def defaults(cls, game: Game) -> Mapping[str, Any]:
-        return game.training
-
-    @classmethod
-    def sized(cls, asked: Mapping[str, Any], base: Mapping[str, Any], done: int) -> dict[str, Any]:
-        """With `minutes`, generations follow each other until the time is up."""
-        if "minutes" in asked:
-            return {"generations": asked.get("generations", MOST_GENERATIONS)}
-        return {"minutes": None} if "generations" in asked else {}
 
     def rate_at(self, generation: int) -> float:
         # The schedule ignores `generations`, so that a finished run can be resumed for longer.

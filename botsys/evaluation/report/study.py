@@ -96,7 +96,7 @@ class Study:
         game, numbers = self.roster.game, np.arange(self.games)
         bots, opening = [*self.lineup.values()], self.outcome.opening
         batch, seats = start_match(game, self.setup, bots, self.seed, numbers, opening)
-        totals = np.full((self.games, rounds + 1, len(self.lineup)), np.nan)
+        totals = np.full((self.games, rounds + 1, self.setup.players), np.nan)
 
         def note_round_starts(move: Transition) -> None:
             at = move.games, np.minimum(game.rounds(move.states) - 1, rounds)

@@ -1,4 +1,4 @@
-// Scores options as docs/model-files.md says. A state's formula gives its block of weights, its
+// Scores options as docs/files.md says. A state's formula gives its block of weights, its
 // inputs, and the entry that it fills each pattern with.
 
 import { unpacked } from "./formula.js";

@@ -127,7 +127,11 @@ def _add_seating(
 
 
 def _add_play(router: APIRouter, lobby: Lobby, watch: Watch) -> None:
-    reviewed = lru_cache(maxsize=16)(lobby.review)
+    remembered = lru_cache(maxsize=16)(lobby.review)
+
+    def reviewed(table_id: str) -> Json:
+        lobby.store.load(table_id)  # A table that is gone has no review.
+        return remembered(table_id)
 
     @router.post("/{table_id}/moves")
     async def move(request: Request, table_id: str, move: Move, token: Token) -> Table:

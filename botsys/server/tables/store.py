@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
-from botsys.migrations.tables import DAY, FINISHED_DAYS, IDLE_DAYS, upgrade
+from botsys.migrations.tables import upgrade
 from botsys.models.file import ModelFile
 from botsys.models.registry import ModelSet
 from botsys.server.tables.errors import StoreError, TooManyTablesError
@@ -19,6 +19,7 @@ from botsys.server.tables.saved import Change, SavedTable
 from botsys.server.tables.schemas import Own, Table, TableEvent
 from botsys.support.errors import NotFoundError
 
+IDLE_DAYS, FINISHED_DAYS, DAY = 2, 30, 86_400
 MOST_UNPLAYED = 1000
 """The most tables at which no person has moved. Only such tables are deleted to make room."""
 MOST_BYTES = 2**30

@@ -42,7 +42,7 @@ class Experience:
     seconds: float
 
 
-class Rollout(Recorder):
+class RolloutBuffer(Recorder):
     """The learner's steps in one match, of which the first `logged` games are for the logs."""
 
     def __init__(self, match: Match, value: PositionValueTrainer, logged: int) -> None:
@@ -114,7 +114,7 @@ class Explorer(Bot):
         return type(self).__name__
 
     @abstractmethod
-    def record(self, rollout: Rollout, trainer: Trainer, taken: Taken) -> None:
+    def record(self, rollout: RolloutBuffer, trainer: Trainer, taken: Taken) -> None:
         """Keep the picks that it has just answered. `trainer` is the decision's own."""
 
     def logs(self, trainer: Trainer) -> bool:
@@ -129,7 +129,7 @@ def gain_experience(match: Match, logged: int) -> Experience:
     """Play the match, whose learner is an Explorer. The first `logged` games are for the logs."""
     explorer, game, started = match.learner, match.game, time.perf_counter()
     assert isinstance(explorer, Explorer)
-    rollout, counts, own = Rollout(match, explorer.value, logged), list[int](), list[int]()
+    rollout, counts, own = RolloutBuffer(match, explorer.value, logged), list[int](), list[int]()
 
     def watch(answers: Answers) -> None:
         counts.append(len(answers.picks))
@@ -152,7 +152,7 @@ def gain_experience(match: Match, logged: int) -> Experience:
 
 def _logged_steps(
     explorer: Explorer,
-    rollout: Rollout,
+    rollout: RolloutBuffer,
     tables: Mapping[str, StepTable],
     rewards: Floats,
     match: Match,

@@ -23,7 +23,7 @@ from botsys.models.model import softmax
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats
 from botsys.training.algorithms.base import Algorithm, Diagnostics, standardised
-from botsys.training.algorithms.experience import Experience, Explorer, Rollout
+from botsys.training.algorithms.experience import Experience, Explorer, RolloutBuffer
 from botsys.training.recorder import Taken
 
 MATCH_STEPS = 8000
@@ -57,7 +57,7 @@ class TableExplorer(Explorer):
     def probabilities(self, picks: Picks) -> Floats:
         return self.teacher.probabilities(picks) if self.teacher else self._by(self.models, picks)
 
-    def record(self, rollout: Rollout, trainer: Trainer, taken: Taken) -> None:
+    def record(self, rollout: RolloutBuffer, trainer: Trainer, taken: Taken) -> None:
         rollout.add_decisions(trainer, taken, self.states_of(taken.picks))
         if rollout.is_logged:
             chances = taken.chances if self.teacher else self._by(self.averages, taken.picks)

@@ -32,7 +32,7 @@ from botsys.search.proposals import Breadth, afterstate_advantages
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats
 from botsys.training.algorithms.base import Algorithm, Diagnostics, standardised
-from botsys.training.algorithms.experience import Experience, Explorer, Rollout
+from botsys.training.algorithms.experience import Experience, Explorer, RolloutBuffer
 from botsys.training.recorder import Taken
 
 PROPOSALS = Breadth(options=6, reach=8.0)
@@ -105,7 +105,7 @@ class PolicyExplorer(Explorer):
             logits + trusts[:, None] * gains / model.afterstate_scale, ~np.isnan(gains), 1
         )
 
-    def record(self, rollout: Rollout, trainer: Trainer, taken: Taken) -> None:
+    def record(self, rollout: RolloutBuffer, trainer: Trainer, taken: Taken) -> None:
         topic, states = taken.picks.topic, self.states_of(taken.picks)
         actor, is_whole = self.actor_for(topic), self.takes_whole_answers(topic)
         (rollout.log_whole_subsets if is_whole else rollout.log)(trainer, taken)
@@ -117,7 +117,7 @@ class PolicyExplorer(Explorer):
     def logs(self, trainer: Trainer) -> bool:
         return super().logs(trainer) or bool(self.game.look_ahead)
 
-    def _record_afterstates(self, rollout: Rollout, taken: Taken) -> None:
+    def _record_afterstates(self, rollout: RolloutBuffer, taken: Taken) -> None:
         """Record the afterstates of the moves that were played, for the value model.
 
         If the same seat moves again, its afterstate is recorded with that decision instead.

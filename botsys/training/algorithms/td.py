@@ -22,7 +22,7 @@ from botsys.search.critic import Critic, afterstate_features
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats, Ints
 from botsys.training.algorithms.base import Algorithm, Diagnostics
-from botsys.training.algorithms.experience import Experience, Explorer, Rollout
+from botsys.training.algorithms.experience import Experience, Explorer, RolloutBuffer
 from botsys.training.algorithms.symmetry import symmetries_of
 from botsys.training.recorder import Taken
 
@@ -82,7 +82,7 @@ class ValueExplorer(Explorer):
             chances = softmax(self._weighed.values.copy(), picks.legal, self.temperature)
         return explored(chances, picks, self.epsilon)
 
-    def record(self, rollout: Rollout, trainer: Trainer, taken: Taken) -> None:
+    def record(self, rollout: RolloutBuffer, trainer: Trainer, taken: Taken) -> None:
         """Keep the chosen afterstates for the value model, and log soft labels for the policy."""
         values, rows, states, ends = self._weighed
         chosen, best = (np.arange(len(values)), taken.choices), values.max(axis=1)

@@ -19,16 +19,13 @@ from botsys.engine.bot import Bot, RandomBot
 from botsys.engine.game import Game
 from botsys.engine.play import play
 from botsys.engine.rules import Setup
-from botsys.engine.spec import GameSpec
 from botsys.evaluation.compare import Allowance
 from botsys.evaluation.match import Match, start_match
 from botsys.evaluation.seating import places_at, spread_of_tables
 from botsys.models.levels import TOP_LEVEL, Handicap, Level
-from botsys.models.levels_file import LEVELS_FILE, Dial, TableLevels, read_levels, write_levels
-from botsys.models.registry import ModelRegistry, ModelSet
-from botsys.models.search_file import SearchPlan
+from botsys.models.levels_file import Dial, TableLevels, write_levels
+from botsys.models.registry import ModelSet
 from botsys.support.arrays import Floats
-from botsys.support.files import write_atomically
 from botsys.support.workers import Workers, in_process
 from botsys.training.ending.strength_curve import STEPS, StrengthCurve, Trial, lapses
 
@@ -86,32 +83,6 @@ def level_snapshot(game: Game, models: ModelSet, allowance: Allowance) -> None:
     setups = spread_of_tables(game, game.setup(only), [only] if only else game.players, MOST_TABLES)
     bot = trained_bot(game, trainers_of(game), models, None)
     write_levels(models.folder, measure_levels(game, setups, bot, allowance))
-
-
-def copy_snapshot(
-    game: GameSpec,
-    models: ModelSet,
-    registry: ModelRegistry,
-    name: str,
-    allowance: Allowance | None = None,
-    *,
-    measure_again: bool = False,
-) -> str:
-    """Keep a snapshot in another registry, with its levels, and return its version."""
-    generation = max(model.training.get("generation", 0) for model in models.models.values())
-    version = registry.save(
-        game.slug, name, models.contents(), generation, "copy", models.fingerprint
-    )
-    copy = registry.load(game.slug, name, version)
-    if search := SearchPlan.read(models.folder):
-        search.write(copy.folder)
-    if not measure_again and read_levels(models.folder):
-        write_atomically(copy.folder / LEVELS_FILE, (models.folder / LEVELS_FILE).read_bytes())
-    elif (
-        isinstance(game, Game) and name == "bot" and (measure_again or not read_levels(copy.folder))
-    ):
-        level_snapshot(game, copy, allowance or QUICK)
-    return version
 
 
 def _levels(players: int, curve: StrengthCurve, games: int) -> TableLevels:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import BaseModel
 
-from botsys.bots.definitions import plain_name
 from botsys.bots.planning import MctsBot
 from botsys.bots.roster import Roster
 from botsys.bots.trained import TrainedBot
@@ -106,8 +105,7 @@ def rivals_of(roster: Roster) -> dict[str, Bot]:
     game = roster.game
     if game.baselines is not Game.baselines:
         return {name: roster.get(name) for name in game.baselines}
-    authors = {plain_name(name) for name in game.strategies} - {"random"}
-    return {name: bot for name, bot in roster.quick_rule_bots().items() if name in authors}
+    return roster.authors_bots()
 
 
 def give_verdict(

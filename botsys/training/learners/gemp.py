@@ -10,7 +10,7 @@ from botsys.learning.trainer import Trainer
 from botsys.models.model import Model
 from botsys.steps.buffer import Buffer, HistorySample
 from botsys.training.learners.sampling import SamplingLearner
-from botsys.training.settings import GenerationSettings
+from botsys.training.settings import SamplingSettings
 
 RECIPE = {
     "generations": 5,
@@ -24,7 +24,7 @@ RECIPE = {
 RIVALS = (Sparring(("random",), weight=1), Sparring(("self",), weight=4))
 
 
-class GempSettings(GenerationSettings):
+class GempSettings(SamplingSettings):
     model_family: Literal["logistic"] = "logistic"
     method: Method = "winners"
 

@@ -16,17 +16,13 @@ from botsys.models.model import Family, Model
 from botsys.steps.buffer import REPLAY_CAPACITY
 from botsys.steps.table import StepTable
 from botsys.training.learners.sampling import SamplingLearner
-from botsys.training.settings import GenerationSettings
+from botsys.training.settings import SamplingSettings
 
 
-class MirrorDescentSettings(GenerationSettings):
+class MirrorDescentSettings(SamplingSettings):
     model_family: Family = "logistic"
     playouts: int = Field(4, ge=1, le=1024)
     region_steps: int = Field(100, ge=0)
-
-    def first_replayed(self, generation: int) -> int:
-        # The last policy alone oscillates, and early ones are weak: average the last quarter.
-        return generation - generation // 4
 
     def fit_options(self, generation: int) -> FitOptions:
         return FitOptions(

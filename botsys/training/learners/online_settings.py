@@ -44,6 +44,7 @@ class OnlineSettings(GenerationSettings):
     """Games in each generation. Left out, the run goes by the clock."""
     judge_games: int | None = Field(None, ge=1)  # type: ignore[assignment]
     playouts: int = Field(0, ge=0, le=0)
+    learning_rate: float = Field(USUAL_RATE, gt=0, le=1000)
     algorithm: AlgorithmName | None = None
     """Left out, the plan chooses."""
     model_family: Family | None = None
@@ -85,9 +86,6 @@ class OnlineSettings(GenerationSettings):
         width = self.model_size or max(narrowed, NARROWEST)
         scale = self.learning_rate / USUAL_RATE
         return Hyperparameters(width, scale, self.discount, self.trace_decay, self.seed)
-
-    def first_replayed(self, generation: int) -> int:
-        return generation - generation // 4
 
     def snapshot_options(
         self, generation: int, trainer: str, starts: Mapping[str, Model]

@@ -18,7 +18,7 @@ from botsys.training.playouts.forecast import Forecast
 from botsys.training.playouts.legs import part_of, play_in_legs
 from botsys.training.playouts.reservoir import Reservoir
 from botsys.training.playouts.values import play_out
-from botsys.training.settings import GenerationSettings
+from botsys.training.settings import SamplingSettings
 
 BOOTSTRAP_GAMES = 1000
 LEGS_FOR_A_STEP = 2
@@ -26,7 +26,7 @@ LEGS_FOR_A_STEP = 2
 
 
 class SamplingLearner(SparringLearner):
-    settings: GenerationSettings
+    settings: SamplingSettings
     most_steps = REPLAY_CAPACITY
     """The most steps that one generation logs."""
 

@@ -8,7 +8,6 @@ from typing import ClassVar
 import numpy as np
 
 from botsys.bots.catalog import trainers_of
-from botsys.bots.definitions import plain_name
 from botsys.bots.planning import trained_bot
 from botsys.bots.roster import Roster
 from botsys.bots.trained import TrainedBot
@@ -64,13 +63,9 @@ class SparringLearner(Learner):
         if not self.players:
             name = self.game.name
             raise BotsysError(f"{name} has no trainers; `botsys check-game` shows what to add")
-        quick = roster.quick_rule_bots().items()
-        authors = {plain_name(name) for name in self.game.strategies} - {"random"}
-        self.rules = {name: bot for name, bot in quick if name in authors}
-        """The quick rule bots that the game's author wrote, by name."""
         self.target: Bot | None = None
         """The bot to exploit, in a run that trains against that bot alone (see `train_rival`)."""
-        self.pool = pool_of(self.game, folders.model_set, settings, [*self.rules])
+        self.pool = pool_of(self.game, folders.model_set, settings, [*roster.authors_bots()])
         check_pool(self.pool, roster)
         self.curriculum = Curriculum(curriculum_trainer(self.trainers), self.pool, saved.losses)
         self.models = {name: file.model() for name, file in saved.learner.items()}

@@ -60,11 +60,6 @@ def solved(rules: HouseRules, rounds_left: int) -> Round:
     return found
 
 
-def wins_after(rules: HouseRules, rounds_left: int) -> Floats:
-    """The win chance by lead once the round with this many left has ended."""
-    return solved(rules, rounds_left - 1).wins if rounds_left > 1 else FINAL
-
-
 def _solve(rules: HouseRules, ended: Floats) -> Round:
     risky = next(stages(rules, ended))
     banks = np.stack([risky.alone[CHANCE], risky.together[CHANCE]]).clip(0, 1)
