@@ -29,6 +29,8 @@ class ViewEncoder:
     reader: Reader
     seats: int = 0
     """How many one-hot flags follow the reader's columns, to say which seat is viewing."""
+    sizes: tuple[int, ...] = ()
+    """If the game has several table sizes, a flag for each follows those."""
     is_flat: bool = False
     """Whether the features are just the view's numbers, in order."""
     required: tuple[str, ...] = ()
@@ -55,9 +57,10 @@ class ViewEncoder:
             read = [key for key, each in (given | own).items() if each.width and key != TYPE]
             if top.by == "name" and not top.order:
                 required = [key for key in read if all(_has(view.value, key) for view in views)]
-        players = max(view.players for view in views)
+        fewest, players = min(v.players for v in views), max(v.players for v in views)
+        sizes = tuple(range(fewest, players + 1)) if fewest < players else ()
         seats = players * (players > 1 and (is_state or reader.is_relative))
-        return cls(reader, seats, required=tuple(required))._checked()
+        return cls(reader, seats, sizes, required=tuple(required))._checked()
 
     @cached_property
     def root(self) -> str:
@@ -68,12 +71,15 @@ class ViewEncoder:
     @cached_property
     def features(self) -> tuple[str, ...]:
         seats = (f"(my seat) = {seat}" for seat in range(self.seats))
-        return told_apart([*self.reader.names(self.root), *seats])
+        return told_apart(
+            [*self.reader.names(self.root), *seats, *(f"(seats) = {n}" for n in self.sizes)]
+        )
 
     def rows(self, views: Sequence[Any], viewers: Viewers) -> Floats:
         with np.errstate(all="ignore"):
             rows = finite(np.asarray(self.reader.read(views, viewers), np.float64))
-        return np.hstack([rows, viewers[:, :1] == np.arange(self.seats)]) if self.seats else rows
+        flags = viewers[:, :1] == np.arange(self.seats), viewers[:, 1:] == np.array(self.sizes)
+        return np.hstack([rows, *flags]) if self.seats or self.sizes else rows
 
     def check(self, view: Any) -> None:
         """Refuse a request's view that lacks a field which all views have. It may be misspelt."""

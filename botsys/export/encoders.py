@@ -51,7 +51,8 @@ def _example(game: GameSpec, state: dict[str, Any]) -> dict[str, Any]:
 
 def described_view(encoder: ViewEncoder) -> dict[str, Any]:
     reader = _described(encoder.reader)
-    return {"reader": reader, "seats": encoder.seats, "required": encoder.required}
+    flags = {"seats": encoder.seats, "sizes": encoder.sizes}
+    return {"reader": reader, **flags, "required": encoder.required}
 
 
 def described_moves(encoder: MoveEncoder) -> dict[str, Any]:

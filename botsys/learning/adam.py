@@ -1,6 +1,7 @@
 """How a network learns: backpropagation and Adam (Kingma and Ba, 2015), in single precision."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -74,7 +75,37 @@ class Adam:
             d_scores = gradient(batch, scores) / BATCH
             if d_scores.any():  # Skip a zero gradient: Adam would amplify NOISE until units die.
                 slopes = backpropagate(model, activations, own, d_scores)
-                _step(model.weights, first, second, slopes, rate)
+                with _centred(model, activations, slopes):
+                    _step(model.weights, first, second, slopes, rate)
+
+
+@contextmanager
+def _centred(model: Network, seen: Activations, slopes: Floats) -> Iterator[None]:
+    """Take a step as if each hidden layer's inputs had a mean of 0 (Wiesler et al., 2014).
+
+    Adam moves every weight about equally far. On inputs with a large mean, those moves add up to
+    shift a unit in all states at once, and most units end up never firing. So the mean's share is
+    taken out of `slopes`, and the biases make up for what the step does at the mean input.
+    """
+    layers, d_layers = model.layers, model.layers_of(slopes)
+    blocks = slice(len(model.term_scaling), model.input_count - len(model.thresholds))
+    pooled = seen.pooled.mean(axis=0)
+    pooled[blocks] = 0  # These flags' weights are the biases.
+    first = layers.first, d_layers.first, layers.first[blocks], d_layers.first[blocks]
+    second = layers.second[:-1], d_layers.second[:-1], layers.second[-1:], d_layers.second[-1:]
+    parts = [(pooled, *first), (seen.state.mean(axis=0), *second)]
+    for fields, (own, context), (d_own, d_context) in zip(
+        seen.fields, layers.records, d_layers.records, strict=True
+    ):
+        biases = context[blocks], d_context[blocks]
+        parts.append((fields.mean(axis=(0, 1)), own, d_own, *biases))
+        parts.append((pooled[: model.input_count], context, d_context, *biases))
+    before = [mean @ weights for mean, weights, *_ in parts]
+    for mean, _, d_weights, _, d_biases in parts:
+        d_weights -= np.outer(mean, d_biases.sum(axis=0))
+    yield
+    for (mean, weights, _, biases, _), at_mean in zip(parts, before, strict=True):
+        biases -= mean @ weights - at_mean
 
 
 def backpropagate(model: Network, seen: Activations, options: Options, d_scores: Floats) -> Floats:

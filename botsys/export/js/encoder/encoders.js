@@ -4,11 +4,12 @@
 import { asJson, child, formOf, remembered, toldApart, turned, words } from "./data.js";
 import { NOBODY, readerOf, rowOf } from "./readers.js";
 
-export function viewEncoder({ reader: spec, seats }) {
+export function viewEncoder({ reader: spec, seats, sizes }) {
   const reader = readerOf(spec);
   return (view, viewer) => {
     const row = rowOf(reader, view, viewer);
     for (let seat = 0; seat < seats; seat++) row.push(+(seat === viewer.seat));
+    for (const size of sizes) row.push(+(size === viewer.players));
     return row;
   };
 }
