@@ -137,3 +137,5 @@ def test_without_the_extra_the_command_says_what_to_install(botsys, monkeypatch)
 def test_a_bot_without_models_of_its_own_is_sent_to_the_other_format(botsys):
     refusal = botsys("export", "out", "--format", "onnx", "--bot", "easy", status=1)
     assert "only --format js exports named bots" in refusal.stderr
+    refusal = botsys("export", "out", "--format=onnx", "--bot=bot", "--bot=shark", status=1)
+    assert "give --bot once" in refusal.stderr

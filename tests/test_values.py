@@ -13,8 +13,10 @@ from small_games import Keeping, KeepTrainer, Noughts
 import botsys
 from botsys.decisions.subsets import WholeSubset
 from botsys.engine.spec import Board
+from botsys.evaluation.compare import Allowance
+from botsys.evaluation.estimates import Estimate
 from botsys.learning.actor import BARE_SHARE, ActorTrainer
-from botsys.learning.adam import Minibatch, backpropagate
+from botsys.learning.adam import RATE, Adam, Minibatch, backpropagate
 from botsys.learning.features import patterns_of, scaling_of
 from botsys.learning.network_inputs import records_in
 from botsys.learning.new_models import new_lookup, new_network, resized
@@ -27,6 +29,7 @@ from botsys.models.valuation import Valuation
 from botsys.steps.step import LearningStep, LoggedDecision
 from botsys.steps.table import StepTable
 from botsys.training.algorithms import ppo
+from botsys.training.learners.selection import Trials
 
 
 def positions(trainer, seats, forgone):
@@ -97,6 +100,34 @@ def test_backpropagation_gives_the_gradient_of_the_scores():
     found = backpropagate(model, activations, model.scaled(options), factors)
     assert len(model.thresholds)
     assert_is_gradient(found, loss, model.weights)
+
+
+def test_a_step_moves_no_unit_by_its_inputs_mean():
+    """Uncentred, steps toward noise shift each unit in all states at once, until it never fires."""
+    (trainer, steps), rng = random_steps(), np.random.default_rng(0)
+    adam, options = Adam(new_network(trainer, steps, 32)), options_of(steps)
+    terms = trainer.terms_for(adam.model, steps.state)
+    inputs = adam.model.inputs(*terms)
+
+    def noise(batch, scores):
+        return rng.normal(size=len(scores))
+
+    def at_mean():
+        return adam.model.forward(inputs).pooled.mean(axis=0) @ adam.model.layers.first
+
+    for _ in range(3):
+        before = at_mean()
+        adam.minimise(*terms, options, noise, np.arange(len(steps)), 1)
+    assert 0 < np.abs(at_mean() - before).max() < 2 * RATE
+
+
+@pytest.mark.parametrize(
+    ("seconds", "gain", "reach", "is_greedy"),
+    [(1, 0, 0.4, True), (1, -0.5, 0.4, False), (1, 0, 0.05, False), (None, 0, 0.4, False)],
+)
+def test_a_slow_game_stays_greedy_unless_that_clearly_loses(seconds, gain, reach, is_greedy):
+    trials = Trials(None, None, None, Allowance(4000, seconds), None, was_greedy=False)
+    assert trials.favours_greed(Estimate.around(gain, reach)) == is_greedy
 
 
 def test_ppos_gradient_is_that_of_its_clipped_loss_with_look_ahead():

@@ -31,6 +31,8 @@ GREED = 0.01
 it is in standard deviations of a game's result."""
 TOLERANCE = 0.06
 """A logistic policy replaces the network if its trial rules out a loss larger than this."""
+USUAL_GREED = 0.15
+"""About what greed gains where play need not be mixed, in the same units."""
 FAITHFUL = 0.005
 """A logistic policy within this KL divergence of the network, in nats, replaces it untried."""
 SAMPLED_STEPS = 10_000
@@ -69,11 +71,7 @@ class Trials:
         if is_greedy and self.plan.has_secrets:
             # Where play is rightly mixed its options are equally good, and greed gains nothing.
             sampling = with_greed(fitted, is_greedy=False)
-            gain = self._gain(learner, fitted, sampling)
-            doubt = (gain.high - gain.mean) / 2
-            if not (
-                is_greedy := gain.mean > (-2 * doubt if self.was_greedy else max(doubt, GREED))
-            ):
+            if not (is_greedy := self.favours_greed(self._gain(learner, fitted, sampling))):
                 fitted, learner.starts = sampling, with_greed(learner.starts, is_greedy=False)
         if not may_change_family:
             return fitted
@@ -97,6 +95,12 @@ class Trials:
             return logistic
         learner.starts = networks
         return fitted
+
+    def favours_greed(self, gain: Estimate) -> bool:
+        """Greed must show a gain, unless the clock leaves too few games to show the usual one."""
+        error = (gain.high - gain.mean) / 2
+        is_cut_short = self.allowance.seconds is not None and error > USUAL_GREED / 2
+        return gain.mean > (-2 * error if self.was_greedy or is_cut_short else max(error, GREED))
 
     def _gain(
         self, learner: Learner, own: Mapping[str, Model], other: Mapping[str, Model]
