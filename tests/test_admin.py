@@ -145,7 +145,7 @@ def test_one_run_at_a_time_and_none_outlives_its_server(serve):
     first.http.post("/v1/training", json={"minutes": 600}, headers=ADMIN)
     (child,) = children(first.process)
     wait_for(lambda: os.getpriority(os.PRIO_PROCESS, child) > 0)
-    assert "--minutes=600.0" in Path(f"/proc/{child}/cmdline").read_text()
+    assert '"minutes": 600.0' in Path(f"/proc/{child}/cmdline").read_text()
     assert training(second)["state"] == "running"
     first.kill()
     wait_for(lambda: not is_alive(child))

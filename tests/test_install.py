@@ -20,7 +20,7 @@ def test_the_readme_runs_as_written(botsys, tmp_path):
     with running(tmp_path, *serve[1:]) as server:
         table = server.http.post("/v1/tables", json={"seats": [{"bot": "bot"}] * 2}).json()
     assert max(table["scores"]) >= 50
-    assert not table["untrained"]
+    assert "untrained" not in table
 
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")

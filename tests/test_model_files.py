@@ -64,7 +64,9 @@ def test_the_formula_gives_the_served_probabilities(family, greedy):
 def test_the_formula_holds_for_models_that_make_their_own_inputs(family, tmp_path):
     game = load_game(ROOT / "examples" / "forts.py")
     train(game, models=tmp_path, generations=1, games=64, model_family=family, workers=1)
-    bot = Roster(game, ModelRegistry(tmp_path)).get("bot")
+    trained = Roster(game, ModelRegistry(tmp_path)).get("bot")
+    sampling = replace(trained.models.models["HireTrainer"], greedy=False)
+    bot = TrainedBot(trained.trainers, ModelSet(None, {"HireTrainer": sampling}))
     state = [5.0, 9, 11, 1, 300, -2, 1, 0]
     decision = CandidateChoice("hire", [Candidate("Wolf", (2, 3)), Candidate("Bear", (4, 90))])
     [served] = answer(bot, decision, state, 0).picks

@@ -2,6 +2,7 @@
 
 import io
 import json
+import json
 import os
 import subprocess
 import sys
@@ -49,9 +50,9 @@ def test_a_run_takes_only_the_cores_that_its_container_has(tmp_path, monkeypatch
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "2")  # joblib reads it beside the container's limit.
     earlier, runs = psutil.Process().children(), Runs(tmp_path)
     try:
-        assert runs.start("pig", {}, ["--game=pig"])
+        assert runs.start("pig", {}, {"game": "pig"})
         (child,) = set(psutil.Process().children()) - set(earlier)
-        assert "--workers=1" in wait_for(child.cmdline)
+        assert json.loads(wait_for(child.cmdline)[-1])["workers"] == 1
     finally:
         runs.close()
 

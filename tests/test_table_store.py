@@ -23,11 +23,11 @@ from tabletop import (
 )
 
 from botsys.migrations import tables as layout
-from botsys.migrations.tables import DAY
 from botsys.models.registry import ModelRegistry
 from botsys.server.tables import store
 from botsys.server.tables.errors import StoreError, TooManyTablesError
 from botsys.server.tables.schemas import Move
+from botsys.server.tables.store import DAY
 from botsys.support.errors import NotFoundError
 
 FIXTURES = Path(__file__).parent / "fixtures"

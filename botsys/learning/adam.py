@@ -97,9 +97,9 @@ def _centred(model: Network, seen: Activations, slopes: Floats) -> Iterator[None
     for fields, (own, context), (d_own, d_context) in zip(
         seen.fields, layers.records, d_layers.records, strict=True
     ):
-        biases = context[blocks], d_context[blocks]
-        parts.append((fields.mean(axis=(0, 1)), own, d_own, *biases))
-        parts.append((pooled[: model.input_count], context, d_context, *biases))
+        shared = context[blocks], d_context[blocks]
+        parts.append((fields.mean(axis=(0, 1)), own, d_own, *shared))
+        parts.append((pooled[: model.input_count], context, d_context, *shared))
     before = [mean @ weights for mean, weights, *_ in parts]
     for mean, _, d_weights, _, d_biases in parts:
         d_weights -= np.outer(mean, d_biases.sum(axis=0))
