@@ -81,3 +81,33 @@ def test_the_clock_is_overrun_by_one_game_at_most(monkeypatch, each, seconds, co
 def test_a_share_divides_both_games_and_seconds():
     assert Allowance(100, 8).share(0.25) == Allowance(25, 2)
     assert Allowance(1).share(0.1) == Allowance(1)
+
+
+@pytest.mark.parametrize(("seconds", "stalled"), [(None, 0), (0, 1)])
+def test_a_game_that_drags_on_past_the_time_is_stopped_and_counted(seconds, stalled):
+    class Waiting(package.PlainGame):
+        """Random play ends within 100 turns, so waiting 1,000 is long, but short of a stall."""
+
+        perfect_information = True
+
+        def deal(self, loadouts, rng):
+            return {"waits": 0, "steps": 0}
+
+        def decision(self, state):
+            is_over = state["steps"] == 35 or state["waits"] == 1000
+            return None if is_over else (sum(state.values()) % 2, package.YesNo("wait"))
+
+        def apply(self, state, waits, rng):
+            state["waits" if waits else "steps"] += 1
+
+        def score(self, state, seat):
+            return seat
+
+    game, waiter = (
+        Waiting(),
+        package.RuleBot(lambda state, seat, decision, rng: rng.random() < 0.99),
+    )
+    assert (
+        compare(game, game.setup(), waiter, waiter, Allowance(1, seconds)).outcome.stalled
+        == stalled
+    )

@@ -138,6 +138,7 @@ def test_ppos_gradient_is_that_of_its_clipped_loss_with_look_ahead():
     steps = replace(steps, probabilities=before, playouts=np.where(is_tried, gains, np.nan))
     advantages = rng.normal(size=len(steps))
     objective = ppo.Objective(steps, advantages, scale=2, entropy=0, totals=Counter())
+    objective.advise(advice := rng.random(len(odds)))
     bounds = objective.choices.options.bounds
 
     def loss(scores):
@@ -147,12 +148,17 @@ def test_ppos_gradient_is_that_of_its_clipped_loss_with_look_ahead():
             played = np.exp(logits + np.exp(log_trust) * gains[own] / 2) * is_tried[own]
             ratio = played[0] / played.sum() / before[own][0]
             total -= min(ratio * advantage, np.clip(ratio, 1 - ppo.CLIP, 1 + ppo.CLIP) * advantage)
-            total -= BARE_SHARE * before[own] @ (logits - np.log(np.exp(logits).sum()))
+            labels, tried = BARE_SHARE * before[own] + advice[own], is_tried[own]
+            total -= labels @ (logits - np.log(np.exp(logits).sum()))
+            # With look-ahead, advice moves only the trust.
+            held = np.exp(start[bounds[step] + 1 : bounds[step + 1]])
+            trusted = (held * np.exp(np.exp(log_trust) * gains[own] / 2))[tried]
+            total -= advice[own][tried] @ np.log(trusted / trusted.sum())
         return total
 
-    scores = rng.normal(0, 0.2, bounds[-1])
+    start = rng.normal(0, 0.2, bounds[-1])
     batch = Minibatch(np.arange(len(steps)), np.arange(bounds[-1]), bounds)
-    assert_is_gradient(objective.gradient(batch, scores), loss, scores)
+    assert_is_gradient(objective.gradient(batch, start), loss, start.copy())
 
 
 def test_a_network_that_is_widened_or_made_an_actor_scores_as_it_did():

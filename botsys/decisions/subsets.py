@@ -64,6 +64,14 @@ class WholeSubset(Decision):
             return self.subset.action(chosen)
         return [self.subset.candidates[index] for index in self.answers[chosen[0]]]
 
+    def _choices(self, action: Any) -> Chosen:
+        chosen = self.subset._choices(action)
+        if not self.whole_menu:
+            return chosen
+        features = _features(self.subset)
+        kinds = [sorted(map(features.__getitem__, answer)) for answer in self.answers]
+        return (kinds.index(sorted(map(features.__getitem__, self.subset.split(chosen)[0]))),)
+
     def plain_picks(self, chosen: Chosen) -> Chosen | None:
         """The picks of `subset` that give the same action, or None if more are to come."""
         chosen, menu = self.next_pick(chosen)

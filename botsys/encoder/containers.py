@@ -1,5 +1,6 @@
 """The readers of fields that hold other values: records, grids, lists and sets."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -13,17 +14,8 @@ import numpy as np
 
 from botsys.encoder.access import MISSING, by_words, child, fitted, listed, turned
 from botsys.encoder.data import MOST_VALUES, Form, form_of, too_many_values
-from botsys.encoder.readers import (
-    Part,
-    Reader,
-    Values,
-    Viewers,
-    finite,
-    numbers,
-    row_keys,
-    seat_name,
-)
-from botsys.support.arrays import Floats
+from botsys.encoder.readers import Part, Reader, Values, Viewers, finite, row_keys, seat_name
+from botsys.support.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -64,15 +56,29 @@ class Fields(Part):
         return [0, *accumulate(each.width for each in self.children())][:-1]
 
     def read(self, values: Values, viewers: Viewers) -> Floats:
-        rows, readers = np.zeros((len(values), self.width)), [*self.children()]
-        columns = [*zip(*self._entries(values, viewers), strict=True)]
-        if bare := [at for at, each in enumerate(readers) if each.is_number]:
-            flat = numbers([*chain.from_iterable(columns[at] for at in bare)])
-            rows[:, [self.starts[at] for at in bare]] = flat.reshape(len(bare), -1).T
-        for reader, start, own in zip(readers, self.starts, columns, strict=True):
-            if reader.width and not reader.is_number:
-                rows[:, start : start + reader.width] = reader.read(own, viewers)
+        rows = np.empty((len(values), self.width))
+        entries = [*zip(*self._entries(values, viewers), strict=True)]
+        for reader, places, columns in self._alike:
+            own = [*chain.from_iterable(map(entries.__getitem__, places))]
+            blocks = reader.read(own, np.concatenate([viewers] * len(places)))
+            by_value = blocks.reshape(len(places), len(values), -1).swapaxes(0, 1)
+            rows[:, columns] = by_value.reshape(len(values), -1)
         return rows
+
+    @cached_property
+    def _alike(self) -> list[tuple[Reader, list[int], Ints | slice]]:
+        """Each distinct reader, with its fields' places and columns, so that it is called once."""
+        readers, groups = [*self.children()], defaultdict[str, list[int]](list)
+        for place, reader in enumerate(readers):
+            if reader.width:
+                groups[repr(reader)].append(place)
+
+        def columns(places: list[int]) -> Ints | slice:
+            width = readers[places[0]].width
+            own = (np.take(self.starts, places)[:, None] + np.arange(width)).ravel()
+            return slice(own[0], own[-1] + 1) if np.ptp(own) < len(own) else own
+
+        return [(readers[places[0]], places, columns(places)) for places in groups.values()]
 
     def _entries(self, values: Values, viewers: Viewers) -> list[Sequence[Any]]:
         """For each value, its entry for each field."""

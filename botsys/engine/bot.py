@@ -29,10 +29,17 @@ class Bot(ABC):
     """Whether it runs a search for each pick, so that batching picks saves no time."""
     takes_dominant = False
     """Whether it always takes a topic's dominant option, so that it need not be asked."""
+    reads_features = True
+    """If not, its picks may come with no features, which are slow to make."""
 
     @abstractmethod
     def probabilities(self, picks: Picks) -> Floats:
         """(picks, options): the chance of each option, 0 where it is not legal."""
+
+    def advice(self, picks: Picks) -> Floats:
+        """Its `probabilities` in another bot's place: all 0 for a pick on which it has none."""
+        is_whole = picks.topic.kind == "subset"  # That bot may have been offered whole answers.
+        return 0 * uniform(picks) if is_whole else self.probabilities(picks)
 
     def takes_whole_answers(self, topic: Topic) -> bool:
         """Whether to ask it a `Subset` as one pick among complete subsets; see `WholeSubset`."""
@@ -47,6 +54,8 @@ class Bot(ABC):
 
 
 class RandomBot(Bot):
+    reads_features = False
+
     def probabilities(self, picks: Picks) -> Floats:
         return uniform(picks)
 

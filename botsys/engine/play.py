@@ -1,8 +1,10 @@
 """The one loop that plays every game: ask, decide, step."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +22,8 @@ RANDOM_GAMES = 24
 STALL, LEAST_LIMIT = 20, 200
 """A game has stalled after STALL times the picks of the longest random game, or LEAST_LIMIT if
 that is more."""
+DRAGGING = 2
+"""The same factor once a deadline has passed, in a game that is played to win."""
 
 
 @dataclass
@@ -34,6 +38,8 @@ class Batch:
     """(games, seats): an index into `bots`."""
     most_picks: int | None = None
     """Games stop after this many picks, even unfinished. If None, an endless game is an error."""
+    deadline: float = inf
+    """After this `time.time()`, games that look likely to stall are stopped."""
 
     @classmethod
     def start(
@@ -41,6 +47,13 @@ class Batch:
     ) -> "Batch":
         states = _dealt(game, setup, keys, bots, seating)
         return cls(game, states, keys, bots, seating, pick_limit(game, setup))
+
+    def is_cut_off(self, picks: int) -> bool:
+        """Whether games stop after this many picks, to be scored as they stand."""
+        if self.most_picks is None or self.game.most_picks or self.game.plays_for == "score":
+            return picks == self.most_picks
+        is_long = picks > max(self.most_picks * DRAGGING // STALL, LEAST_LIMIT)
+        return picks == self.most_picks or (is_long and time.time() > self.deadline)
 
 
 class Answers(NamedTuple):
@@ -73,12 +86,14 @@ def play(
     opening: Ints | None = None,
     follow: Callable[[Transition], None] | None = None,
     until: Callable[[States], Bools] | None = None,
+    watched: int | None = None,
 ) -> States:
     """Play the batch to its end, in place, and return its final states.
 
-    `watch` sees every answer that a bot is asked for. `opening` is (games, seats) of choices that
-    overrule the bots' in the first move, wherever it is not negative. `follow` sees every move,
-    and may change its choices. A game for which `until` is true after a move stops there.
+    `watch` sees every answer that a bot is asked for. If it reads the features of one bot's picks
+    only, that is `watched`. `opening` is (games, seats) of choices that overrule the bots' in the
+    first move, wherever it is not negative. `follow` sees every move, and may change its choices.
+    A game for which `until` is true after a move stops there.
     """
     game, bots = batch.game, batch.bots
     states, keys, seating = batch.states, batch.keys, batch.seating
@@ -89,7 +104,7 @@ def play(
     for move in range((batch.most_picks or MAX_MOVES) + 1):
         give_way()
         done = game.over(states) | until(states) if until and move else game.over(states)
-        if move == batch.most_picks:
+        if batch.is_cut_off(move):
             done = np.ones_like(done)
         # Finished games stand still, so they can wait until dropping them is worth the copying.
         if np.count_nonzero(done) >= (1 if until else len(done) / 4):
@@ -114,7 +129,8 @@ def play(
             rows, seats = all_rows[first:last], all_seats[first:last]
             if bots[bot].takes_whole_answers(game.topics[topic]):
                 game.offer_whole_answers(states, rows)
-            picks = game.picks(states, topic, rows, seats)
+            is_read = bots[bot].reads_features or (watch and watched in (None, bot))
+            picks = (game.picks if is_read else game.bare_picks)(states, topic, rows, seats)
             picks.origin = Origin(states, rows, seats, luck)
             probabilities = bots[bot].probabilities(picks)
             chosen = draw(probabilities, luck, rows, seats)

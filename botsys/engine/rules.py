@@ -99,6 +99,10 @@ class Rules(GameSpec, ABC):
     def picks(self, states: States, topic: int, rows: Ints, seats: Ints) -> Picks:
         """What these seats of these games see."""
 
+    def bare_picks(self, states: States, topic: int, rows: Ints, seats: Ints) -> Picks:
+        """As `picks`, but the features of the states and of the options may be left out."""
+        return self.picks(states, topic, rows, seats)
+
     @abstractmethod
     def moves(self, states: States) -> Ints:
         """A number for the coming move that its game never uses twice. Luck is keyed by it.

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import chain
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -194,7 +195,7 @@ def match_keys(seed: object, numbers: Ints) -> Keys:
 def _play_until(table: _Table, first: int, last: int, deadline: float | None) -> list[_Played]:
     """Play games `first` to `last - 1` in growing batches, and start none after the deadline.
 
-    A game that has begun is always finished, or short games would be over-represented.
+    A game that has begun is finished unless it stalls, or short games would be over-represented.
     """
     play_some = _play_batch if places_at(table.game, table.setup) > 1 else _play_apart
     if deadline is None:
@@ -202,17 +203,17 @@ def _play_until(table: _Table, first: int, last: int, deadline: float | None) ->
     most = 1 if any(bot.searches for bot in table.lineup) else table.game.batch_size
     batches, size = list[_Played](), 1
     while first < last and ((started := time.time()) < deadline or not first):
-        batches.append(play_some(table, first, min(first + size, last)))
+        batches.append(play_some(table, first, min(first + size, last), deadline))
         first, now = first + size, time.time()
         affordable = size * (deadline - now) / max(now - started, 1e-6) / 2
         size = int(np.clip(affordable, 1, min(BATCH_GROWTH * size, most)))
     return batches
 
 
-def _play_batch(match: _Table, first: int, last: int) -> _Played:
+def _play_batch(match: _Table, first: int, last: int, deadline: float = inf) -> _Played:
     game, setup, lineup, seed, opening = match
     batch, seats = start_match(game, setup, lineup, seed, np.arange(first, last), opening)
-    final = play(batch)
+    final = play(replace(batch, deadline=deadline))
     scores = teams_at(game, setup).pooled(final_scores(game, final))
     return _Played(
         np.arange(first, last),
@@ -222,8 +223,9 @@ def _play_batch(match: _Table, first: int, last: int) -> _Played:
     )
 
 
-def _play_apart(match: _Table, first: int, last: int) -> _Played:
+def _play_apart(match: _Table, first: int, last: int, deadline: float = inf) -> _Played:
     """Each bot plays the same deals alone, and the best score on a deal wins that deal."""
-    played = [_play_batch(match._replace(lineup=[bot]), first, last) for bot in match.lineup]
+    alone = (match._replace(lineup=[bot]) for bot in match.lineup)
+    played = [_play_batch(own, first, last, deadline) for own in alone]
     scores, stalled = np.hstack([own.scores for own in played]), max(own.stalled for own in played)
     return _Played(played[0].numbers, Teams().win_shares(scores), scores, stalled)

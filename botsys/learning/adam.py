@@ -14,7 +14,12 @@ from botsys.support.arrays import Floats, Ints
 from botsys.support.compiled import kernel
 
 RATE, BATCH = 0.002, 256
+FEWEST_BATCHES, SMALLEST_BATCH = 12, 32
+"""Few steps are cut into smaller batches. Adam moves a weight by at most RATE for each batch, so
+the model of a decision that is seldom asked would otherwise fall behind the rest."""
 FIRST_DECAY, SECOND_DECAY = np.float32(0.9), np.float32(0.995)
+MEANS_PACE = 0.01
+"""How far each batch moves the running means of the layers' inputs."""
 NOISE = np.float32(1e-12)
 """Added to every gradient. An unused weight's moments would otherwise decay to slow denormals."""
 
@@ -33,7 +38,8 @@ Gradient = Callable[[Minibatch, Floats], Floats]
 
 def minibatches(options: Options, order: Ints) -> Iterator[tuple[Minibatch, Options]]:
     sizes = np.diff(options.bounds)
-    for steps in np.array_split(order, -(-len(order) // BATCH)):
+    count = max(-(-len(order) // BATCH), min(len(order) // SMALLEST_BATCH, FEWEST_BATCHES))
+    for steps in np.array_split(order, count):
         bounds = np.append(0, sizes[steps].cumsum())
         rows = np.arange(bounds[-1]) + (options.bounds[steps] - bounds[:-1]).repeat(sizes[steps])
         own = Options(bounds, options.named[rows], options.features[rows])
@@ -41,12 +47,19 @@ def minibatches(options: Options, order: Ints) -> Iterator[tuple[Minibatch, Opti
 
 
 class Adam:
-    """Trains `self.model`, a copy of `model`. `memory` is the first and second moments."""
+    """Trains `self.model`, a copy of `model`.
+
+    `memory` is the first and second moments, and then the mean of each hidden layer's inputs.
+    """
 
     def __init__(self, model: Network, memory: Floats | None = None) -> None:
         self.model = replace(model, weights=model.weights.astype(np.float32), step=None)
-        memory = np.zeros(2 * len(model.weights)) if memory is None else memory
+        first, second, _, _, records = model.layers
+        sizes = [*[len(model.weights)] * 2, len(first), len(second) - 1]
+        sizes += [len(own) for own, _ in records]
+        memory = np.zeros(sum(sizes)) if memory is None else memory
         self.memory: Floats = memory.astype(np.float32)
+        self._first, self._second, *self._means = np.split(self.memory, np.cumsum(sizes)[:-1])
 
     def fit(
         self, regions: Ints, terms: Floats, options: Options, loss: Loss, order: Ints, scale: float
@@ -66,7 +79,7 @@ class Adam:
         scale: float,
     ) -> None:
         """Learn from the steps in this order. `scale` multiplies the usual learning rate."""
-        model, (first, second) = self.model, self.memory.reshape(2, -1)
+        model = self.model
         inputs, options = model.inputs(regions, terms), model.scaled(options)
         rate = np.float32(scale * RATE)
         for batch, own in minibatches(options, order):
@@ -75,12 +88,20 @@ class Adam:
             d_scores = gradient(batch, scores) / BATCH
             if d_scores.any():  # Skip a zero gradient: Adam would amplify NOISE until units die.
                 slopes = backpropagate(model, activations, own, d_scores)
-                with _centred(model, activations, slopes):
-                    _step(model.weights, first, second, slopes, rate)
+                self._follow_means(activations)
+                with _centred(model, self._means, slopes):
+                    _step(model.weights, self._first, self._second, slopes, rate)
+
+    def _follow_means(self, seen: Activations) -> None:
+        """A batch's own mean would hide all that its steps share, such as the table's size."""
+        pace = MEANS_PACE if self._means[1].any() else 1
+        inputs = seen.pooled, seen.state, *(own.reshape(-1, own.shape[2]) for own in seen.fields)
+        for mean, rows in zip(self._means, inputs, strict=True):
+            mean += pace * (rows.mean(axis=0) - mean)
 
 
 @contextmanager
-def _centred(model: Network, seen: Activations, slopes: Floats) -> Iterator[None]:
+def _centred(model: Network, means: list[Floats], slopes: Floats) -> Iterator[None]:
     """Take a step as if each hidden layer's inputs had a mean of 0 (Wiesler et al., 2014).
 
     Adam moves every weight about equally far. On inputs with a large mean, those moves add up to
@@ -89,16 +110,16 @@ def _centred(model: Network, seen: Activations, slopes: Floats) -> Iterator[None
     """
     layers, d_layers = model.layers, model.layers_of(slopes)
     blocks = slice(len(model.term_scaling), model.input_count - len(model.thresholds))
-    pooled = seen.pooled.mean(axis=0)
+    pooled, state, *of_fields = means
     pooled[blocks] = 0  # These flags' weights are the biases.
     first = layers.first, d_layers.first, layers.first[blocks], d_layers.first[blocks]
     second = layers.second[:-1], d_layers.second[:-1], layers.second[-1:], d_layers.second[-1:]
-    parts = [(pooled, *first), (seen.state.mean(axis=0), *second)]
+    parts = [(pooled, *first), (state, *second)]
     for fields, (own, context), (d_own, d_context) in zip(
-        seen.fields, layers.records, d_layers.records, strict=True
+        of_fields, layers.records, d_layers.records, strict=True
     ):
         shared = context[blocks], d_context[blocks]
-        parts.append((fields.mean(axis=(0, 1)), own, d_own, *shared))
+        parts.append((fields, own, d_own, *shared))
         parts.append((pooled[: model.input_count], context, d_context, *shared))
     before = [mean @ weights for mean, weights, *_ in parts]
     for mean, _, d_weights, _, d_biases in parts:

@@ -1,14 +1,15 @@
 """One match of a generation: the learner against one pick from the pool."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game
 from botsys.engine.luck import game_keys
-from botsys.engine.play import Batch
+from botsys.engine.play import Batch, pick_limit
 from botsys.engine.rules import Setup, teams_of
 from botsys.learning.trainer import Trainer
 from botsys.support.arrays import Ints, States
@@ -47,6 +48,15 @@ class Match:
         self.game.scatter(batch.states[: int(self.scattered * len(numbers))], rng)
         return batch
 
+    def at_tables(self, sizes: Sequence[int]) -> list["Match"]:
+        """Its games, shared evenly among tables of these sizes."""
+        matches = []
+        for size, part in zip(sizes, split(len(self.games), len(sizes)), strict=True):
+            setup = self.game.setup(size, self.setup.rounds, self.setup.rules)
+            pick_limit(self.game, setup)  # Found once, it travels to the workers with the game.
+            matches.append(replace(self, setup=setup, games=self.games[part.start : part.stop]))
+        return matches
+
     def losing_rate(self, final: States) -> float:
         """The learner's `losing_rate`, counting only the team that `start` gave it in each game."""
         seats = self._firsts[np.array(self.games) % len(self._firsts)]
@@ -63,6 +73,12 @@ class Match:
     @property
     def _firsts(self) -> Ints:
         return teams_of(self.game).firsts(self.setup.players)
+
+
+def split(games: int, matches: int) -> Iterator[range]:
+    """The numbers of each match's games."""
+    bounds = pairwise(games * match // matches for match in range(matches + 1))
+    return (range(start, stop) for start, stop in bounds)
 
 
 def losing_rate(win_rate: float, players: int) -> float:

@@ -13,7 +13,7 @@ from botsys.adapters.plain.encoded import EncodedRules
 from botsys.adapters.plain.position import LazyRandom, OwnRandom, Position, seats_in
 from botsys.decisions.choice import Choice
 from botsys.decisions.kinds import Chosen, Subset
-from botsys.decisions.picks import Picks
+from botsys.decisions.picks import Menu, Picks
 from botsys.decisions.subsets import WholeSubset, in_form_of
 from botsys.decisions.wording import answer_in_words
 from botsys.engine.play import endless
@@ -43,6 +43,10 @@ class LockstepRules(EncodedRules[State]):
 
     def picks(self, states: States, topic: int, rows: Ints, seats: Ints) -> Picks:
         return self.picks_at(states[rows].tolist(), topic)
+
+    def bare_picks(self, states: States, topic: int, rows: Ints, seats: Ints) -> Picks:
+        menus = [Menu(position.menu.options) for position in states[rows]]
+        return Picks.of(states[rows[0]].decision.topic, np.empty((len(rows), 0)), menus)
 
     def moves(self, states: States) -> Ints:
         # Numbered by turn, so later luck does not depend on how many picks a decision took.

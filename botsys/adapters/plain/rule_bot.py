@@ -9,6 +9,7 @@ import numpy as np
 from botsys.adapters.plain.position import LazyRandom, Position
 from botsys.decisions.kinds import Chosen, Decision
 from botsys.decisions.picks import Picks
+from botsys.decisions.subsets import WholeSubset
 from botsys.engine.bot import Bot
 from botsys.engine.luck import own_keys
 from botsys.support.arrays import Floats
@@ -21,31 +22,36 @@ class RuleBot(Bot):
     It is called once for each decision, and must change nothing.
     """
 
+    reads_features = False
+
     def __init__(self, choose: Callable[[Any, int, Decision, random.Random], Any]) -> None:
         if not callable(choose):
             raise BotsysError(f"RuleBot takes a function, not {choose!r}")
         self.choose = choose
 
     def probabilities(self, picks: Picks) -> Floats:
+        chances = self.advice(picks)
+        if not chances.any(axis=1).all():
+            raise BotsysError("a RuleBot cannot finish a decision that another bot began")
+        return chances
+
+    def advice(self, picks: Picks) -> Floats:
         origin = picks.origin
         if origin is None or not isinstance(origin.states[0], Position):
             raise BotsysError(
                 "a RuleBot reads a PlainGame's own state, and cannot answer from features alone; "
                 "ask it with `load_bot(...).act(state)`"
             )
-        positions, choices = origin.states[origin.rows].tolist(), []
+        positions = origin.states[origin.rows].tolist()
         # A decision of several picks is asked several times, and follows one plan.
         new = [at for at, position in enumerate(positions) if position.planner is not self]
         plans = self.plans([positions[at] for at in new], own_keys(origin)[new].tolist())
         for at, plan in zip(new, plans, strict=True):
             positions[at].planner, positions[at].plan = self, plan
-        for position in positions:
-            made = len(position.chosen)
-            if position.plan[:made] != position.chosen:
-                raise BotsysError("a RuleBot cannot finish a decision that another bot began")
-            choices.append(position.plan[made])
         chances = np.zeros((len(picks), picks.legal.shape[1]))
-        chances[np.arange(len(picks)), choices] = 1
+        for pick, position in enumerate(positions):
+            if position.plan[: (made := len(position.chosen))] == position.chosen:
+                chances[pick, position.plan[made]] = 1
         return chances
 
     def plans(self, positions: Sequence[Position], keys: Sequence[int]) -> list[Chosen]:
@@ -56,7 +62,8 @@ class RuleBot(Bot):
     def _plan(self, position: Position, rng: LazyRandom, key: int) -> Chosen:
         rng.key = key
         decision: Decision = position.decision
-        arguments = position.state, position.seat, decision, rng
+        asked = decision.subset if isinstance(decision, WholeSubset) else decision
+        arguments = position.state, position.seat, asked, rng
         if any(position.isolation):  # If the rules use global luck or print, so may their bots.
             action = position.isolation.call(rng.getrandbits(64), self.choose, *arguments)
         else:

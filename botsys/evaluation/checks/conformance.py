@@ -88,6 +88,8 @@ def check_quickly(game: Game) -> None:
 class _Inspector(RandomBot):
     """A random bot that checks each pick's features, options and trainer before it answers."""
 
+    reads_features = True
+
     def __init__(self, game: Game) -> None:
         self.game = game
         self.trainers = [t for t in trainers_of(game, "bot") if t.model_set == "bot"]

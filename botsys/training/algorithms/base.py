@@ -60,9 +60,11 @@ class Algorithm(ABC):
         plan: Plan,
         hyper: Hyperparameters,
         progress: Progress,
+        advisers: Sequence[Bot] = (),
     ) -> None:
+        """`advisers` are the rule bots in the pool, whose moves an algorithm may learn from."""
         self.game, self.trainers, self.plan, self.hyper = game, trainers, plan, hyper
-        self.progress = progress
+        self.progress, self.advisers = progress, advisers
         self.value = next(each for each in trainers if isinstance(each, PositionValueTrainer))
 
     @property

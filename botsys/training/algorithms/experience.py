@@ -5,6 +5,8 @@ from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -23,8 +25,8 @@ from botsys.steps.step import LearningStep
 from botsys.steps.table import StepTable
 from botsys.steps.taken import steps_taken
 from botsys.support.arrays import Floats, Ints
-from botsys.training.match import Match
-from botsys.training.played import Played
+from botsys.training.match import LEARNER, Match, split
+from botsys.training.played import Played, join_tables
 from botsys.training.recorder import Recorder, Taken
 
 
@@ -34,12 +36,40 @@ class Experience:
     """By trainer. The value model's steps are each seat's positions, in order."""
     positions: dict[str, Ints]
     """By policy trainer: for each step, the row of its position in the value model's table."""
+    advice: dict[str, Floats]
+    """By policy trainer, if a rule bot advised: its chance for each option of each step."""
     played: Played
     """The sample of the steps that is to be logged, and the match's counts."""
     losing_rate: float
     picks: int
     """How many picks the match had, counting every seat."""
     seconds: float
+
+    @classmethod
+    def join(cls, parts: Sequence["Experience"]) -> "Experience":
+        if len(parts) == 1:
+            return parts[0]
+        firsts = np.cumsum([0, *(len(part.tables.get(VALUE_TRAINER, ())) for part in parts)])
+        positions = (
+            {name: first + rows for name, rows in part.positions.items()}
+            for part, first in zip(parts, firsts, strict=False)
+        )
+        return cls(
+            join_tables(part.tables for part in parts),
+            _concatenated(positions),
+            _concatenated(part.advice for part in parts),
+            Played.join([part.played for part in parts]),
+            float(np.mean([part.losing_rate for part in parts])),
+            sum(part.picks for part in parts),
+            sum(part.seconds for part in parts),
+        )
+
+
+def _concatenated(parts: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    grouped = defaultdict[str, list[Any]](list)
+    for name, array in chain.from_iterable(part.items() for part in parts):
+        grouped[name].append(array)
+    return {name: np.concatenate(arrays) for name, arrays in grouped.items()}
 
 
 class RolloutBuffer(Recorder):
@@ -49,6 +79,7 @@ class RolloutBuffer(Recorder):
         super().__init__(match)
         self._value, self._logged, self._count = value, logged, 0
         self.positions = defaultdict[str, list[Ints]](list)
+        self.advice = defaultdict[str, list[Floats]](list)
         self.only_logged = Recorder(match)
         self.subsets = defaultdict[Trainer, list[LearningStep]](list)
 
@@ -125,8 +156,13 @@ class Explorer(Bot):
         return decision_features(self.game, self.value, self.valuation, picks)
 
 
-def gain_experience(match: Match, logged: int) -> Experience:
-    """Play the match, whose learner is an Explorer. The first `logged` games are for the logs."""
+def gain_experience(matches: Sequence[Match], logged: int) -> Experience:
+    """Play the matches, whose learner is an Explorer. `logged` games in all are for the logs."""
+    shares = split(logged, len(matches))
+    return Experience.join([*map(_experience_of, matches, map(len, shares))])
+
+
+def _experience_of(match: Match, logged: int) -> Experience:
     explorer, game, started = match.learner, match.game, time.perf_counter()
     assert isinstance(explorer, Explorer)
     rollout, counts, own = RolloutBuffer(match, explorer.value, logged), list[int](), list[int]()
@@ -138,7 +174,7 @@ def gain_experience(match: Match, logged: int) -> Experience:
             explorer.record(rollout, trainer, Taken.of(answers))
 
     with one_thread():
-        final = play(match.start(np.random.default_rng(match.seed)), watch)
+        final = play(match.start(np.random.default_rng(match.seed)), watch, watched=LEARNER)
         rewards = explorer.valuation.rewards(final_scores(game, final), game.win_shares(final))
         rewards = rewards if explorer.valuation.goal == "score" else rewards.round(4)
         tables = rollout.tables(rewards)
@@ -147,7 +183,9 @@ def gain_experience(match: Match, logged: int) -> Experience:
     played = replace(played, games=len(final), steps=sum(own), stalled=match.stalled(final))
     positions = {name: np.concatenate(rows) for name, rows in rollout.positions.items()}
     seconds = time.perf_counter() - started
-    return Experience(tables, positions, played, match.losing_rate(final), sum(counts), seconds)
+    advice = {name: np.concatenate(chances) for name, chances in rollout.advice.items()}
+    lost = match.losing_rate(final)
+    return Experience(tables, positions, advice, played, lost, sum(counts), seconds)
 
 
 def _logged_steps(

@@ -3,11 +3,15 @@
 The policy proposes a few options, the rules give each one's afterstate, and the value model scores
 those. The move is drawn from softmax(logit + β × advantage). β is an output of the policy, so the
 bot learns how far to trust its look-ahead. In a game that cannot be copied this is plain PPO.
+
+The author's rule bots, if any, advise: a cross entropy to their moves fades as games are played.
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -52,6 +56,11 @@ IDLE = 0.2
 gain is what the value model expects for a step, in standard deviations of the advantages."""
 DECISIVE = 0.33
 """The `look_ahead_gain` at which every match looks ahead."""
+ADVICE_GAMES = 4
+"""A rule bot's advice is a prior that counts as this many games for each pick in a random game: the
+longer a game, the less its result says about any one move."""
+LEAST_ADVICE = 0.005
+"""The advice has a weight of 1 at first. Below this weight the rule bots are no longer asked."""
 SCALE_MEMORY = 0.9
 """The decay of the moving average that gives an actor's `afterstate_scale`."""
 
@@ -71,6 +80,7 @@ TUNINGS = {"mlp": Tuning(0.03, 0.003, 1, 0.7), "logistic": Tuning(0.4, 0.15, 1.5
 @dataclass(eq=False)
 class PolicyExplorer(Explorer):
     looks_ahead: bool
+    adviser: Bot | None
 
     @property
     def cost(self) -> str:
@@ -111,6 +121,9 @@ class PolicyExplorer(Explorer):
         (rollout.log_whole_subsets if is_whole else rollout.log)(trainer, taken)
         if actor and is_whole == actor.takes_whole_answers:
             rollout.add_decisions(actor, taken._replace(playouts=self._advantages), states)
+            if self.adviser:
+                legal = np.broadcast_to(taken.picks.legal, taken.chances.shape)
+                rollout.advice[actor.name].append(self.adviser.advice(taken.picks)[legal])
         if self.looks_ahead and self.game.players[-1] > 1:
             self._record_afterstates(rollout, taken)
 
@@ -149,7 +162,8 @@ class Ppo(Algorithm):
             else "It does not look ahead, since the game has neither `perfect_information` nor "
             "`resample`."
         )
-        return ["Algorithm: PPO, a policy gradient, by self-play.", looking]
+        advised = " It first follows the advice of your rule bots." * bool(self._advisers)
+        return [f"Algorithm: PPO, a policy gradient, by self-play.{advised}", looking]
 
     def explorer(self, progress_remaining: float, teacher: Bot | None) -> Explorer:
         numbers, models = self.progress.numbers, dict(self.progress.models)
@@ -158,7 +172,21 @@ class Ppo(Algorithm):
         due = numbers.get("looks due", 0) + float(np.clip(share * is_warm, LEAST_LOOKING, 1))
         numbers["looks due"] = due % 1
         looks = bool(self.game.look_ahead) and (due >= 1 or not models or teacher is not None)
-        return PolicyExplorer(self.game, self.trainers, models, self.plan.valuation, teacher, looks)
+        shared = self.game, self.trainers, models, self.plan.valuation, teacher
+        advisers = self._advisers if models else ()
+        adviser = advisers[int(numbers.get("updates", 0)) % len(advisers)] if advisers else None
+        return PolicyExplorer(*shared, looks, adviser)
+
+    @property
+    def _advisers(self) -> Sequence[Bot]:
+        return self.advisers if self._advice_weight > LEAST_ADVICE else ()
+
+    @property
+    def _advice_weight(self) -> float:
+        numbers = self.progress.numbers
+        games = inf if "inherited" in numbers else numbers.get("games", 0)
+        prior = ADVICE_GAMES * self.plan.game_length
+        return prior / (prior + games)
 
     def match_steps(self, explorer: Explorer) -> int:
         assert isinstance(explorer, PolicyExplorer)
@@ -185,17 +213,21 @@ class Ppo(Algorithm):
                 optimiser = self.optimiser(actor.name)
                 gap = optimiser.model.afterstate_scale if isinstance(optimiser, Adam) else 1
                 loss = Objective(steps, own, gap, entropy, totals)
+                if actor.name in experience.advice:
+                    loss.advise(self._advice_weight * experience.advice[actor.name])
                 order = shuffled(len(steps), PASSES * len(steps), rng)
                 terms, options = actor.terms_for(optimiser.model, steps.state), loss.choices.options
                 optimiser.minimise(*terms, options, loss.gradient, order, scale * rate_scale)
                 if isinstance(optimiser, Adam):
                     optimiser.model = _rescaled(optimiser.model, steps)
                 self.keep(optimiser)
+        numbers = self.progress.numbers
+        numbers["games"] = numbers.get("games", 0) + experience.played.games
         count = totals.pop("steps", 1)
         diagnostics |= {name: total / count for name, total in totals.items()}
         if "look_ahead_gain" in diagnostics:
             diagnostics["look_ahead_gain"] /= float(errors.std()) or 1
-            self.progress.numbers["look_ahead_gain"] = diagnostics["look_ahead_gain"]
+            numbers["look_ahead_gain"] = diagnostics["look_ahead_gain"]
         return diagnostics
 
     def averaged(self) -> dict[str, EncodedModel]:
@@ -227,6 +259,11 @@ class Objective:
         self._chosen, self._advantages = steps.chosen, advantages
         self._has_looked = not np.isnan(steps.playouts).all()
         self._entropy, self._totals = entropy, totals
+        self._advice = np.zeros(len(self.choices.is_trust))
+
+    def advise(self, weights: Floats) -> None:
+        """Add a cross entropy, with this weight for each option (Schmitt et al., 2018)."""
+        self._advice[~self.choices.is_trust] = weights
 
     def gradient(self, batch: Minibatch, scores: Floats) -> Floats:
         policy, sizes = self.choices.policy(batch, scores), np.diff(batch.bounds)
@@ -243,8 +280,11 @@ class Objective:
         is_option = ~self.choices.is_trust[batch.options]
         toward_even = policy.bare - is_option / (sizes - 1).repeat(sizes)
         gradient: Floats = d_played + self._entropy * (BARRIER * toward_even - d_entropy)
+        advice = self._advice[batch.options]
+        gradient += _toward(advice, policy.bare, batch)
         if self._has_looked:
-            d_played = d_played - self._entropy * _entropy(policy.played, batch)[1]
+            d_advice = _toward(advice * (policy.played > 0), policy.played, batch)
+            d_played = d_played + d_advice - self._entropy * _entropy(policy.played, batch)[1]
             gradient += trust_gradient(batch, policy, d_played)
             gradient += BARE_SHARE * (policy.bare - before)
             gains = self.choices.advantages[batch.options] * self.choices.scale
@@ -256,6 +296,11 @@ class Objective:
         self._totals["entropy"] += entropies.sum()
         self._totals["approx_kl"] += np.sum(ratios - 1 - np.log(ratios + 1e-30))
         return gradient
+
+
+def _toward(weights: Floats, chances: Floats, batch: Minibatch) -> Floats:
+    """The gradient, with respect to the scores, of a cross entropy with these weights as labels."""
+    return sum_by_step(weights, batch.bounds).repeat(np.diff(batch.bounds)) * chances - weights
 
 
 def _entropy(chances: Floats, batch: Minibatch) -> tuple[Floats, Floats]:

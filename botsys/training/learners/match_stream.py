@@ -23,12 +23,16 @@ PLAY_TO_REST = 6
 LAG = 2
 """Matches in flight during an update, in a run that reads no clock. It is fixed, so that the result
 does not depend on the number of workers."""
+MOST_TABLES = 4
+"""A match is shared among up to this many table sizes. An update on one size alone would undo much
+of what the models had learned of the others."""
 MOST_OPTIONS = 500_000
 """The most options in all the steps of a match, which bounds its memory."""
 MOST_FEATURES = 5_000_000
 """The same bound on the feature values in those steps."""
-MATCH_SHARE = 0.1
-"""In a run by the clock, the largest share of a generation's time that one match may take."""
+MATCH_SHARE = 0.25
+"""In a run by the clock, the largest share of a generation's time that one match may take. A match
+of few games saves little time, since its games share the cost of each call."""
 FIRST_GAMES = 4
 """The games in such a run's match while the time of a game is still unknown."""
 HEIRS_SHARE = 0.25
@@ -85,11 +89,15 @@ class Matches:
             if number and (time.monotonic() > deadline if deadline else first == settings.games):
                 break
             explorer = self._algorithm.explorer(remaining(), None)
-            games, entry = self._size(explorer, first), entries[number % len(entries)]
+            entry = entries[number % len(entries)]
+            sizes = learner.pool[entry].players
+            tables = min(len(sizes) if len({*sizes}) > 1 else 1, MOST_TABLES)
+            games = self._size(explorer, first, tables)
             logged = min(games, -(-max(to_log, 0) // int(self._game_length)))
             match = learner.match(generation, entry, explorer, range(first, first + games), rng)
+            parts = match.at_tables(rng.permutation(sizes)[: min(tables, games)].tolist())
             self._begun.append(
-                (entry, explorer, learner.workers.submit(gain_experience, match, logged))
+                (entry, explorer, learner.workers.submit(gain_experience, parts, logged))
             )
             first, to_log = first + games, to_log - int(logged * self._game_length)
             while len(self._begun) > (learner.workers.count if clock else LAG):
@@ -141,9 +149,10 @@ class Matches:
     def _game_length(self) -> float:
         return self._numbers.get("game length", self._plan.game_length)
 
-    def _size(self, explorer: Explorer, first: int) -> int:
+    def _size(self, explorer: Explorer, first: int, tables: int) -> int:
         algorithm = self._algorithm
-        games = max(algorithm.match_steps(explorer) / self._game_length, algorithm.fewest_games)
+        fewest = algorithm.fewest_games * (1 + tables) // 2
+        games = max(algorithm.match_steps(explorer) / self._game_length, fewest)
         games = max(int(min(games, self.most_picks / self._game_length)), 1)
         if self._settings.games:
             whole, left = self._settings.games * self.last, self._settings.games - first

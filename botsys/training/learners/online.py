@@ -36,7 +36,7 @@ from botsys.training.judge import Judgement, against_record, judge
 from botsys.training.learners import selection
 from botsys.training.learners.match_stream import Matches
 from botsys.training.learners.online_settings import OnlineSettings
-from botsys.training.learners.sparring import SparringLearner, files_of, split
+from botsys.training.learners.sparring import SparringLearner, files_of
 from botsys.training.plan import BOOTSTRAP_PICKS, Plan, make_plan
 from botsys.training.played import Played, join_tables
 from botsys.training.settings import Settings
@@ -64,8 +64,10 @@ class OnlineLearner(SparringLearner):
         saved = self.saved
         hyper = self.settings.hyperparameters(saved.clock_start, len(self.game.features))
         progress = Progress(numbers=dict(saved.numbers))
+        met = {name for entry in self.pool for name in entry.opponents}
+        advisers = [bot for name, bot in self.roster.authors_bots().items() if name in met]
         algorithm = ALGORITHMS[self.plan.algorithm](
-            self.game, self.trainers, self.plan, hyper, progress
+            self.game, self.trainers, self.plan, hyper, progress, advisers
         )
         for trainer in self.trainers:
             if file := saved.averages.get(trainer.name):
@@ -199,18 +201,12 @@ class OnlineLearner(SparringLearner):
         games = max(int(picks / self.plan.game_length), 8)
         if self.plan.algorithm != "hedge":  # A table must meet all its views, whatever that takes.
             games = min(games, max(self.settings.games or games, 128))
-        matches = [
-            replace(
-                self.match(0, entries[0], explorer, numbers, rng),
-                setup=self.game.setup(sizes[at % len(sizes)], self.table.rounds, self.table.rules),
-                generation=generation,
-            )
-            for at, numbers in enumerate(split(max(games, 2 * len(sizes)), 2 * len(sizes)))
-        ]
+        whole = self.match(0, entries[0], explorer, range(max(games, 2 * len(sizes))), rng)
+        matches = replace(whole, generation=generation).at_tables(2 * sizes)
         logged = -(
             -self.matches.logged_steps(generation) // int(self.plan.game_length * len(matches))
         )
-        gained = [*self.workers(gain_experience, ((match, logged) for match in matches))]
+        gained = [*self.workers(gain_experience, (([match], logged) for match in matches))]
         self.matches.measure(explorer, gained[0])
         tables = join_tables(each.tables for each in gained)
         with one_thread():

@@ -11,8 +11,8 @@ from botsys.engine.play import play
 from botsys.learning.trainer import Trainer
 from botsys.steps.buffer import REPLAY_CAPACITY
 from botsys.steps.step import LearningStep
-from botsys.training.learners.sparring import SparringLearner, split
-from botsys.training.match import LEARNER, Match
+from botsys.training.learners.sparring import SparringLearner
+from botsys.training.match import LEARNER, Match, split
 from botsys.training.played import Played, rewards_of, steps_of
 from botsys.training.playouts.forecast import Forecast
 from botsys.training.playouts.legs import part_of, play_in_legs

@@ -1,8 +1,7 @@
 """What the learners that play their own games share: a pool, a curriculum and a judge."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import pairwise
 from typing import ClassVar
 
 import numpy as np
@@ -218,9 +217,3 @@ class SparringLearner(Learner):
 
 def files_of(models: Mapping[str, Model]) -> dict[str, ModelFile]:
     return {name: ModelFile.of(model) for name, model in models.items()}
-
-
-def split(games: int, matches: int) -> Iterator[range]:
-    """The numbers of each match's games."""
-    bounds = pairwise(games * match // matches for match in range(matches + 1))
-    return (range(start, stop) for start, stop in bounds)
