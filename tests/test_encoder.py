@@ -4,7 +4,8 @@ import enum
 import json
 import pickle
 import random
-from dataclasses import dataclass
+from collections import namedtuple
+from dataclasses import dataclass, make_dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -249,3 +250,11 @@ def test_a_copy_shares_only_what_cannot_change_and_keeps_what_was_shared_within(
     assert copy["unit"].kind is not state["unit"].kind
     assert copy["unit"].health[0] is not state["unit"].health[0]
     assert copy["dice"].random() == dice.random()
+
+
+def test_moves_that_are_equal_in_python_but_of_other_classes_stay_apart():
+    gold, wood = (namedtuple(name, "count")(1) for name in ("Gold", "Wood"))
+    give = make_dataclass("Give", ["goods"], frozen=True)
+    for wrap in lambda g: g, lambda g: ("give", g), lambda g: ("give", (g,)), give, lambda g: [g]:
+        names = [Move.of(wrap(goods)).name for goods in (gold, wood, gold)]
+        assert ["Gold" in name for name in names] == [True, False, True]

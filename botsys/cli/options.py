@@ -4,6 +4,8 @@ from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace, _Acti
 from pathlib import Path
 from typing import Any
 
+from botsys.library.keywords import rule_in
+
 
 def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
@@ -15,18 +17,18 @@ def folder(text: str) -> Path:
     return Path(text).expanduser()
 
 
-def _rule(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise ArgumentTypeError(f"must be NAME=VALUE, such as safe_rolls=2, not {text!r}")
-    return name.strip().replace("-", "_"), value.strip()
+def _rule(text: str) -> dict[str, str]:
+    try:
+        return rule_in(text)
+    except ValueError as error:
+        raise ArgumentTypeError(str(error)) from error
 
 
 class _AddRule(Action):
     def __call__(
         self, parser: ArgumentParser, args: Namespace, rule: Any, _: object = None
     ) -> None:
-        args.rule = (args.rule or {}) | dict([rule])
+        args.rule = (args.rule or {}) | rule
 
 
 _SHARED: dict[str, dict[str, Any]] = {

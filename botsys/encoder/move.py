@@ -24,18 +24,27 @@ class Move:
         # Named tuples of different classes are equal, and so are 1 and True.
         key: Hashable = value, type(value), *(map(type, value) if isinstance(value, tuple) else ())
         try:
-            move, is_hashable = _moves.get(key), True
+            move = _moves.get(key)
         except TypeError:
-            move, is_hashable = _moves.get(key := repr(value)), False
-        if move is None:
-            move = Move(value)
+            move = key = None
+        if move is None and (move := _moves.get(text := repr(value))) is None:
+            move, known_depth = Move(value), int(isinstance(value, tuple))
             # Never cache by address: the object may change, or its address be reused.
-            if is_immutable(value) if is_hashable else _is_told_by_repr(value):
+            if key and is_immutable(value) and not _has_named_tuple(move.data, known_depth):
                 remember(_moves, key, move)
+            elif _is_told_by_repr(value):
+                remember(_moves, text, move)
         return move
 
 
 _moves: dict[Hashable, Move] = {}
+
+
+def _has_named_tuple(data: Any, below: int) -> bool:
+    """Whether plain data holds a named tuple more than this many levels down."""
+    parts = data.values() if isinstance(data, dict) else data if isinstance(data, list) else ()
+    is_one = below < 0 and getattr(data, "is_tuple", False)
+    return is_one or any(_has_named_tuple(part, below - 1) for part in parts)
 
 
 def _is_told_by_repr(value: Any) -> bool:
@@ -43,7 +52,7 @@ def _is_told_by_repr(value: Any) -> bool:
         return all(map(_is_told_by_repr, value.values() if isinstance(value, dict) else value))
     if is_dataclass(value) and hasattr(type(value).__repr__, "__wrapped__"):  # It is generated.
         return all(f.repr and _is_told_by_repr(getattr(value, f.name)) for f in fields(value))
-    return is_immutable(value)
+    return is_immutable(value) and not is_dataclass(value)
 
 
 def remember(memory: dict[Any, Any], key: Hashable, value: object) -> None:

@@ -80,3 +80,11 @@ def _in_words(error: ValidationError, function: Callable[..., object]) -> str:
     if isinstance(argument, int):
         argument = [*inspect.signature(function).parameters][argument]
     return fault_in_words((argument, *within), fault["msg"])
+
+
+def rule_in(text: str) -> dict[str, str]:
+    """A house rule that is written as NAME=VALUE."""
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise ValueError(f"must be NAME=VALUE, such as safe_rolls=2, not {text!r}")
+    return {name.strip().replace("-", "_"): value.strip()}

@@ -2,11 +2,9 @@
 
 import logging
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Sequence
 from itertools import cycle, islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -16,10 +14,8 @@ from botsys.bots.roster import Roster
 from botsys.bots.trained import TrainedBot
 from botsys.engine.bot import Bot
 from botsys.engine.game import Game
-from botsys.engine.rules import Goal, Setup, teams_of
+from botsys.engine.rules import Setup, teams_of
 from botsys.engine.spec import GameSpec
-from botsys.evaluation.estimates import Estimate
-from botsys.evaluation.outcome import Outcome
 from botsys.evaluation.seating import places_at, places_of_seats
 from botsys.evaluation.wording import numbered, stalls_in_words
 from botsys.library.keywords import AnyGame, Location, path_of
@@ -103,13 +99,6 @@ def named_bots(roster: Roster, specs: Sequence[str], players: int) -> dict[str, 
     return {shown: bots[name] for shown, name in zip(numbered(labels), labels, strict=True)}
 
 
-def match_fields(game: Game, setup: Setup, seed: int) -> dict[str, Any]:
-    """What it takes to play a match again, for JSON."""
-    teams = teams_of(game)
-    about = {"goal": game.plays_for, "teams": teams.at(setup.players) if teams.members else None}
-    return {"game": game.name, **about, **asdict(setup), "seed": seed}
-
-
 def other_places(game: Game, setup: Setup, opponents: Sequence[str]) -> list[str]:
     """An opponent for each team but the first, cycling through `opponents`.
 
@@ -136,29 +125,6 @@ def seats_around(roster: Roster, setup: Setup, opponents: Sequence[str], seat: i
     partner = "bot" if others and "bot" in roster.names() else opponents[0]
     by_team = {own: partner, **dict(zip(others, names, strict=True))}
     return [by_team[team] for team in teams[1:]]
-
-
-def places(names: Sequence[str], outcome: Outcome) -> list[dict[str, Any]]:
-    """How each bot of a match's lineup did, for JSON."""
-    return [
-        {
-            "bot": name,
-            "win_rate": float(outcome.win_rates[place]),
-            "win_rate_ci95": outcome.interval(place),
-            "tie_rate": float(outcome.tie_rates[place]),
-            "loss_rate": float(outcome.loss_rates[place]),
-            "median_score": outcome.median_score(place),
-            "mean_score": float(outcome.mean_scores[place]),
-            "mean_score_ci95": outcome.mean_score(place).interval,
-        }
-        for place, name in enumerate(names)
-    ]
-
-
-def result_in(fields: Mapping[str, Any], goal: Goal) -> Estimate:
-    """The win share or the mean score, whichever is the goal, from one bot's JSON."""
-    key = "win_rate" if goal == "win" else "mean_score"
-    return Estimate(fields[key], *fields[f"{key}_ci95"])
 
 
 def names_by_seat(game: Game, setup: Setup, names: Sequence[str], number: int) -> list[str]:

@@ -26,16 +26,14 @@ from botsys.evaluation.wording import (
     setup_in_words,
     with_interval,
 )
+from botsys.library.fields import match_fields, places, result_in
 from botsys.library.keywords import AnyGame, Count, Location, Names, path_of, public
 from botsys.library.lineup import (
     bot_from,
     label,
-    match_fields,
     named_bots,
     names_by_seat,
     other_places,
-    places,
-    result_in,
     roster_of,
     warn_of_stalls,
 )

@@ -16,8 +16,9 @@ from botsys.engine.game import Game, playable
 from botsys.evaluation.playtest import study
 from botsys.evaluation.playtest.budget import Budget
 from botsys.evaluation.playtest.report import Report
-from botsys.library.keywords import AnyGame, Count, Location, checked_as, public
-from botsys.library.lineup import match_fields, named_bots, roster_of
+from botsys.library.fields import match_fields
+from botsys.library.keywords import AnyGame, Count, Location, checked_as, public, rule_in
+from botsys.library.lineup import named_bots, roster_of
 from botsys.library.progress import messages, progress_bar
 from botsys.library.results import Result
 from botsys.library.runs import train
@@ -35,14 +36,7 @@ def _variants(given: object) -> object:
     listed = [given] if isinstance(given, str | Mapping) else given
     if not isinstance(listed, list | tuple):
         return listed
-    return [_rule(each) if isinstance(each, str) else each for each in listed]
-
-
-def _rule(text: str) -> dict[str, str]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise ValueError(f"must be NAME=VALUE, such as safe_rolls=2, not {text!r}")
-    return {name.strip().replace("-", "_"): value.strip()}
+    return [rule_in(each) if isinstance(each, str) else each for each in listed]
 
 
 Variant = str | Mapping[str, Any]

@@ -12,8 +12,9 @@ from botsys.evaluation.metrics import Metrics
 from botsys.evaluation.table import Table
 from botsys.library.keywords import AnyGame, Count, Location, path_of, public
 from botsys.library.lineup import warn_of_stalls
-from botsys.library.progress import messages, results_in_words, training_progress
+from botsys.library.progress import messages
 from botsys.library.results import Result
+from botsys.library.training_progress import results_in_words, training_progress
 from botsys.support.errors import BotsysError
 from botsys.support.workers import open_workers
 from botsys.training import run

@@ -14,8 +14,9 @@ from botsys.evaluation.seating import for_comparing, places_at
 from botsys.evaluation.table import Table
 from botsys.evaluation.tournament import Results, draw_tables, play_tournament
 from botsys.evaluation.wording import MEASURES, counted, figure, setup_in_words, with_interval
+from botsys.library.fields import match_fields, result_in
 from botsys.library.keywords import AnyGame, Count, Location, Names, public
-from botsys.library.lineup import match_fields, named_bots, result_in, roster_of, warn_of_stalls
+from botsys.library.lineup import named_bots, roster_of, warn_of_stalls
 from botsys.library.progress import progress_bar
 from botsys.library.results import Result
 from botsys.models.registry import generation_of

@@ -2,10 +2,10 @@
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
-from botsys.decisions.kinds import Decision
+from botsys.decisions.kinds import Chosen, Decision
 from botsys.encoder.text import view_in_words
 from botsys.support.copying import deep_copy
 from botsys.support.errors import BotsysError
@@ -113,3 +113,17 @@ def asked_in(rules: AuthoredRules[Any], state: Any, players: int) -> tuple[int, 
                 f"`decision` must return a seat from 0 to {players - 1} and a "
                 f"decision, or None at the end; it returned {asked!r}"
             )
+
+
+def random_moves(
+    rules: AuthoredRules[Any], players: int, rng: random.Random
+) -> Iterator[tuple[Any, tuple[int, Decision] | None, Chosen]]:
+    """Each state of one random game, the last included, with what is asked and then picked."""
+    state = rules.deal([{}] * players, rng)
+    while asked := asked_in(rules, state, players):
+        chosen, menu = asked[1].next_pick(())
+        while menu:
+            chosen, menu = asked[1].next_pick((*chosen, rng.randrange(len(menu.options))))
+        yield state, asked, chosen
+        state = state_after("apply", rules.apply(state, asked[1].action(chosen), rng), state)
+    yield state, None, ()

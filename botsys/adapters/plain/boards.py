@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from botsys.adapters.plain.authored import asked_in, state_after
+from botsys.adapters.plain.authored import random_moves
 from botsys.adapters.plain.drawing import layout_of
 from botsys.adapters.plain.encoded import EncodedRules
 from botsys.decisions.wording import answer_in_words
@@ -115,15 +115,16 @@ def boards_of(game: EncodedRules[Any], players: int, viewer: int) -> Boards:
 def _random_steps(game: EncodedRules[Any], players: int, viewer: int) -> Iterator[Step]:
     rng = random.Random(0)
     for _ in range(SAMPLED_MOVES):
-        state = game.deal([{}] * players, rng)
-        while asked := asked_in(game, state, players):
-            (seat, decision), before = asked, plain(game.observe(state, viewer))
-            chosen, menu = decision.next_pick(())
-            while menu:
-                chosen, menu = decision.next_pick((*chosen, rng.randrange(len(menu.options))))
-            label = answer_in_words(decision, chosen)
-            state = state_after("apply", game.apply(state, decision.action(chosen), rng), state)
-            yield Step(seat, label, before, plain(game.observe(state, viewer)))
+        moves = (
+            (
+                plain(game.observe(state, viewer)),
+                asked and (asked[0], answer_in_words(asked[1], own)),
+            )
+            for state, asked, own in random_moves(game, players, rng)
+        )
+        for (before, made), (after, _) in pairwise(moves):
+            assert made
+            yield Step(*made, before, after)
 
 
 def _word(cell: Any) -> str:

@@ -9,10 +9,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
-from botsys.adapters.plain.authored import AuthoredRules, asked_in, defines, state_after
+from botsys.adapters.plain.authored import AuthoredRules, defines, random_moves
 from botsys.support.authors import authors_line, is_authors
 
 MOST_MOVES, GAMES = 300, 3
@@ -66,16 +67,10 @@ def _moves(rules: AuthoredRules[Any], players: int) -> Iterator[tuple[Any, int, 
     """Each state of a few random games, with the seat and the picks that come next."""
     rng = random.Random(0)
     for _ in range(GAMES):
-        state = rules.deal([{}] * players, rng)
-        for _ in range(MOST_MOVES):
-            if not (asked := asked_in(rules, state, players)):
-                break
-            chosen, menu = asked[1].next_pick(())
-            while menu:
-                chosen, menu = asked[1].next_pick((*chosen, rng.randrange(len(menu.options))))
-            rules.observe(state, asked[0])
-            yield state, asked[0], chosen
-            state = state_after("apply", rules.apply(state, asked[1].action(chosen), rng), state)
+        for state, asked, chosen in islice(random_moves(rules, players, rng), MOST_MOVES):
+            if asked:
+                rules.observe(state, asked[0])
+                yield state, asked[0], chosen
 
 
 def _play(rules: AuthoredRules[Any], players: int) -> None:

@@ -12,7 +12,7 @@ from botsys.engine.rules import Goal
 from botsys.evaluation.heatmaps import Heatmap, heatmaps
 from botsys.evaluation.match import play_match
 from botsys.evaluation.seating import against, for_comparing
-from botsys.library.lineup import places
+from botsys.library.fields import places
 from botsys.server.http.clients import while_connected
 from botsys.server.scheduler import scheduler
 from botsys.server.service import Service
