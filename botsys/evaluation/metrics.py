@@ -54,7 +54,7 @@ class Metrics(BaseModel):
     entropy: float | None = None
     approx_kl: float | None = None
     """PPO's clipped loss, the policy's entropy, and how far an update moved it, in nats."""
-    look_ahead_gain: float | None = None
+    look_ahead_effect: float | None = None
     """The value model's estimate of what looking ahead gains a step, in SDs of the advantage."""
     against_published: float | None = None
     published: bool

@@ -34,7 +34,7 @@ from botsys.models.network import Network
 from botsys.search.critic import Critic, afterstate_features
 from botsys.search.proposals import Breadth, afterstate_advantages
 from botsys.steps.table import StepTable
-from botsys.support.arrays import Floats
+from botsys.support.arrays import Bools, Floats
 from botsys.training.algorithms.base import Algorithm, Diagnostics, standardised
 from botsys.training.algorithms.experience import Experience, Explorer, RolloutBuffer
 from botsys.training.recorder import Taken
@@ -51,11 +51,9 @@ WARM_UP = 0.15
 would lead play astray, and matches without look-ahead are several times as quick."""
 LEAST_LOOKING = 0.1
 """The share of matches that look ahead during the warm-up, and the least share after it."""
-IDLE = 0.2
-"""The `look_ahead_gain` from which the share of matches that look ahead rises linearly from 0. That
-gain is what the value model expects for a step, in standard deviations of the advantages."""
-DECISIVE = 0.33
-"""The `look_ahead_gain` at which every match looks ahead."""
+IDLE, DECISIVE = 0.22, 0.32
+"""As `look_ahead_effect` rises from the first to the second, the share of matches that look ahead
+rises from none to all. That effect is the share of moves that looking ahead changes."""
 ADVICE_GAMES = 4
 """A rule bot's advice is a prior that counts as this many games for each pick in a random game: the
 longer a game, the less its result says about any one move."""
@@ -167,7 +165,7 @@ class Ppo(Algorithm):
 
     def explorer(self, progress_remaining: float, teacher: Bot | None) -> Explorer:
         numbers, models = self.progress.numbers, dict(self.progress.models)
-        share = (numbers.get("look_ahead_gain", 0) - IDLE) / (DECISIVE - IDLE)
+        share = (numbers.get("look_ahead_effect", 0) - IDLE) / (DECISIVE - IDLE)
         is_warm = progress_remaining < 1 - WARM_UP
         due = numbers.get("looks due", 0) + float(np.clip(share * is_warm, LEAST_LOOKING, 1))
         numbers["looks due"] = due % 1
@@ -225,9 +223,8 @@ class Ppo(Algorithm):
         numbers["games"] = numbers.get("games", 0) + experience.played.games
         count = totals.pop("steps", 1)
         diagnostics |= {name: total / count for name, total in totals.items()}
-        if "look_ahead_gain" in diagnostics:
-            diagnostics["look_ahead_gain"] /= float(errors.std()) or 1
-            numbers["look_ahead_gain"] = diagnostics["look_ahead_gain"]
+        if "look_ahead_effect" in diagnostics:
+            numbers["look_ahead_effect"] = diagnostics["look_ahead_effect"]
         return diagnostics
 
     def averaged(self) -> dict[str, EncodedModel]:
@@ -287,8 +284,8 @@ class Objective:
             d_played = d_played + d_advice - self._entropy * _entropy(policy.played, batch)[1]
             gradient += trust_gradient(batch, policy, d_played)
             gradient += BARE_SHARE * (policy.bare - before)
-            gains = self.choices.advantages[batch.options] * self.choices.scale
-            self._totals["look_ahead_gain"] += _expected_gain(policy, gains, batch)
+            is_tried = ~np.isnan(self.choices.advantages[batch.options])
+            self._totals["look_ahead_effect"] += _moves_changed(policy, is_tried, batch)
 
         clipped = np.minimum(ratios * advantages, ratios.clip(1 - CLIP, 1 + CLIP) * advantages)
         self._totals["steps"] += len(ratios)
@@ -310,11 +307,11 @@ def _entropy(chances: Floats, batch: Minibatch) -> tuple[Floats, Floats]:
     return entropies, chances * (surprises - entropies.repeat(np.diff(batch.bounds)))
 
 
-def _expected_gain(policy: Policy, gains: Floats, batch: Minibatch) -> float:
-    """The value that look-ahead adds to the bare policy on the tried options, summed over steps."""
-    unlooked = policy.bare * ~np.isnan(gains)
+def _moves_changed(policy: Policy, is_tried: Bools, batch: Minibatch) -> float:
+    """The total variation that look-ahead makes among the tried options, summed over the steps."""
+    unlooked = policy.bare * is_tried
     unlooked /= sum_by_step(unlooked, batch.bounds).repeat(np.diff(batch.bounds)) + 1e-30
-    return float((policy.played - unlooked) @ np.nan_to_num(gains))
+    return float(np.abs(policy.played - unlooked).sum() / 2)
 
 
 def _rescaled(model: Network, steps: StepTable) -> Network:
