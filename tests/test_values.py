@@ -161,6 +161,18 @@ def test_ppos_gradient_is_that_of_its_clipped_loss_with_look_ahead():
     assert_is_gradient(objective.gradient(batch, start), loss, start.copy())
 
 
+def test_steps_that_did_not_look_ahead_draw_the_trust_back_to_where_it_was():
+    _, steps = random_steps()
+    objective = ppo.Objective(steps, np.zeros(len(steps)), 1, 0, Counter(), log_trust=2)
+    bounds = objective.choices.options.bounds
+    batch = Minibatch(np.arange(len(steps)), np.arange(bounds[-1]), bounds)
+    slopes = [
+        objective.gradient(batch, np.full(bounds[-1], at))[bounds[:-1]] for at in (1.0, 2.0, 3.0)
+    ]
+    assert [{*np.sign(own)} for own in slopes] == [{-1}, {0}, {1}]
+    assert objective.log_trust == 2
+
+
 def test_a_network_that_is_widened_or_made_an_actor_scores_as_it_did():
     trainer, steps, model = random_network()
     inputs = *trainer.expand(steps.state), options_of(steps)

@@ -59,6 +59,9 @@ ADVICE_GAMES = 4
 longer a game, the less its result says about any one move."""
 LEAST_ADVICE = 0.005
 """The advice has a weight of 1 at first. Below this weight the rule bots are no longer asked."""
+TRUST_ANCHOR = 0.1
+"""The weight of a squared loss that holds the mean of log β in matches without look-ahead. β shares
+its weights with the logits, and would otherwise drift with them."""
 SCALE_MEMORY = 0.9
 """The decay of the moving average that gives an actor's `afterstate_scale`."""
 
@@ -204,22 +207,23 @@ class Ppo(Algorithm):
 
         advantages, totals = standardised(errors), defaultdict[str, float](float)
         first, last, rate_scale, _ = TUNINGS[self.plan.policy_family]
-        entropy = last * (first / last) ** progress_remaining
+        entropy, numbers = last * (first / last) ** progress_remaining, self.progress.numbers
         for actor in self._actors():
             if steps := experience.tables.get(actor.name):
                 own = advantages[experience.positions[actor.name]]
                 optimiser = self.optimiser(actor.name)
                 gap = optimiser.model.afterstate_scale if isinstance(optimiser, Adam) else 1
-                loss = Objective(steps, own, gap, entropy, totals)
+                key = f"log trust of {actor.name}"
+                loss = Objective(steps, own, gap, entropy, totals, numbers.get(key, 0))
                 if actor.name in experience.advice:
                     loss.advise(self._advice_weight * experience.advice[actor.name])
                 order = shuffled(len(steps), PASSES * len(steps), rng)
                 terms, options = actor.terms_for(optimiser.model, steps.state), loss.choices.options
                 optimiser.minimise(*terms, options, loss.gradient, order, scale * rate_scale)
+                numbers[key] = loss.log_trust
                 if isinstance(optimiser, Adam):
                     optimiser.model = _rescaled(optimiser.model, steps)
                 self.keep(optimiser)
-        numbers = self.progress.numbers
         numbers["games"] = numbers.get("games", 0) + experience.played.games
         count = totals.pop("steps", 1)
         diagnostics |= {name: total / count for name, total in totals.items()}
@@ -251,7 +255,10 @@ class Objective:
         scale: float,
         entropy: float,
         totals: defaultdict[str, float],
+        log_trust: float = 0,
     ) -> None:
+        self.log_trust = log_trust
+        """The mean of log β in the latest steps that looked ahead."""
         self.choices = Choices(steps, scale)
         self._chosen, self._advantages = steps.chosen, advantages
         self._has_looked = not np.isnan(steps.playouts).all()
@@ -286,6 +293,11 @@ class Objective:
             gradient += BARE_SHARE * (policy.bare - before)
             is_tried = ~np.isnan(self.choices.advantages[batch.options])
             self._totals["look_ahead_effect"] += _moves_changed(policy, is_tried, batch)
+            self.log_trust += (float(policy.log_trusts.mean()) - self.log_trust) / 2
+        else:
+            gradient[batch.bounds[:-1]] += TRUST_ANCHOR * (
+                policy.log_trusts.mean() - self.log_trust
+            )
 
         clipped = np.minimum(ratios * advantages, ratios.clip(1 - CLIP, 1 + CLIP) * advantages)
         self._totals["steps"] += len(ratios)
