@@ -34,7 +34,7 @@ from botsys.support.workers import open_workers
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 GAME_FILES = Path(__file__).resolve().with_name("games")
-DEEP = Path(__file__).with_name("deep.toml")
+BOTS = Path(__file__).with_name("bots.toml")
 
 
 class Run(NamedTuple):
@@ -51,10 +51,12 @@ class Run(NamedTuple):
         return vars(self.roster.game)["spiel"]
 
     def play(self, lineup: Sequence[str | Bot], games: int) -> Outcome:
+        """A match at a table that the lineup fills."""
         roster, seed = self.roster, ("benchmark", self.seed)
         bots = [roster.get(each) if isinstance(each, str) else each for each in lineup]
         with open_workers() as workers:
-            return play_match(roster.game, roster.game.setup(), bots, games, seed, workers)
+            setup = roster.game.setup(len(bots))
+            return play_match(roster.game, setup, bots, games, seed, workers)
 
 
 Measure = Callable[[Sequence[Run]], tuple[str, str, str]]
@@ -71,7 +73,7 @@ def shares(rates: Sequence[float], games: int) -> tuple[str, str]:
 
 
 def _by_rival(measure: Callable[..., Any], run: Run, bot: str, numbers: range) -> Any:
-    decider = botsys.load_bot(bot, run.game, run.folder / "models", bots=DEEP)
+    decider = botsys.load_bot(bot, run.game, run.folder / "models", bots=BOTS)
     return measure(decider, run.spiel, numbers=numbers)
 
 
@@ -124,6 +126,11 @@ def against_rule(bot: str, games: int, runs: Sequence[Run]) -> tuple[str, str, s
     rivals = runs[0].roster.game.usual_players - 1
     rates = [run.play([bot, *[rule_of(run.roster)] * rivals], games).win_rates[0] for run in runs]
     return f"`~{bot}` against its rule bot", *shares(rates, games)
+
+
+def against_own(rival: str, rivals: int, games: int, runs: Sequence[Run]) -> tuple[str, str, str]:
+    rates = [run.play(["bot", *[rival] * rivals], games).win_rates[0] for run in runs]
+    return f"`~bot` against {rivals} of `~{rival}`", *shares(rates, games)
 
 
 def against_engine(rule: Any, games: int, runs: Sequence[Run]) -> tuple[str, str, str]:
@@ -197,6 +204,7 @@ GAMES: dict[str, tuple[str, list[Measure]]] = {
             partial(against_mcts, "bot", 1000, 150),
             partial(blunders, "bot", 60),
             partial(against_mcts, "deep", 10_000, 30),
+            partial(against_mcts, "policy", 100, 400),
         ],
     ),
     "othello": ("openspiel:othello", [partial(against_mcts, "bot", 1000, 20)]),
@@ -218,6 +226,10 @@ GAMES: dict[str, tuple[str, list[Measure]]] = {
     "catan": (
         str(GAME_FILES / "catan.py"),
         [partial(against_engine, outside_rivals.victory_point_player, 100)],
+    ),
+    "caravan": (
+        str(EXAMPLES / "boardgame-io" / "caravan.js"),
+        [partial(against_own, "steady", rivals, 3000) for rivals in (1, 2, 3)],
     ),
     "knaves": (
         str(EXAMPLES / "knaves.py"),

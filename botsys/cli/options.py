@@ -4,8 +4,6 @@ from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace, _Acti
 from pathlib import Path
 from typing import Any
 
-from botsys.library.keywords import rule_in
-
 
 def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
@@ -18,6 +16,8 @@ def folder(text: str) -> Path:
 
 
 def _rule(text: str) -> dict[str, str]:
+    from botsys.library.keywords import rule_in  # Not for --help, which must be quick.
+
     try:
         return rule_in(text)
     except ValueError as error:
