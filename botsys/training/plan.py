@@ -35,7 +35,7 @@ LONGEST_TABULAR = 20
 WIDEST_TRIED = 40
 """With more options than this in an average pick, trying them all would leave too few games."""
 BOARD_SHARE = 0.8
-"""PPO's policy uses patterns only if the board makes up this share of the features."""
+"""A policy learns by patterns only if the board makes up this share of the features."""
 LARGEST_PATTERNED = 700
 """The most squares × options for such a policy, since every pattern has weights for each option."""
 
@@ -46,7 +46,7 @@ class Plan(BaseModel):
     algorithm: AlgorithmName
     value_family: Family
     policy_family: Family = "mlp"
-    """The family of the policy that PPO trains. The published policy may have another."""
+    """The family of the policy that learns from every match. The published one may have another."""
     valuation: Valuation
     game_length: float
     """The mean number of picks in a random game, counting every seat."""
@@ -109,7 +109,8 @@ def make_plan(
     is_for_stakes = valuation.goal == "score" and np.ptp(totals) < 1e-6 * np.ptp(
         sample.final_scores
     )
-    is_placing = family != "mlp" and look is None and _fills_a_board(game, setup, sample, breadth)
+    may_place = family != "mlp" and (look is None or algorithm == "td")
+    is_placing = may_place and _fills_a_board(game, setup, sample, breadth)
     has_patterns = has_few_views or is_placing or bool(game.board_layouts and algorithm == "td")
     return Plan(
         algorithm=algorithm,

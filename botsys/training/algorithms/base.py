@@ -96,6 +96,8 @@ class Algorithm(ABC):
         """Update the models by one match."""
 
     def new_policy(self, trainer: Trainer, steps: StepTable) -> EncodedModel:
+        if self.plan.policy_family == "logistic":
+            return new_lookup(trainer, steps)
         return new_network(trainer, steps, self.hyper.width, self.hyper.seed)
 
     def averaged(self) -> dict[str, EncodedModel]:

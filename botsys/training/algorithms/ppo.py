@@ -24,7 +24,7 @@ from botsys.engine.luck import own_keys
 from botsys.learning.actor import BARE_SHARE, ActorTrainer, Choices, Policy, trust_gradient
 from botsys.learning.adam import Adam, Minibatch
 from botsys.learning.losses import sum_by_step
-from botsys.learning.new_models import new_lookup, recast
+from botsys.learning.new_models import recast
 from botsys.learning.optimisers import shuffled
 from botsys.learning.trainer import Trainer
 from botsys.learning.value import VALUE_TRAINER
@@ -192,10 +192,6 @@ class Ppo(Algorithm):
     def match_steps(self, explorer: Explorer) -> int:
         assert isinstance(explorer, PolicyExplorer)
         return MATCH_STEPS // (1 + explorer.looks_ahead)
-
-    def new_policy(self, trainer: Trainer, steps: StepTable) -> EncodedModel:
-        is_logistic = self.plan.policy_family == "logistic"
-        return new_lookup(trainer, steps) if is_logistic else super().new_policy(trainer, steps)
 
     def learn(
         self, experience: Experience, progress_remaining: float, rng: np.random.Generator

@@ -1,7 +1,8 @@
 """TD(λ) on afterstates, as in TD-Gammon (Tesauro, 1995).
 
 Where the rules show exactly what each option leads to, no policy is needed: the bot takes the
-option whose afterstate has the best value, and only the value model learns.
+option whose afterstate has the best value. On a small board a policy also learns to imitate that, for
+requests that carry no state, since its patterns need more steps than the logs hold.
 """
 
 import math
@@ -14,7 +15,8 @@ import numpy as np
 from botsys.bots.instant import Weighed
 from botsys.decisions.picks import Picks
 from botsys.engine.bot import Bot, explored
-from botsys.learning.optimisers import shuffled
+from botsys.learning.losses import CROSS_ENTROPY, Loss
+from botsys.learning.optimisers import options_of, shuffled
 from botsys.learning.trainer import Trainer
 from botsys.learning.value import VALUE_TRAINER, chains_of
 from botsys.models.model import softmax
@@ -37,6 +39,8 @@ DUEL_EPSILON = 0.25
 """The factor on ε in a duel."""
 SOFTNESS = 0.6
 """The temperature of a policy's labels, in standard deviations of a pick's values."""
+TAUGHT_GAMES, TAUGHT_RATE = 8, 3
+"""A policy of patterns imitates one game in this many, at this factor on the learning rate."""
 ROAMING_RATE = 0.6
 """The least share of the learning rate for a pattern model in a duel. Adagrad already shrinks its
 steps, and the published average is stronger if play keeps moving between openings."""
@@ -64,6 +68,7 @@ MOST_TRACE_DECAY = 0.9
 class ValueExplorer(Explorer):
     epsilon: float
     temperature: float
+    teaches_policy: bool
 
     def probabilities(self, picks: Picks) -> Floats:
         look = self.game.look_ahead
@@ -90,7 +95,10 @@ class ValueExplorer(Explorer):
         live = ~ends[rows[chosen]]  # The end of a game has no features, and its reward says all.
         afterstates = states[rows[chosen][live]]
         rollout.add_positions(afterstates, taken.games[live], taken.seats[live], forgone[live])
-        rollout.log(trainer, taken._replace(chances=self._labels, values=best))
+        labelled = taken._replace(chances=self._labels, values=best)
+        rollout.log(trainer, labelled)
+        if self.teaches_policy and len(which := np.flatnonzero(taken.games % TAUGHT_GAMES == 0)):
+            rollout.add(trainer, labelled.among(which))
 
 
 def _soft_labels(values: Floats) -> Floats:
@@ -129,7 +137,7 @@ class TdLambda(Algorithm):
             has_luck = self.plan.valuation.search != "minimax"
             epsilon, temperature = DUEL_EPSILON * epsilon, 0 if has_luck else DUEL_TEMPERATURE
         shared = self.game, self.trainers, dict(self.progress.models), self.plan.valuation, teacher
-        return ValueExplorer(*shared, epsilon, temperature)
+        return ValueExplorer(*shared, epsilon, temperature, self.plan.policy_family == "logistic")
 
     def match_steps(self, explorer: Explorer) -> int:
         return MATCH_STEPS[self.plan.value_family]
@@ -146,7 +154,23 @@ class TdLambda(Algorithm):
         for part in self._whole_chains(positions, rng):
             found.append(self.learn_values(optimiser, part, passes, scale, rng)[1])
         self.keep(optimiser)
+        for trainer in self.trainers:
+            if trainer is not self.value and (steps := experience.tables.get(trainer.name)):
+                self._imitate(
+                    trainer, steps, TAUGHT_RATE * self.rate_scale(progress_remaining), rng
+                )
         return {name: float(np.mean([each[name] for each in found])) for name in found[0]}
+
+    def _imitate(
+        self, trainer: Trainer, steps: StepTable, scale: float, rng: np.random.Generator
+    ) -> None:
+        optimiser, order = self.optimiser(trainer.name), shuffled(len(steps), len(steps), rng)
+        terms, loss = (
+            trainer.terms_for(optimiser.model, steps.state),
+            Loss(CROSS_ENTROPY, steps.probabilities),
+        )
+        optimiser.fit(*terms, options_of(steps), loss, order, scale)
+        self.keep(optimiser)
 
     @cached_property
     def symmetries(self) -> Ints:
