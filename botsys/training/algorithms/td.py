@@ -1,8 +1,8 @@
 """TD(λ) on afterstates, as in TD-Gammon (Tesauro, 1995).
 
 Where the rules show exactly what each option leads to, no policy is needed: the bot takes the
-option whose afterstate has the best value. On a small board a policy also learns to imitate that, for
-requests that carry no state, since its patterns need more steps than the logs hold.
+option whose afterstate has the best value. On a small board a policy also learns to imitate that,
+for requests that carry no state, since its patterns need more steps than the logs hold.
 """
 
 import math
