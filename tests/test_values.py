@@ -28,7 +28,7 @@ from botsys.models.network import Records
 from botsys.models.valuation import Valuation
 from botsys.steps.step import LearningStep, LoggedDecision
 from botsys.steps.table import StepTable
-from botsys.training.algorithms import ppo
+from botsys.training.algorithms import ppo_loss
 from botsys.training.learners.selection import Trials
 
 
@@ -137,7 +137,7 @@ def test_ppos_gradient_is_that_of_its_clipped_loss_with_look_ahead():
     before, gains = odds / np.bincount(steps.owners, odds)[steps.owners], rng.normal(size=len(odds))
     steps = replace(steps, probabilities=before, playouts=np.where(is_tried, gains, np.nan))
     advantages = rng.normal(size=len(steps))
-    objective = ppo.Objective(steps, advantages, scale=2, entropy=0, totals=Counter())
+    objective = ppo_loss.Objective(steps, advantages, scale=2, entropy=0, totals=Counter())
     objective.advise(advice := rng.random(len(odds)))
     bounds = objective.choices.options.bounds
 
@@ -147,7 +147,9 @@ def test_ppos_gradient_is_that_of_its_clipped_loss_with_look_ahead():
             own, advantage = steps.owners == step, advantages[step]
             played = np.exp(logits + np.exp(log_trust) * gains[own] / 2) * is_tried[own]
             ratio = played[0] / played.sum() / before[own][0]
-            total -= min(ratio * advantage, np.clip(ratio, 1 - ppo.CLIP, 1 + ppo.CLIP) * advantage)
+            total -= min(
+                ratio * advantage, np.clip(ratio, 1 - ppo_loss.CLIP, 1 + ppo_loss.CLIP) * advantage
+            )
             labels, tried = BARE_SHARE * before[own] + advice[own], is_tried[own]
             total -= labels @ (logits - np.log(np.exp(logits).sum()))
             # With look-ahead, advice moves only the trust.
@@ -163,7 +165,7 @@ def test_ppos_gradient_is_that_of_its_clipped_loss_with_look_ahead():
 
 def test_steps_that_did_not_look_ahead_draw_the_trust_back_to_where_it_was():
     _, steps = random_steps()
-    objective = ppo.Objective(steps, np.zeros(len(steps)), 1, 0, Counter(), log_trust=2)
+    objective = ppo_loss.Objective(steps, np.zeros(len(steps)), 1, 0, Counter(), log_trust=2)
     bounds = objective.choices.options.bounds
     batch = Minibatch(np.arange(len(steps)), np.arange(bounds[-1]), bounds)
     slopes = [

@@ -55,7 +55,7 @@ class Metrics(BaseModel):
     approx_kl: float | None = None
     """PPO's clipped loss, the policy's entropy, and how far an update moved it, in nats."""
     look_ahead_effect: float | None = None
-    """The value model's estimate of what looking ahead gains a step, in SDs of the advantage."""
+    """The share of moves that looking ahead changes."""
     against_published: float | None = None
     published: bool
     """False if the snapshot clearly lost to the published set, and was held back."""

@@ -8,11 +8,11 @@ import numpy as np
 from botsys.learning.advantages import step_scale
 from botsys.learning.feature_map import FeatureMap
 from botsys.learning.losses import CROSS_ENTROPY, Loss, softmax_by_step
-from botsys.learning.optimisers import optimiser_for, options_of, shuffled
+from botsys.learning.optimisers import Optimiser, optimiser_for, options_of, shuffled
 from botsys.learning.options import FitOptions
 from botsys.models.encoded import EncodedModel
 from botsys.steps.table import StepTable
-from botsys.support.arrays import Floats
+from botsys.support.arrays import Floats, Ints
 
 STEPS_AT_ONCE = 16_384
 """About how many steps are in each part that `annealed` yields."""
@@ -42,10 +42,16 @@ def imitate(
     """Minimise the cross entropy, starting from `model`."""
     optimiser = optimiser_for(model)
     for part, scale in annealed(steps, options):
-        terms = trainer.terms_for(model, part.state)
-        loss = Loss(CROSS_ENTROPY, part.probabilities)
-        optimiser.fit(*terms, options_of(part), loss, np.arange(len(part)), scale)
+        imitate_once(trainer, optimiser, part, np.arange(len(part)), scale)
     return optimiser.model
+
+
+def imitate_once(
+    trainer: FeatureMap, optimiser: Optimiser, steps: StepTable, order: Ints, scale: float
+) -> None:
+    """One pass of `imitate` over the steps, in this order."""
+    terms = trainer.terms_for(optimiser.model, steps.state)
+    optimiser.fit(*terms, options_of(steps), Loss(CROSS_ENTROPY, steps.probabilities), order, scale)
 
 
 def mirror_step(

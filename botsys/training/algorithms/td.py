@@ -15,8 +15,8 @@ import numpy as np
 from botsys.bots.instant import Weighed
 from botsys.decisions.picks import Picks
 from botsys.engine.bot import Bot, explored
-from botsys.learning.losses import CROSS_ENTROPY, Loss
-from botsys.learning.optimisers import options_of, shuffled
+from botsys.learning.imitation import imitate_once
+from botsys.learning.optimisers import shuffled
 from botsys.learning.trainer import Trainer
 from botsys.learning.value import VALUE_TRAINER, chains_of
 from botsys.models.model import softmax
@@ -156,21 +156,11 @@ class TdLambda(Algorithm):
         self.keep(optimiser)
         for trainer in self.trainers:
             if trainer is not self.value and (steps := experience.tables.get(trainer.name)):
-                self._imitate(
-                    trainer, steps, TAUGHT_RATE * self.rate_scale(progress_remaining), rng
-                )
+                policy, order = self.optimiser(trainer.name), shuffled(len(steps), len(steps), rng)
+                rate = TAUGHT_RATE * self.rate_scale(progress_remaining)
+                imitate_once(trainer, policy, steps, order, rate)
+                self.keep(policy)
         return {name: float(np.mean([each[name] for each in found])) for name in found[0]}
-
-    def _imitate(
-        self, trainer: Trainer, steps: StepTable, scale: float, rng: np.random.Generator
-    ) -> None:
-        optimiser, order = self.optimiser(trainer.name), shuffled(len(steps), len(steps), rng)
-        terms, loss = (
-            trainer.terms_for(optimiser.model, steps.state),
-            Loss(CROSS_ENTROPY, steps.probabilities),
-        )
-        optimiser.fit(*terms, options_of(steps), loss, order, scale)
-        self.keep(optimiser)
 
     @cached_property
     def symmetries(self) -> Ints:
