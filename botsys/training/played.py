@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress, islice
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from botsys.learning.trainer import COMPANIONS, Trainer
 from botsys.steps.step import LearningStep, LoggedDecision
 from botsys.steps.table import StepTable
 from botsys.support.arrays import Floats, Ints
+
+T = TypeVar("T")
 
 STEPS_AT_ONCE = 512
 """Steps converted at a time. As objects they take several times the memory of lines and arrays."""
@@ -47,9 +50,9 @@ class Played:
 
     @classmethod
     def join(cls, parts: Sequence["Played"]) -> "Played":
-        names = dict.fromkeys(name for part in parts for name in part.lines)
+        lines = by_name(part.lines for part in parts)
         return cls(
-            {name: b"".join(part.lines.get(name, b"") for part in parts) for name in names},
+            {name: b"".join(own) for name, own in lines.items()},
             join_tables(part.tables for part in parts),
             sum(part.games for part in parts),
             sum(part.steps for part in parts),
@@ -64,11 +67,16 @@ def _replayed(trainer: Trainer, steps: Sequence[LearningStep]) -> dict[str, Step
 
 
 def join_tables(parts: Iterable[Mapping[str, StepTable]]) -> dict[str, StepTable]:
-    grouped: dict[str, list[StepTable]] = {}
+    return {name: StepTable.join(tables) for name, tables in by_name(parts).items()}
+
+
+def by_name(parts: Iterable[Mapping[str, T]]) -> dict[str, list[T]]:
+    """Each name's values, from the parts that have it."""
+    grouped: dict[str, list[T]] = {}
     for part in parts:
-        for name, table in part.items():
-            grouped.setdefault(name, []).append(table)
-    return {name: StepTable.join(tables) for name, tables in grouped.items()}
+        for name, value in part.items():
+            grouped.setdefault(name, []).append(value)
+    return grouped
 
 
 def rewards_of(payoffs: Floats) -> Floats:

@@ -5,7 +5,6 @@ from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -26,7 +25,7 @@ from botsys.steps.table import StepTable
 from botsys.steps.taken import steps_taken
 from botsys.support.arrays import Floats, Ints
 from botsys.training.match import LEARNER, Match, split
-from botsys.training.played import Played, join_tables
+from botsys.training.played import Played, by_name, join_tables
 from botsys.training.recorder import Recorder, Taken
 
 
@@ -56,8 +55,8 @@ class Experience:
         )
         return cls(
             join_tables(part.tables for part in parts),
-            _concatenated(positions),
-            _concatenated(part.advice for part in parts),
+            _concatenated(by_name(positions)),
+            _concatenated(by_name(part.advice for part in parts)),
             Played.join([part.played for part in parts]),
             float(np.mean([part.losing_rate for part in parts])),
             sum(part.picks for part in parts),
@@ -65,10 +64,7 @@ class Experience:
         )
 
 
-def _concatenated(parts: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
-    grouped = defaultdict[str, list[Any]](list)
-    for name, array in chain.from_iterable(part.items() for part in parts):
-        grouped[name].append(array)
+def _concatenated(grouped: Mapping[str, Sequence[Any]]) -> dict[str, Any]:
     return {name: np.concatenate(arrays) for name, arrays in grouped.items()}
 
 
@@ -181,9 +177,8 @@ def _experience_of(match: Match, logged: int) -> Experience:
         steps = _logged_steps(explorer, rollout, tables, rewards, match, logged) if logged else {}
     played = Played.of(steps, match.generation)
     played = replace(played, games=len(final), steps=sum(own), stalled=match.stalled(final))
-    positions = {name: np.concatenate(rows) for name, rows in rollout.positions.items()}
+    positions, advice = _concatenated(rollout.positions), _concatenated(rollout.advice)
     seconds = time.perf_counter() - started
-    advice = {name: np.concatenate(chances) for name, chances in rollout.advice.items()}
     lost = match.losing_rate(final)
     return Experience(tables, positions, advice, played, lost, sum(counts), seconds)
 

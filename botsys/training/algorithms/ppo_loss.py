@@ -11,13 +11,9 @@ from botsys.steps.table import StepTable
 from botsys.support.arrays import Bools, Floats
 
 CLIP, MOST_RATIO = 0.2, 3.0
-
-
 BARRIER = 0.1
 """The weight of a log barrier, as a share of the entropy bonus. It keeps rare options alive, since
 entropy's gradient vanishes with an option's probability."""
-
-
 TRUST_ANCHOR = 0.1
 """The weight of a squared loss that holds the mean of log β in matches without look-ahead. β shares
 its weights with the logits, and would otherwise drift with them."""
@@ -41,10 +37,11 @@ class Objective:
         self._chosen, self._advantages = steps.chosen, advantages
         self._has_looked = not np.isnan(steps.playouts).all()
         self._entropy, self._totals = entropy, totals
-        self._advice = np.zeros(len(self.choices.is_trust))
+        self._advice: Floats | None = None
 
     def advise(self, weights: Floats) -> None:
         """Add a cross entropy, with this weight for each option (Schmitt et al., 2018)."""
+        self._advice = np.zeros(len(self.choices.is_trust))
         self._advice[~self.choices.is_trust] = weights
 
     def gradient(self, batch: Minibatch, scores: Floats) -> Floats:
@@ -62,11 +59,12 @@ class Objective:
         is_option = ~self.choices.is_trust[batch.options]
         toward_even = policy.bare - is_option / (sizes - 1).repeat(sizes)
         gradient: Floats = d_played + self._entropy * (BARRIER * toward_even - d_entropy)
-        advice = self._advice[batch.options]
-        gradient += _toward(advice, policy.bare, batch)
+        if self._advice is not None:
+            advice = self._advice[batch.options]
+            gradient += _toward(advice, policy.bare, batch)
+            d_played += _toward(advice * (policy.played > 0), policy.played, batch)
         if self._has_looked:
-            d_advice = _toward(advice * (policy.played > 0), policy.played, batch)
-            d_played = d_played + d_advice - self._entropy * _entropy(policy.played, batch)[1]
+            d_played -= self._entropy * _entropy(policy.played, batch)[1]
             gradient += trust_gradient(batch, policy, d_played)
             gradient += BARE_SHARE * (policy.bare - before)
             is_tried = ~np.isnan(self.choices.advantages[batch.options])
