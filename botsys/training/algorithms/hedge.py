@@ -38,7 +38,8 @@ FIRST_SHRINK = 0.1
 LAST_SHRINK = 0.025
 """The same weight decay at the end of the run."""
 USUAL_VISITS = 60
-"""Those decays are for a view with this many visits in a match. Rarer views get more."""
+"""Those decays are for a view with this many visits in a match. Rarer views get more, to damp
+their noise. Commoner ones get less, since the decay also keeps them from the equilibrium."""
 PRIOR_VISITS = 10
 """A view with n visits in a match takes n / (n + this) of a full step. Small matches use less."""
 CROWDING = 5
@@ -132,7 +133,7 @@ class Hedge(Algorithm):
 
         logits, step = model.weights.reshape(model.shape), np.zeros(played.shape)
         shrink = LAST_SHRINK * (FIRST_SHRINK / LAST_SHRINK) ** remaining
-        shrink *= (USUAL_VISITS / (visits + 1)) ** 0.25
+        shrink *= (USUAL_VISITS / (visits + 1)) ** np.where(visits < USUAL_VISITS, 0.25, 0.5)
         step[:, :-1] = gained[:, :-1] - gained[:, -1:] - shrink * logits * visits
         prior = np.clip(PRIOR_VISITS * 2 * len(steps) / MATCH_STEPS, 1.5, PRIOR_VISITS)
         step *= RATE * self.rate_scale(max(remaining, LEAST_RATE)) / (visits + prior)
