@@ -13,7 +13,7 @@ from botsys.support.compiled import kernel
 
 RATES = (0.04, 0.04)
 """Learning rates: for a pattern's own weights, and for those shared by patterns of its shape."""
-GREEDY_VALUE_RATES = (0.12, 0.25)
+GREEDY_VALUE_RATES = (0.08, 0.08)
 """`RATES` for a value model that picks the moves in a game for a win. They are higher, since the
 model must keep up with its own changing play."""
 FIRST_SUM = 1.0

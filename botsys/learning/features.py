@@ -8,7 +8,7 @@ import numpy as np
 
 from botsys.engine.spec import Board
 from botsys.models.encoding import Cell, Patterns, Scaling
-from botsys.support.arrays import Floats
+from botsys.support.arrays import Floats, Ints
 
 MOST_BINS = 16
 MOST_FILLINGS = 2**16
@@ -58,7 +58,7 @@ def patterns_of(terms: Floats, boards: Sequence[Board], most_entries: int) -> Pa
         is_simple = squares[0].bins <= FEW_STATES
         squares = _with_supports(squares, grids) or squares
         places = len(cells) + np.arange(len(squares)).reshape(board.rows, board.columns)
-        on_boards += _shapes(places, is_simple, squares[0].bins)
+        on_boards += _shapes(places, is_simple, squares[0].bins, most_entries)
         cells += squares
         is_plain[board.first : board.first + board.size] = False
     plain = range(len(cells), len(cells) + int(is_plain.sum()))
@@ -159,13 +159,14 @@ def _edges(numbers: Floats, may_grow: bool = False) -> tuple[float, ...]:
     return tuple(((levels[1:] + levels[:-1]) / 2).tolist())
 
 
-def _shapes(places: np.ndarray, is_simple: bool, bins: int) -> Iterator[tuple[int, ...]]:
-    """Every line of four squares, and then every block."""
+def _shapes(places: Ints, is_simple: bool, bins: int, room: int) -> Iterator[tuple[int, ...]]:
+    """Every line of four squares, and then every block: 2×3, or 2×2 if those would be too large."""
     rows, columns = places.shape
     length = min(4, max(rows, columns))
     directions = [(0, 1), (1, 0), *([(1, 1), (1, -1)] if is_simple else [])]
     shapes = [[(down * n, across * n) for n in range(length)] for down, across in directions]
-    blocks = [(2, 3), (3, 2)] if bins < FEW_STATES else [(2, 2)]
+    are_large = bins < FEW_STATES or (bins == FEW_STATES and 2 * places.size * bins**6 <= room)
+    blocks = [(2, 3), (3, 2)] if are_large else [(2, 2)]
     shapes += [[*product(range(height), range(width))] for height, width in blocks]
     for shape, row, column in product(shapes, range(rows), range(columns)):
         squares = [(row + down, column + across) for down, across in shape]
