@@ -7,6 +7,7 @@ import time
 from functools import cache
 from types import SimpleNamespace
 
+import numpy as np
 import pyspiel
 import pytest
 from manual import ROOT
@@ -141,6 +142,24 @@ def test_rollouts_are_dropped_once_a_match_can_tell_that_they_gain_nothing(
     monkeypatch.setattr(search_trial, "_agreement_with_policy", lambda *_: agreement)
     instant = roster_of(KNAVES, trained.folder, None, None).get("instant")
     assert choose_search(instant, instant.game.setup(), Allowance(9), in_process).search == chosen
+
+
+@pytest.mark.parametrize("doubts", [0, 1])
+def test_rollouts_are_timed_only_where_the_bot_has_a_choice_to_make(trained, monkeypatch, doubts):
+    trained(KNAVES)
+    instant = roster_of(KNAVES, trained.folder, None, None).get("instant")
+    picks = search_trial._picks_of_a_game(instant, instant.game.setup())
+    unsure, timed = picks[1 : 1 + doubts], []
+
+    def merits(own):
+        lead = 0 if any(own is each for each in unsure) else 100
+        return -lead * np.arange(own.legal.shape[1], dtype=float)[None]
+
+    monkeypatch.setattr(instant, "merits", merits)
+    monkeypatch.setattr(search_trial, "_picks_of_a_game", lambda *_: picks)
+    monkeypatch.setattr(search_trial, "_affordable", lambda *given: timed.extend(given[2]))
+    assert choose_search(instant, instant.game.setup(), Allowance(9), in_process).search == "none"
+    assert [*map(id, timed)] == [*map(id, unsure)]
 
 
 def test_a_search_gets_the_largest_budget_whose_rounds_fit_the_time(monkeypatch):

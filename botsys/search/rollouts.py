@@ -43,6 +43,13 @@ class Playing(NamedTuple):
     choice. It allows for the value model's bias, which no number of deals averages away."""
 
 
+def worth_trying(chances: Floats) -> Ints:
+    """The options to roll out, the likeliest first."""
+    ranked = np.argsort(-chances, kind="stable")[:MOST_OPTIONS]
+    options: Ints = ranked[chances[ranked] >= min(LEAST_CHANCE, chances.max())]
+    return options
+
+
 def rollouts(
     game: Game,
     look: Lookahead[Any],
@@ -56,8 +63,7 @@ def rollouts(
 ) -> int:
     """The best option, after about `budget` moves."""
     bot, worth, count, loyalty = playing
-    ranked = np.argsort(-chances, kind="stable")[:MOST_OPTIONS]
-    options = ranked[chances[ranked] >= min(LEAST_CHANCE, chances.max())]
+    options = worth_trying(chances)
     rng, seat, laps = random.Random(key), look.mover(position), []
     while len(options) > 1 and budget > 0 and not is_late():
         deals = [look.determinize(position, seat, rng) for _ in range(count)]

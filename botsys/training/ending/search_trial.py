@@ -16,13 +16,15 @@ from botsys.evaluation.compare import Allowance, compare
 from botsys.evaluation.estimates import Estimate
 from botsys.evaluation.match import start_match
 from botsys.evaluation.seating import places_at
+from botsys.models.model import softmax
 from botsys.models.search_file import SearchPlan
 from botsys.models.valuation import Search
+from botsys.search.rollouts import worth_trying
 from botsys.support.workers import Workers
 
-SECONDS_A_MOVE = 0.032
+SECONDS_A_MOVE = 0.038
 """A budget is tuned so that the slowest of a few timed positions takes this long."""
-MOST_SECONDS = 0.04
+MOST_SECONDS = 0.045
 """A budget is refused if that position takes longer, so that untimed ones stay below 50 ms."""
 TIMED_POSITIONS, TIMINGS = 5, 3
 FEWEST: dict[Search, int] = {"minimax": 30, "rollouts": 16, "policy-rollouts": 16, "mcts": 100}
@@ -52,7 +54,6 @@ def choose_search(
 ) -> SearchPlan:
     """Each search that fits the game, and the time, meets the best bot so far in a short match."""
     game, picks = bot.game, _picks_of_a_game(bot, setup)
-    positions = picks[:: len(picks) // TIMED_POSITIONS + 1]
     seconds_a_game = SECONDS_A_MOVE * len(picks) / places_at(game, setup)
     first = bot.critic.valuation.fitting_search
     if isinstance(bot, ActorBot) and _agreement_with_policy(bot, setup) >= AGREEMENT:
@@ -60,7 +61,10 @@ def choose_search(
     searches: list[Search] = [first, "mcts"] if bot.look.is_open else [first]
     best, holder = NO_SEARCH, bot
     for search, share in zip(searches, allowance.split([1] * len(searches)), strict=True):
-        if not (budget := _affordable(bot, search, positions)):
+        # Rollouts take no time where the bot is sure, so such positions would allow any budget.
+        timed = [each for each in picks if "rollouts" not in search or _is_unsure(bot, each)]
+        positions = timed[:: len(timed) // TIMED_POSITIONS + 1]
+        if not (positions and (budget := _affordable(bot, search, positions))):
             continue
         challenger = SearchBot(bot, search, max(round(TRIAL_SHARE * budget), FEWEST[search]))
         seconds = FEWEST_GAMES * seconds_a_game * challenger.budget / budget / workers.count
@@ -84,6 +88,10 @@ def _pays(search: Search, gain: Estimate) -> bool:
     error = (gain.high - gain.low) / 4
     trust = SPREAD_OF_GAINS**2 / (SPREAD_OF_GAINS**2 + error**2)
     return USUAL_GAIN + trust * (gain.mean - USUAL_GAIN) > LEAST_GAIN
+
+
+def _is_unsure(bot: InstantBot, picks: Picks) -> bool:
+    return any(len(worth_trying(own)) > 1 for own in softmax(bot.merits(picks), picks.legal, 1))
 
 
 def _agreement_with_policy(bot: InstantBot, setup: Setup) -> float:
@@ -128,7 +136,7 @@ def _affordable(bot: InstantBot, search: Search, positions: list[Picks]) -> int:
             cpu, wall = bot.look.cpu_seconds(), time.perf_counter()
             searcher.probabilities(picks)
             times.append(min(time.perf_counter() - wall, bot.look.cpu_seconds() - cpu))
-        return max(times, default=0) + 1e-6
+        return max(times) + 1e-6
 
     slowest(SearchBot(bot, search, 1))  # A warm-up, which loads the kernels.
     best, budget = 0, FEWEST[search]
