@@ -1,8 +1,8 @@
 """How runs use their time: strength against minutes, a second Dask worker, and the rules' share.
 
-python benchmarks/learning.py [curves|cluster|share]...
+python benchmarks/learning.py [curve|cluster|share]...
 
-The curves are also plotted, in strength.html.
+The curve is also plotted, in strength.html. It shares its runs with other_games.py.
 """
 
 import signal
@@ -12,45 +12,43 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import FrameType
-from typing import Any
 
 from distributed import LocalCluster
 from measure import print_table
-from other_games import EXAMPLES, GAME_FILES, Run, rule_of, share
+from other_games import EXAMPLES, GAME_FILES, Run, rule_of, share, train
 from plotly.graph_objects import Figure, Scatter
 
 import botsys
 
-GEMS, DECKS = GAME_FILES / "gems.py", GAME_FILES / "deck_builder.py"
-MINUTES, GAMES = (0.5, 1, 3, 10), 1000
+GEMS = GAME_FILES / "gems.py"
+MINUTES, GAMES = (0.5, 1, 3, 30), 1000
 
 
-def trained(game: Path, **keywords: Any) -> tuple[int, float]:
-    """The steps that a run learned from, and its ~instant's win share against the game's rule."""
-    with TemporaryDirectory() as folder:
-        run = Run(str(game), 1, Path(folder))
-        result = botsys.train(game, models=run.folder / "models", seed=1, **keywords)
-        outcome = run.play(["instant", rule_of(run.roster)], GAMES)
-    return result["history"][-1]["steps"], float(outcome.win_rates[0])
+def strength(run: Run) -> float:
+    """The win share of its ~instant against the game's rule."""
+    return float(run.play(["instant", rule_of(run.roster)], GAMES).win_rates[0])
 
 
-def curves() -> Iterator[tuple[str, ...]]:
+def curve() -> Iterator[tuple[str, ...]]:
+    rates = []
+    for minutes in MINUTES:
+        train(run := Run.kept("gems", 1, minutes, Path("runs")), minutes)
+        rates.append(strength(run))
+        yield f"{minutes:g}", share(rates[-1], GAMES)
     axes = {"xaxis_title": "minutes", "xaxis_type": "log", "yaxis_title": "win share"}
-    figure = Figure(layout=axes | {"yaxis_tickformat": ".0%"})
-    for game in GEMS, DECKS:
-        rates = []
-        for minutes in MINUTES:
-            rates.append(trained(game, minutes=minutes)[1])
-            yield game.stem, f"{minutes:g}", share(rates[-1], GAMES)
-        figure.add_trace(Scatter(x=MINUTES, y=rates, name=game.stem))
+    figure = Figure(Scatter(x=MINUTES, y=rates), layout=axes | {"yaxis_tickformat": ".0%"})
     figure.write_html("strength.html")
 
 
 def cluster() -> Iterator[tuple[str, ...]]:
     for workers in 1, 2:
-        with LocalCluster(n_workers=workers, threads_per_worker=1, dashboard_address=None) as own:
-            steps, rate = trained(GEMS, minutes=1.5, scheduler=own.scheduler_address)
-        yield str(workers), f"{steps:,}", share(rate, GAMES)
+        own = LocalCluster(n_workers=workers, threads_per_worker=1, dashboard_address=None)
+        with own, TemporaryDirectory() as folder:
+            run, address = Run(str(GEMS), 1, Path(folder)), own.scheduler_address
+            result = botsys.train(
+                GEMS, models=run.folder / "models", seed=1, minutes=1, scheduler=address
+            )
+            yield str(workers), f"{result['history'][-1]['steps']:,}", share(strength(run), GAMES)
 
 
 def rules_share(game: Path) -> float:
@@ -65,7 +63,7 @@ def rules_share(game: Path) -> float:
     signal.signal(signal.SIGPROF, sample)
     signal.setitimer(signal.ITIMER_PROF, 0.01, 0.01)
     with TemporaryDirectory() as folder:
-        botsys.train(game, models=folder, workers=1, minutes=1.5)
+        botsys.train(game, models=folder, workers=1, minutes=1)
     signal.setitimer(signal.ITIMER_PROF, 0)
     return samples[True] / samples.total()
 
@@ -76,7 +74,7 @@ def shares() -> Iterator[tuple[str, ...]]:
 
 
 TABLES = {
-    "curves": (["game", "minutes", "`~instant` against its rule bot"], curves),
+    "curve": (["minutes", "`~instant` against its rule bot"], curve),
     "cluster": (["Dask workers", "steps learned from", "`~instant` against its rule bot"], cluster),
     "share": (["game", "CPU time in its own code"], shares),
 }

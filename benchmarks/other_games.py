@@ -2,7 +2,7 @@
 
 python benchmarks/other_games.py [NAME...] [--seeds N...] [--minutes X] [--runs DIR]
 
-Runs are kept in DIR (default: runs), so a second call only measures.
+Runs are kept in DIR (default: runs), by their minutes, so a second call only measures.
 """
 
 import argparse
@@ -31,6 +31,7 @@ from botsys.evaluation.match import play_match
 from botsys.evaluation.outcome import Outcome
 from botsys.library.lineup import roster_of
 from botsys.support.workers import open_workers
+from botsys.training.clock import USUAL_MINUTES
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 GAME_FILES = Path(__file__).resolve().with_name("games")
@@ -41,6 +42,10 @@ class Run(NamedTuple):
     game: str
     seed: int
     folder: Path
+
+    @classmethod
+    def kept(cls, name: str, seed: int, minutes: float, runs: Path) -> "Run":
+        return cls(GAMES[name][0], seed, runs / f"{minutes:g}" / f"{name}-{seed}")
 
     @property
     def roster(self) -> Roster:
@@ -243,13 +248,13 @@ GAMES: dict[str, tuple[str, list[Measure]]] = {
 }
 
 
-def train(run: Run, minutes: float | None) -> list[int]:
+def train(run: Run, minutes: float) -> list[int]:
     """Its seconds, its MB of memory and of logs, and its KB of models."""
     record = run.folder / "footprint.json"
     if not record.exists():
         run.folder.mkdir(parents=True, exist_ok=True)
         flags = ["train", "--game", run.game, "--seed", str(run.seed), "--overwrite"]
-        flags += ["--minutes", str(minutes)] if minutes else []
+        flags += ["--minutes", str(minutes)]
         record.write_text(json.dumps([*map(int, footprint(flags, run.folder))]))
     roster = run.roster
     published = roster.registry.load(roster.game.slug, "bot")
@@ -258,10 +263,9 @@ def train(run: Run, minutes: float | None) -> list[int]:
 
 
 def rows(
-    name: str, seeds: Sequence[int], minutes: float | None, folder: Path
+    name: str, seeds: Sequence[int], minutes: float, folder: Path
 ) -> Iterator[tuple[str, ...]]:
-    game, measures = GAMES[name]
-    runs = [Run(game, seed, folder / f"{name}-{seed}") for seed in seeds]
+    runs, measures = [Run.kept(name, seed, minutes, folder) for seed in seeds], GAMES[name][1]
     costs = zip(*(train(run, minutes) for run in runs), strict=True)
     cost = "{} s; {} MB; {} MB; {} KB".format(*map(max, costs))
     for measure in measures:
@@ -273,7 +277,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(GAMES))
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2])
-    parser.add_argument("--minutes", type=float, help="give each length its own --runs")
+    parser.add_argument("--minutes", type=float, default=USUAL_MINUTES)
     parser.add_argument("--runs", type=Path, default=Path("runs"))
     args = parser.parse_args()
     if unknown := set(args.names) - set(GAMES):
