@@ -201,7 +201,7 @@ GAMES: dict[str, tuple[str, list[Measure]]] = {
     ),
     "deck-builder": (str(GAME_FILES / "deck_builder.py"), [partial(against_rule, "instant", 1000)]),
     "no-thanks": (str(GAME_FILES / "no_thanks.py"), [partial(against_rule, "instant", 2000)]),
-    "backgammon": ("openspiel:backgammon", [partial(against_gnubg, "instant", 400)]),
+    "backgammon": ("openspiel:backgammon", [partial(against_gnubg, "instant", 1000)]),
     "connect-four": (
         "openspiel:connect_four",
         [
