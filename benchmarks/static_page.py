@@ -1,4 +1,7 @@
-"""The static page: its size, and what its default agent learns in how long. It needs Chromium."""
+"""The static page: its size, and what its default agent learns in how long.
+
+It needs `chromium-headless-shell` on the PATH.
+"""
 
 import shutil
 import time
@@ -40,7 +43,9 @@ def main() -> None:
         site = Path(folder, "index.html")
         site.write_bytes(site_page(roster_of("bank", None, None, None)))
         print(f"index.html: {site.stat().st_size / 1000:.0f} KB")
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium-headless-shell")
+        )
         rows = (run(browser, site, seed) for seed in range(1, RUNS + 1))
         print_table(["training", "heads-up against `~random`"], rows)
 
