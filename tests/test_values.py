@@ -259,6 +259,13 @@ def test_a_board_has_a_pattern_for_every_line_of_four_and_every_block():
     assert (patterns.entries(rows)[:, line] == patterns.offsets[line] + fillings).all()
 
 
+@pytest.mark.parametrize(("room", "fours", "sixes"), [(10**6, 69, 49), (10**5, 69 + 30, 0)])
+def test_squares_of_four_states_get_the_larger_blocks_if_all_of_them_fit(room, fours, sixes):
+    rows = np.random.default_rng(0).integers(4, size=(500, 42)).astype(float)
+    lengths = [*map(len, patterns_of(rows, [Board(0, 1, 6, 7)], room).tuples)]
+    assert (lengths.count(4), lengths.count(6)) == (fours, sixes)
+
+
 def test_lists_arrays_and_boards_become_named_features_of_one_size():
     class Mixed(Noughts):
         def observe(self, marks, seat):
